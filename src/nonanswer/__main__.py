@@ -1,0 +1,3 @@
+from nonanswer.cli.app import main
+
+main()

@@ -1,0 +1,14 @@
+"""The one error that users are meant to see."""
+
+from importlib.util import find_spec
+
+
+class NonanswerError(Exception):
+    """A problem that the user can mend. The message names the file, the place, the cause and the mend."""
+
+
+def require(extra: str, *modules: str) -> None:
+    """Stop with the install command unless the modules of an optional extra are present."""
+    for module in modules:
+        if find_spec(module) is None:
+            raise NonanswerError(f"This needs {module}. Install it with: pip install 'nonanswer[{extra}]'")

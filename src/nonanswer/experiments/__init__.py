@@ -1,0 +1,1 @@
+"""Grids of recipes, post-hoc studies and the papers' tables."""

@@ -1,0 +1,1 @@
+"""Files to turns, turns to exchanges, tables to exchanges."""

@@ -1,0 +1,129 @@
+"""The records that data flows through: file -> Turn -> Exchange -> Verdict."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+from nonanswer.errors import NonanswerError
+from nonanswer.taxonomy import CLARITY, EVASION, slug
+from nonanswer.text import squeeze
+
+if TYPE_CHECKING:
+    import pandas
+
+Role = Literal["asker", "answerer", "other"]
+Status = Literal["classified", "cut_off", "no_answer", "no_question", "failed"]
+
+PROBABILITY_COLUMNS = {label: f"p_{slug(label)}" for label in CLARITY + EVASION}
+_EXCHANGE_COLUMNS = ("id", "source", "location", "asker", "speaker", "question", "context", "answer")
+_VERDICT_COLUMNS = (
+    "status",
+    "clarity",
+    "evasion",
+    "confidence",
+    "unsure",
+    "evidence",
+    "truncated",
+    "model",
+    "reason",
+)
+_CORRECTION_COLUMNS = ("corrected_clarity", "corrected_evasion")
+COLUMNS = (*_EXCHANGE_COLUMNS, *_VERDICT_COLUMNS, *_CORRECTION_COLUMNS, *PROBABILITY_COLUMNS.values())
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """What one person said before the next spoke. The text is verbatim, white space aside."""
+
+    speaker: str
+    text: str
+    location: str
+    role: Role = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """One question and the whole reply to it."""
+
+    question: str
+    answer: str
+    context: str = ""
+    """The asker's whole turn."""
+    asker: str = ""
+    speaker: str = ""
+    source: str = ""
+    location: str = ""
+    cut_off: bool = False
+    """The question, or the reply, was interrupted before there was anything to judge."""
+    occurrence: int = 1
+    """2 for the second exchange of its source with this question and answer, and so on."""
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """The user's other columns, under their own names."""
+
+    @property
+    def digest(self) -> str:
+        text = f"{squeeze(self.question)}\n{squeeze(self.answer)}"
+        return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
+
+    @property
+    def id(self) -> str:
+        # The letter keeps a spreadsheet from reading an id as a number or a date.
+        return f"q{self.digest}-{self.occurrence}"
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What a model made of an exchange. Only a `classified` verdict has labels."""
+
+    exchange: Exchange
+    status: Status
+    model: str
+    clarity: str | None = None
+    evasion: str | None = None
+    confidence: float | None = None
+    unsure: bool | None = None
+    evidence: str = ""
+    """A verbatim passage of the answer."""
+    truncated: bool = False
+    reason: str = ""
+    """An LLM's reason for its label, or why the row failed."""
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    """By label, for the labels whose probability the model gave."""
+    corrected_clarity: str | None = None
+    corrected_evasion: str | None = None
+
+    def to_row(self) -> dict[str, Any]:
+        """The result row: `COLUMNS`, then the user's columns, as `input_NAME` where the name is taken."""
+        row = {name: getattr(self.exchange, name) for name in _EXCHANGE_COLUMNS}
+        row |= {name: getattr(self, name) for name in _VERDICT_COLUMNS + _CORRECTION_COLUMNS}
+        row |= {name: self.probabilities.get(label) for label, name in PROBABILITY_COLUMNS.items()}
+        for name, value in self.exchange.extra.items():
+            while name.casefold() in COLUMNS or name in row:
+                name = f"input_{name}"
+            row[name] = value
+        return row
+
+
+class Results(list[Verdict]):
+    """Verdicts, in the order of their exchanges."""
+
+    def to_rows(self) -> list[dict[str, Any]]:
+        return [verdict.to_row() for verdict in self]
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        try:
+            import pandas
+        except ImportError:
+            raise NonanswerError("This needs pandas. Install it with: pip install pandas") from None
+        return pandas.DataFrame(self.to_rows(), columns=None if self else COLUMNS)
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    """How often a model's labels matched the reference labels of rows that it was not trained on."""
+
+    measured_on: str
+    rows: int
+    clarity_accuracy: float
+    evasion_accuracy: float | None

@@ -1,0 +1,1 @@
+"""Verdicts as terminal output, tables, pages and plots."""

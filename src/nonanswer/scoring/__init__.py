@@ -1,0 +1,1 @@
+"""Metrics, intervals, agreement and submission files."""

@@ -1,0 +1,38 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of other people's data and transcripts, which the project does not redistribute."""
+    folder = ROOT / os.environ.get("NONANSWER_SHARED", "../shared")
+    if not (folder / "transcripts").is_dir():
+        pytest.skip(f"no third-party data at {folder}; set NONANSWER_SHARED")
+    return folder.resolve()
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Run the real command line in a scratch folder, with a cache folder of its own."""
+
+    def run(*arguments, stdin=None, env=None):
+        return subprocess.run(
+            [sys.executable, "-m", "nonanswer", *map(str, arguments)],
+            cwd=tmp_path,
+            input=stdin,
+            env=os.environ | {"NONANSWER_CACHE": str(tmp_path / ".cache")} | (env or {}),
+            capture_output=True,
+            encoding="utf-8",
+        )
+
+    return run
