@@ -1,0 +1,74 @@
+"""From a model's logits to probabilities and labels."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field
+
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
+
+Floats = NDArray[np.floating]
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    clarity: str
+    evasion: str | None
+    confidence: float
+    unsure: bool
+    probabilities: dict[str, float]
+
+
+class Decision(BaseModel, frozen=True, extra="forbid"):
+    labels: tuple[str, ...]
+    """What each logit stands for: the evasion labels, the clarity labels, or both."""
+    first: Literal["clarity", "evasion"] = "clarity"
+    """Which level is chosen first. The other follows from it, so that the two always agree."""
+    temperature: float = Field(1.0, gt=0)
+    prior: dict[str, float] = {}
+    """Each label's share of the training rows."""
+    prior_power: float = 0.0
+    """Probabilities are divided by the prior to this power before choosing, which favours rare labels."""
+    sure_from: float = 0.5
+    """A row with less confidence than this is `unsure`."""
+
+    def probabilities(self, logits: Floats) -> dict[str, float]:
+        clarity, evasion = (self._softmax(logits, level) for level in (CLARITY, EVASION))
+        if not evasion:
+            return clarity
+        summed = {
+            name: sum(p for label, p in evasion.items() if CLARITY_OF[label] == name) for name in CLARITY
+        }
+        if not clarity:
+            return summed | evasion
+        # Joint heads: the two views of clarity are averaged, and each branch is rescaled to match.
+        mean = {name: (clarity[name] + summed[name]) / 2 for name in CLARITY}
+        return mean | {
+            label: p * mean[CLARITY_OF[label]] / summed[CLARITY_OF[label]] for label, p in evasion.items()
+        }
+
+    def choose(self, logits: Floats) -> Choice:
+        probabilities = self.probabilities(logits)
+
+        def merit(label: str) -> float:
+            return float(probabilities[label] / self.prior.get(label, 1.0) ** self.prior_power)
+
+        evasions = [label for label in EVASION if label in probabilities]
+        if evasions and self.first == "evasion":
+            clarity = CLARITY_OF[max(evasions, key=merit)]
+        else:
+            clarity = max(CLARITY, key=merit)
+        evasion = max((label for label in evasions if CLARITY_OF[label] == clarity), key=merit, default=None)
+        confidence = probabilities[clarity]
+        unsure = confidence < max(self.sure_from, *(probabilities[label] for label in CLARITY))
+        rounded = {label: round(p, 4) for label, p in probabilities.items()}
+        return Choice(clarity, evasion, rounded[clarity], unsure, rounded)
+
+    def _softmax(self, logits: Floats, level: tuple[str, ...]) -> dict[str, float]:
+        if level[0] not in self.labels:
+            return {}
+        scaled = logits[[self.labels.index(label) for label in level]].astype(np.float64) / self.temperature
+        weights = np.exp(np.maximum(scaled - scaled.max(), -100))
+        return dict(zip(level, (weights / weights.sum()).tolist(), strict=True))

@@ -1,0 +1,60 @@
+"""A fine-tuned encoder, run from its model folder by ONNX Runtime."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.decision import Floats
+from nonanswer.classifiers.graphs import Arrays, Graphs
+from nonanswer.classifiers.inputs import Tokeniser, Tokens
+from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, Manifest
+from nonanswer.classifiers.selector import Selector
+from nonanswer.records import Exchange, Verdict
+
+
+class Encoder(Classifier):
+    def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
+        self.fingerprint = manifest.fingerprint
+        self.name = f"{manifest.name}@{self.fingerprint[:8]}"
+        self.measurements = manifest.measurements
+        self.decision = manifest.decision
+        selector = None
+        if manifest.input.long_answers == "select":
+            selector = Selector.model_validate_json((folder / SELECTOR).read_bytes())
+        self._tokeniser = Tokeniser(Tokenizer.from_file(str(folder / TOKENIZER)), manifest.input, selector)
+        self._graphs = Graphs([folder / name for name in manifest.graphs], threads)
+
+    def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
+        rows = [self._tokeniser(exchange) for exchange in exchanges]
+        outputs = self._graphs.run_all(rows, "logits", "focus")
+        return [self._verdict(*each) for each in zip(exchanges, rows, outputs, strict=True)]
+
+    def logits(self, exchanges: Sequence[Exchange]) -> Floats:
+        """One row for each exchange, in the order of `decision.labels`."""
+        outputs = self._graphs.run_all(map(self._tokeniser, exchanges), "logits")
+        return np.array([output["logits"] for output in outputs])
+
+    def _verdict(self, exchange: Exchange, tokens: Tokens, output: Arrays) -> Verdict:
+        if not np.isfinite(output["logits"]).all():
+            return Verdict(exchange, "failed", self.name, reason="The model's output was not a number.")
+        return Verdict(
+            exchange,
+            "classified",
+            self.name,
+            evidence=_evidence(exchange.answer, tokens, output["focus"]) if "focus" in output else "",
+            truncated=tokens.truncated,
+            **asdict(self.decision.choose(output["logits"])),
+        )
+
+
+def _evidence(answer: str, tokens: Tokens, focus: Floats) -> str:
+    """The passage that got most of the attention with which the model's head read the answer."""
+    read = tokens.passage_numbers >= 0
+    if not read.any():
+        return ""
+    passage = tokens.passages[np.bincount(tokens.passage_numbers[read], focus[read]).argmax()]
+    return answer[passage.start : passage.end]

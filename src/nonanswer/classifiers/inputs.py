@@ -1,0 +1,191 @@
+"""An exchange as tokens. Training and inference both go through `Tokeniser`."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, model_validator
+from tokenizers import Tokenizer
+
+from nonanswer.asking import asks
+from nonanswer.classifiers.passages import Passage, passages
+from nonanswer.classifiers.selector import Selector
+from nonanswer.records import Exchange
+
+_FIELD = re.compile(r"( ?\{(?:question|answer|context)\})")
+_ASKS_WHO = re.compile(r"\bwho(?:m|se)?\b", re.IGNORECASE)
+
+
+class Part(IntEnum):
+    PADDING = 0
+    TEMPLATE = 1
+    QUESTION = 2
+    ANSWER = 3
+    CONTEXT = 4
+
+
+class InputFormat(BaseModel, frozen=True, extra="forbid"):
+    template: str = "Question: {question} Answer: {answer}"
+    second_segment: str = ""
+    """A template for what follows the tokenizer's separator, where the input is a pair of segments."""
+    markers: tuple[str, ...] = ()
+    """Strings of the templates that become new special tokens."""
+    max_tokens: int = Field(512, ge=32)
+    question_tokens: int = Field(96, ge=4)
+    context_tokens: int = Field(128, ge=4)
+    long_answers: Literal["cut", "select", "windows"] = "cut"
+    clean: bool = True
+
+    @model_validator(mode="after")
+    def _has_both_sides(self) -> Self:
+        for name in ("{question}", "{answer}"):
+            if (self.template + self.second_segment).count(name) != 1:
+                raise ValueError(f"the template must hold {name} once")
+        return self
+
+
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """Arrays of shape (windows, tokens). Windows are equally long, so nothing is padded."""
+
+    ids: NDArray[np.int64]
+    type_ids: NDArray[np.int64]
+    parts: NDArray[np.int64]
+    passage_numbers: NDArray[np.int64]
+    """For each token, its index in `passages`, or -1."""
+    passages: list[Passage]
+    truncated: bool
+
+    def feed(self) -> dict[str, NDArray[np.int64]]:
+        """The inputs of a model's graphs, by name."""
+        return {"ids": self.ids, "type_ids": self.type_ids, "parts": self.parts}
+
+
+class _Piece(NamedTuple):
+    """A run of the template's own tokens, or the slot for a field."""
+
+    part: Part
+    ids: Sequence[int]
+    type_id: int
+
+
+class Tokeniser:
+    def __init__(self, tokenizer: Tokenizer, format: InputFormat, selector: Selector | None = None) -> None:
+        self.tokenizer = tokenizer
+        self.format = format
+        self.selector = selector
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = False
+        self._spaced: set[Part] = set()
+        self._layout = self._lay_out()
+        self._gap = self._encode(" ...")
+        tokenizer.encode_special_tokens = True  # From here on it sees users' text, where "</s>" is only text.
+        self._room = format.max_tokens - sum(len(piece.ids) for piece in self._layout)
+
+    def __call__(self, exchange: Exchange) -> Tokens:
+        # The asker's words never take more than two thirds, so the answer always has room.
+        third = self._room // 3
+        has_context = any(piece.part is Part.CONTEXT for piece in self._layout)
+        limit = min(self.format.question_tokens, third if has_context else 2 * third)
+        question, truncated = self._asking(exchange.question, Part.QUESTION, limit)
+        context: list[int] = []
+        if has_context:
+            context, _ = self._asking(exchange.context, Part.CONTEXT, min(self.format.context_tokens, third))
+        room = self._room - len(question) - len(context)
+
+        asked, said = self.passages(exchange)
+        encoded = self._encode_all(said, Part.ANSWER)
+        answer = [(token, number) for number, ids in enumerate(encoded) for token in ids]
+        if len(answer) <= room:
+            windows = [answer]
+        elif self.format.long_answers == "windows":
+            starts = [*range(0, len(answer) - room, max(room // 2, 1)), len(answer) - room]
+            windows = [answer[start : start + room] for start in starts]
+        elif self.selector:
+            windows = [self._select(self.selector.scores(asked, [p.text for p in said]), encoded, room)]
+        else:
+            windows, truncated = [answer[:room]], True
+
+        table = np.array([self._fill(question, context, window) for window in windows], dtype=np.int64)
+        ids, type_ids, parts, numbers = np.ascontiguousarray(table.transpose(2, 0, 1))
+        return Tokens(ids, type_ids, parts, numbers, said, truncated)
+
+    def passages(self, exchange: Exchange) -> tuple[str, list[Passage]]:
+        """The question's text and the answer's passages, as the model reads them."""
+        clean = self.format.clean
+        asked = " ".join(passage.text for passage in passages(exchange.question, clean=clean))
+        return asked, passages(exchange.answer, clean=clean, may_be_a_name=bool(_ASKS_WHO.search(asked)))
+
+    def _lay_out(self) -> list[_Piece]:
+        """The templates' pieces, inside the special tokens that the tokenizer puts around its segments."""
+        templates = [text for text in (self.format.template, self.format.second_segment) if text]
+        frame = self.tokenizer.encode(*["a"] * len(templates))
+        layout = []
+        for token, type_id, segment in zip(frame.ids, frame.type_ids, frame.sequence_ids, strict=True):
+            if segment is None:
+                layout.append(_Piece(Part.TEMPLATE, [token], type_id))
+                continue
+            for text in filter(None, _FIELD.split(templates[segment])):
+                if _FIELD.fullmatch(text):
+                    part = Part[text.strip(" {}").upper()]
+                    layout.append(_Piece(part, [], type_id))
+                    if text.startswith(" "):
+                        self._spaced.add(part)
+                else:
+                    layout.append(_Piece(Part.TEMPLATE, self._encode(text), type_id))
+            templates[segment] = ""
+        return layout
+
+    def _encode(self, text: str) -> list[int]:
+        return list(self.tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _encode_all(self, found: list[Passage], part: Part) -> list[list[int]]:
+        """Byte-level tokenizers spell a word differently after a space, so the spaces are kept."""
+        return [
+            self._encode(f" {p.text}" if i or part in self._spaced else p.text) for i, p in enumerate(found)
+        ]
+
+    def _asking(self, text: str, part: Part, limit: int) -> tuple[list[int], bool]:
+        """At most `limit` tokens: first the sentences that ask, then those nearest the end."""
+        found = passages(text, clean=self.format.clean)
+        encoded = self._encode_all(found, part)
+        kept = {}
+        left = limit
+        for i in sorted(range(len(found)), key=lambda i: (not asks(found[i].text), -i)):
+            if left > 0:
+                kept[i] = encoded[i][-left:]
+                left -= len(kept[i])
+        return [token for i in sorted(kept) for token in kept[i]], sum(map(len, encoded)) > limit
+
+    def _select(self, scores: list[float], encoded: list[list[int]], room: int) -> list[tuple[int, int]]:
+        """The best passage, the opening, the ending, then the next best that fit, with the gaps marked."""
+        ranked = sorted(range(len(encoded)), key=lambda i: -scores[i])
+        kept = {ranked[0]}
+        left = room - len(encoded[ranked[0]]) - 2 * len(self._gap)
+        for i in [0, len(encoded) - 1, *ranked]:
+            neighbours = (i - 1 in kept or i == 0) + (i + 1 in kept or i == len(encoded) - 1)
+            cost = len(encoded[i]) + (1 - neighbours) * len(self._gap)
+            if i not in kept and cost <= left:
+                kept.add(i)
+                left -= cost
+        tokens = []
+        for i in sorted(kept):
+            if i and i - 1 not in kept:
+                tokens += [(token, -1) for token in self._gap]
+            tokens += [(token, i) for token in encoded[i]]
+        return tokens[:room]
+
+    def _fill(
+        self, question: list[int], context: list[int], answer: list[tuple[int, int]]
+    ) -> list[tuple[int, int, int, int]]:
+        fields = {Part.QUESTION: question, Part.CONTEXT: context}
+        rows = []
+        for part, ids, type_id in self._layout:
+            tokens = answer if part is Part.ANSWER else [(token, -1) for token in fields.get(part, ids)]
+            rows += [(token, type_id, int(part), number) for token, number in tokens]
+        return rows

@@ -1,0 +1,44 @@
+"""Finding the classifier that a user names."""
+
+import re
+from pathlib import Path
+
+from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.encoder import Encoder
+from nonanswer.classifiers.manifest import MANIFEST, read_manifest
+from nonanswer.errors import NonanswerError
+from nonanswer.files import cache_folder
+
+DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
+
+
+def load_local(model: str | Path | None = None, threads: int | None = None) -> Classifier:
+    """A model that runs on this machine: a folder, a Hugging Face id, or the default model."""
+    folder = DEFAULT_MODEL if model is None else _find_folder(str(model))
+    return Encoder(folder, read_manifest(folder), threads)
+
+
+def _find_folder(name: str) -> Path:
+    path = Path(name).expanduser()
+    if path.is_dir():
+        return path
+    # A mistyped `models/mine` is not sent to the hub as if it were an id.
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or path.parent.is_dir():
+        raise NonanswerError(f"{name}: no such model folder. Name a folder that `nonanswer train` wrote.")
+    return _download(name)
+
+
+def _download(repository: str) -> Path:
+    from huggingface_hub import hf_hub_download, snapshot_download
+
+    # Real files, not the hub cache's links: ONNX Runtime refuses weights that lie outside the graph's folder.
+    folder = cache_folder() / "models" / repository
+    try:
+        hf_hub_download(repository, MANIFEST, local_dir=folder)  # Fails before a foreign model's gigabytes.
+        snapshot_download(repository, local_dir=folder)
+    except Exception as error:
+        raise NonanswerError(
+            f"{repository}: not a folder, and no nonanswer model of that name could be fetched from "
+            f"Hugging Face ({type(error).__name__}). Check the name and the connection."
+        ) from error
+    return folder

@@ -1,0 +1,92 @@
+"""A model folder's manifest, and the checks that its parts are all there and undamaged."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BaseModel, StringConstraints, ValidationError, model_validator
+
+from nonanswer.classifiers.decision import Decision
+from nonanswer.classifiers.inputs import InputFormat
+from nonanswer.errors import NonanswerError
+from nonanswer.records import Measurement
+from nonanswer.taxonomy import CLARITY, EVASION
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+TOKENIZER = "tokenizer.json"
+SELECTOR = "selector.json"
+CARD = "README.md"
+
+FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")]
+
+
+class Manifest(BaseModel, frozen=True, extra="forbid"):
+    format_version: int = FORMAT_VERSION
+    name: str
+    backbone: str
+    backbone_revision: str | None
+    input: InputFormat
+    decision: Decision
+    graphs: tuple[FileName, ...]
+    """ONNX graphs, run in order. Each takes the tokens and the earlier graphs' outputs by name."""
+    checksums: dict[FileName, str]
+    """The SHA-256 of every file that the model needs to run."""
+    measurements: tuple[Measurement, ...] = ()
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if sorted(self.decision.labels) not in map(sorted, (CLARITY, EVASION, CLARITY + EVASION)):
+            raise ValueError("its labels are not the taxonomy's")
+        needed = [TOKENIZER, *self.graphs, *([SELECTOR] if self.input.long_answers == "select" else [])]
+        if not self.graphs or not self.checksums.keys() >= set(needed):
+            raise ValueError("it does not list all of the model's files")
+        return self
+
+    @property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.model_dump_json(exclude={"measurements"}).encode()).hexdigest()
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    """The manifest of a model folder whose every part is as it was written."""
+    if not (folder / MANIFEST).is_file():
+        raise NonanswerError(f"{folder}: no {MANIFEST} here. Name a folder that `nonanswer train` wrote.")
+    try:
+        fields = json.loads((folder / MANIFEST).read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise NonanswerError(
+                f"{folder}: this model has format version {fields['format_version']}, and this nonanswer "
+                f"reads up to {FORMAT_VERSION}. Upgrade nonanswer."
+            )
+        manifest = Manifest.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise _damaged(folder, f"{MANIFEST} is not valid ({place}: {first['msg']})") from None
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(folder, f"{MANIFEST} is not a model's manifest") from None
+
+    for name in (CARD, *manifest.checksums):
+        if not (folder / name).is_file():
+            raise _damaged(folder, f"{name} is missing")
+    with ThreadPoolExecutor() as pool:
+        found = pool.map(checksum, [folder / name for name in manifest.checksums])
+    for (name, expected), actual in zip(manifest.checksums.items(), found, strict=True):
+        if actual != expected:
+            raise _damaged(folder, f"{name} does not match its checksum")
+    return manifest
+
+
+def _damaged(folder: Path, cause: str) -> NonanswerError:
+    return NonanswerError(f"{folder}: the model is damaged: {cause}. Copy, install or train it again.")
