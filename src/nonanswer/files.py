@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from platformdirs import user_cache_path
 
 from nonanswer.errors import NonanswerError
@@ -14,10 +14,19 @@ from nonanswer.errors import NonanswerError
 
 def decode(data: bytes, name: str) -> str:
     """The text in `data`, which came from the file called `name`."""
+    return str(_best_match(data, name))
+
+
+def encoding_of(data: bytes, name: str) -> str:
+    """The encoding that `decode` would use, for a file that is too long to read at once."""
+    return _best_match(data, name).encoding
+
+
+def _best_match(data: bytes, name: str) -> CharsetMatch:
     match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None:
         raise NonanswerError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
-    return str(match)
+    return match
 
 
 def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -29,7 +29,13 @@ _VERDICT_COLUMNS = (
     "reason",
 )
 _CORRECTION_COLUMNS = ("corrected_clarity", "corrected_evasion")
-COLUMNS = (*_EXCHANGE_COLUMNS, *_VERDICT_COLUMNS, *_CORRECTION_COLUMNS, *PROBABILITY_COLUMNS.values())
+COLUMNS = (
+    *_EXCHANGE_COLUMNS,
+    *_VERDICT_COLUMNS,
+    *_CORRECTION_COLUMNS,
+    *PROBABILITY_COLUMNS.values(),
+    "model_labels",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +104,8 @@ class Verdict:
         row = {name: getattr(self.exchange, name) for name in _EXCHANGE_COLUMNS}
         row |= {name: getattr(self, name) for name in _VERDICT_COLUMNS + _CORRECTION_COLUMNS}
         row |= {name: self.probabilities.get(label) for label, name in PROBABILITY_COLUMNS.items()}
+        # A second copy, by which a label that somebody typed over can be told from the model's.
+        row["model_labels"] = " > ".join(filter(None, (self.clarity, self.evasion))) or "unlabelled"
         for name, value in self.exchange.extra.items():
             while name.casefold() in COLUMNS or name in row:
                 name = f"input_{name}"
@@ -117,6 +125,19 @@ class Results(list[Verdict]):
         except ImportError:
             raise NonanswerError("This needs pandas. Install it with: pip install pandas") from None
         return pandas.DataFrame(self.to_rows(), columns=None if self else COLUMNS)
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """An exchange with the labels that a file gives it. A label that the file does not give is None."""
+
+    exchange: Exchange
+    clarity: str | None
+    evasion: str | None
+    annotators: tuple[str, ...] = ()
+    """Each annotator's own label, where there were several."""
+    group: str | None = None
+    """The interview that the exchange belongs to."""
 
 
 @dataclass(frozen=True, slots=True)

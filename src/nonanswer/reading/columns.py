@@ -1,0 +1,79 @@
+"""The names that people give to columns."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import lru_cache
+
+from nonanswer.errors import NonanswerError
+from nonanswer.taxonomy import slug
+
+# Where a table has several of these, the earliest wins.
+USUAL = {
+    "question": (
+        *("question", "sub_question", "subquestion", "question_text", "questions", "q"),
+        "interview_question",
+    ),
+    "answer": (
+        *("answer", "answer_text", "answers", "reply", "replies", "response", "responses", "a"),
+        "interview_answer",
+    ),
+    "context": ("context", "interview_question", "full_question"),
+    "speaker": ("speaker", "answerer", "respondent", "interviewee", "witness", "president"),
+    "asker": ("asker", "questioner", "interviewer", "reporter", "journalist"),
+}
+_OTHERS = "id text sentence utterance label prediction clarity evasion clarity_label evasion_label"
+HEADINGS = frozenset(_OTHERS.split()).union(*USUAL.values(), ["corrected_clarity", "corrected_evasion"])
+"""The words by which a header is told from a title above it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Columns:
+    """The column that holds each field. One left as None is found by its usual names."""
+
+    question: str | None = None
+    answer: str | None = None
+    context: str | None = None
+    speaker: str | None = None
+    asker: str | None = None
+
+    @property
+    def named(self) -> dict[str, str]:
+        return {field: name for field, name in asdict(self).items() if name is not None}
+
+    def require(self, header: Iterable[str], source: str) -> None:
+        """Stop unless the header has a question, an answer and each column that was named."""
+        header = tuple(header)
+        found = find_columns(header, self)
+        for field in [*self.named, "question", "answer"]:
+            if field not in found:
+                wanted = f"column called {self.named[field]!r}" if field in self.named else f"{field} column"
+                raise NonanswerError(
+                    f"{source}: no {wanted} among {list_names(header)}. "
+                    f"Head it {field!r}, or name it with --{field}-column."
+                )
+
+
+@lru_cache(maxsize=64)
+def find_columns(header: tuple[str, ...], columns: Columns) -> dict[str, str]:
+    """For each field that the header has, the name of its column."""
+    names = by_slug(header)
+    found = {}
+    for field, name in columns.named.items():
+        if name in header or slug(name) in names:
+            found[field] = name if name in header else names[slug(name)]
+    for field, usual in USUAL.items():
+        free = [names[name] for name in usual if name in names and names[name] not in found.values()]
+        if free and field not in columns.named:
+            found[field] = free[0]
+    return found
+
+
+@lru_cache(maxsize=64)
+def by_slug(header: tuple[str, ...]) -> dict[str, str]:
+    """The header's names by their plain spelling: `Interview Answer` is under `interview_answer`."""
+    return {slug(name): name for name in reversed(header)}
+
+
+def list_names(header: Iterable[str]) -> str:
+    names = [repr(name[:30]) for name in header]
+    return ", ".join(names if len(names) <= 12 else [*names[:12], "..."])

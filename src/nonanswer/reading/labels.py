@@ -1,0 +1,123 @@
+"""The labels in one row of a table, and whose they are: a person's or the model's."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.columns import by_slug
+from nonanswer.reading.rows import Row
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, find_label, parse_label
+
+_MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.
+_ANNOTATOR = re.compile(r"annotator_?(\d+)")
+_PREDICTED = (
+    ("clarity", "evasion", ""),
+    ("predicted_clarity", "predicted_evasion", "prediction"),
+    ("clarity_label", "evasion_label", ""),
+    ("", "", "label"),
+)
+LABEL_COLUMNS = {name for names in _PREDICTED for name in names if name}
+
+
+class Labels(NamedTuple):
+    clarity: str | None = None
+    evasion: str | None = None
+    annotators: tuple[str, ...] = ()
+
+
+def is_result(row: Row) -> bool:
+    """Whether `analyze` wrote this row, so that its `clarity` and `evasion` are a model's."""
+    marks = ("status", "confidence", "corrected_clarity", "corrected_evasion")
+    return row.has("model_labels") or (row.has("model") and any(map(row.has, marks)))
+
+
+def predicted_labels(row: Row, where: str) -> Labels:
+    """The labels in the first set of columns that the row has. Gold columns beside them fill no gaps."""
+    for clarity, evasion, either in _PREDICTED:
+        if any(row.has(name) for name in (clarity, evasion, either) if name):
+            given = _completed(_label(row, [clarity], CLARITY, where), _label(row, [evasion], EVASION, where))
+            return (
+                given if given.clarity else _of_either_level(_label(row, [either], CLARITY + EVASION, where))
+            )
+    return Labels()
+
+
+def reference_labels(row: Row, where: str) -> Labels:
+    """The row's correction, or else its own labels. In a result row, the model's are not its own."""
+    given = _given_labels(row, where)
+    correction = corrected_labels(row, where)
+    if not correction.clarity:
+        return given
+    if not correction.evasion and CLARITY_OF.get(given.evasion or "") == correction.clarity:
+        return Labels(correction.clarity, given.evasion)
+    return correction
+
+
+def corrected_labels(row: Row, where: str) -> Labels:
+    """What a person wrote in the `corrected_*` cells of a row, or over the model's labels."""
+    clarity = _label(row, ["corrected_clarity"], CLARITY, where)
+    evasion = _label(row, ["corrected_evasion"], EVASION, where)
+    typed_clarity, typed_evasion = _typed_over(row, where)
+    levels = {clarity, typed_clarity, CLARITY_OF.get(evasion or ""), CLARITY_OF.get(typed_evasion or "")}
+    if len(levels - {None}) > 1 or len({evasion, typed_evasion} - {None}) > 1:
+        written = dict.fromkeys(filter(None, (clarity, evasion, typed_clarity, typed_evasion)))
+        raise NonanswerError(
+            f"{where}: the corrections {' and '.join(map(repr, written))} disagree. "
+            "Keep one: an evasion label is enough, because the clarity label follows from it."
+        )
+    return _completed(clarity or typed_clarity, evasion or typed_evasion)
+
+
+def annotator_columns(header: Iterable[str]) -> list[str]:
+    matches = filter(None, map(_ANNOTATOR.fullmatch, by_slug(tuple(header))))
+    return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
+
+
+def _typed_over(row: Row, where: str) -> tuple[str | None, str | None]:
+    written = row.text("model_labels").strip()
+    if not written:
+        return None, None
+    models = {find_label(label) for label in written.split(">")}
+    clarity, evasion = _label(row, ["clarity"], CLARITY, where), _label(row, ["evasion"], EVASION, where)
+    return None if clarity in models else clarity, None if evasion in models else evasion
+
+
+def _given_labels(row: Row, where: str) -> Labels:
+    prefix = "input_" if is_result(row) else ""
+    clarities = [f"{prefix}clarity", "clarity_label"]
+    evasions = [f"{prefix}evasion", "evasion_label"]
+    each = (_label(row, [name], CLARITY + EVASION, where) for name in annotator_columns(row.cells))
+    annotators = tuple(filter(None, each))
+    clarity, evasion = _label(row, clarities, CLARITY, where), _label(row, evasions, EVASION, where)
+    # Beside other label columns, `label` may be anything of the user's.
+    foreign = (prefix or any(map(row.has, clarities + evasions))) and not find_label(row.text("label"))
+    if not (clarity or evasion or foreign):
+        clarity, evasion, _ = _of_either_level(_label(row, ["label"], CLARITY + EVASION, where))
+    voted = _majority(annotators)
+    if not evasion and voted in EVASION and clarity in (None, CLARITY_OF[voted]):
+        evasion = voted
+    clarity = _completed(clarity, evasion).clarity or _majority([CLARITY_OF.get(a, a) for a in annotators])
+    return Labels(clarity, evasion, annotators)
+
+
+def _label(row: Row, names: Iterable[str], labels: tuple[str, ...], where: str) -> str | None:
+    for name in filter(None, names):
+        text = row.text(name).strip()
+        if text.casefold() not in _MISSING:
+            return parse_label(text, labels, f"{where}, {name}")
+    return None
+
+
+def _completed(clarity: str | None, evasion: str | None) -> Labels:
+    return Labels(clarity or CLARITY_OF.get(evasion or ""), evasion)
+
+
+def _of_either_level(label: str | None) -> Labels:
+    return _completed(None, label) if label in EVASION else Labels(label)
+
+
+def _majority(labels: Iterable[str]) -> str | None:
+    votes = Counter(labels)
+    return next((label for label, count in votes.items() if 2 * count > votes.total()), None)
