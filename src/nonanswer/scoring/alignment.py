@@ -1,0 +1,96 @@
+"""Finding the prediction that belongs to each gold row, or refusing files that do not line up."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+from os.path import commonprefix
+
+from nonanswer.errors import NonanswerError
+from nonanswer.records import Labelled
+from nonanswer.scoring.rates import cell
+from nonanswer.taxonomy import slug
+from nonanswer.text import squeeze
+
+Rows = Sequence[Labelled]
+
+# A table's own ids are the `input_id` of its results.
+_ID_COLUMNS = ("id", "input_id")
+_MEND = "Give one prediction for each gold row, in the same order or with the same ids."
+
+
+def align(predicted: Rows, gold: Rows) -> list[Labelled]:
+    """The predictions in the gold's order: by id where both sides have ids, else by position."""
+    ids = _shared_ids(predicted, gold)
+    ordered = _by_id(predicted, gold, *ids) if ids else list(predicted)
+    for guess, truth in zip(ordered, gold, strict=False):
+        _check_text(guess, truth)
+    if len(ordered) != len(gold):
+        extra = max(ordered, gold, key=len)[min(len(ordered), len(gold))]
+        raise NonanswerError(
+            f"{name_of(predicted, 'The list of predictions')} has {len(ordered)} rows and "
+            f"{name_of(gold, 'the gold')} has {len(gold)}: {place_of(extra)} has no partner. {_MEND}"
+        )
+    return ordered
+
+
+def name_of(rows: Rows, otherwise: str) -> str:
+    return (rows[0].exchange.source if rows else "") or otherwise
+
+
+def place_of(row: Labelled) -> str:
+    return ", ".join(filter(None, [row.exchange.source, row.exchange.location])) or "a row"
+
+
+def _column(rows: Rows, name: str) -> list[str]:
+    header = next((key for row in rows for key in row.exchange.extra if slug(key) == name), name)
+    return [cell(row.exchange.extra, header) for row in rows]
+
+
+def _shared_ids(predicted: Rows, gold: Rows) -> tuple[list[str], list[str]] | None:
+    """The id column of each side, choosing the two that have the most in common."""
+    ours, theirs = (
+        [ids for name in _ID_COLUMNS if any(ids := _column(rows, name))] for rows in (predicted, gold)
+    )
+    if not ours or not theirs:
+        return None
+    best = max(product(ours, theirs), key=lambda pair: len(set(pair[0]) & set(pair[1])))
+    unrelated = set(filter(None, best[0])).isdisjoint(best[1])
+    checkable = all(any(row.exchange.question for row in rows) for rows in (predicted, gold))
+    return None if unrelated and checkable else best
+
+
+def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> list[Labelled]:
+    sources, gold_sources = _column(predicted, "source"), _column(gold, "source")
+    if Counter(zip(ours, sources, strict=True)) != Counter(zip(theirs, gold_sources, strict=True)):
+        sources, gold_sources = [""] * len(predicted), [""] * len(gold)
+    waiting = dict(zip(_keys(ours, sources), predicted, strict=True))
+    ordered = []
+    for key, truth in zip(_keys(theirs, gold_sources), gold, strict=True):
+        if key not in waiting:
+            raise NonanswerError(f"{place_of(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
+        ordered.append(waiting.pop(key))
+    for key, guess in waiting.items():
+        cause = "is used more often than" if key[0] in theirs else "is not"
+        raise NonanswerError(f"{place_of(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")
+    return ordered
+
+
+def _keys(ids: list[str], sources: list[str]) -> list[tuple[str, str, int]]:
+    """An id can recur: its source tells its rows apart, and then their order."""
+    seen: Counter[tuple[str, str]] = Counter()
+    keys = []
+    for pair in zip(ids, sources, strict=True):
+        seen[pair] += 1
+        keys.append((*pair, seen[pair]))
+    return keys
+
+
+def _check_text(guess: Labelled, truth: Labelled) -> None:
+    for field in ("question", "answer"):
+        ours, theirs = (squeeze(getattr(row.exchange, field)) for row in (guess, truth))
+        if ours and theirs and ours != theirs:
+            start = max(0, len(commonprefix([ours, theirs])) - 20)
+            raise NonanswerError(
+                f"{place_of(guess)} does not line up with {place_of(truth)}: the {field} has "
+                f"{ours[start : start + 50]!r} against {theirs[start : start + 50]!r}.\n{_MEND}"
+            )

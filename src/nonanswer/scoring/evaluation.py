@@ -1,0 +1,139 @@
+"""Predictions against gold labels: the task's scores and the papers', each with an interval."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+
+from nonanswer.records import Labelled
+from nonanswer.scoring import counts
+from nonanswer.scoring.agreement import Agreement, agreement
+from nonanswer.scoring.counts import Array
+from nonanswer.scoring.levels import Level, levels
+from nonanswer.scoring.metrics import confusion
+from nonanswer.scoring.resampling import RESAMPLES, SEED, Interval, Resampler, interval
+
+_CLASS_METRICS: Mapping[str, Callable[[Array], Array]] = {
+    "precision": counts.class_precision,
+    "recall": counts.class_recall,
+    "f1": counts.class_f1,
+}
+
+
+@dataclass(frozen=True, slots=True)
+class ClassScores:
+    """One label's scores. None is undefined, as is the precision of a label that is never predicted."""
+
+    precision: float | None
+    recall: float | None
+    f1: float | None
+    intervals: dict[str, Interval | None]
+    gold: int
+    predicted: int
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    intervals: dict[str, Interval | None]
+    """95% intervals, by the name of the score."""
+    rows: int
+    """The rows that have a gold label. Only these are scored."""
+    unlabelled: int
+    """How many of them have no prediction, and so count as wrong."""
+    classes: dict[str, ClassScores]
+    confusion: dict[str, dict[str, int]]
+    """By gold label, then by prediction. A row counts once for each of its annotators."""
+    signature: str
+
+
+@dataclass(frozen=True, slots=True)
+class ClarityScores(Scores):
+    f1: float
+    precision: float
+    recall: float
+    accuracy: float
+
+
+@dataclass(frozen=True, slots=True)
+class EvasionScores(Scores):
+    """`classes` follows the official rule."""
+
+    official_f1: float
+    f1_avg: float
+    acc_match: float
+    f1_by_annotator: tuple[float | None, ...]
+    """Their intervals are named `f1_annotator1` and so on."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    rows: int
+    interviews: int
+    resampled: str
+    """What the intervals resample: `interviews`, and `replies` or `rows` where interviews are few."""
+    clarity: ClarityScores | None
+    """None where either side has no labels of this level."""
+    evasion: EvasionScores | None
+    agreement: Agreement | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def evaluate(
+    predicted: Sequence[Labelled], gold: Sequence[Labelled], *, seed: int = SEED, resamples: int = RESAMPLES
+) -> Evaluation:
+    """Score the predictions, which are first lined up with the gold rows or refused."""
+    clarity, evasion = levels(predicted, gold)
+    resampler = Resampler(gold, seed, resamples)
+    return Evaluation(
+        rows=len(gold),
+        interviews=resampler.interviews,
+        resampled=resampler.unit,
+        clarity=_clarity_scores(clarity, resampler) if clarity else None,
+        evasion=_evasion_scores(evasion, resampler) if evasion else None,
+        agreement=agreement([row.annotators for row in gold]),
+    )
+
+
+def _clarity_scores(level: Level, resampler: Resampler) -> ClarityScores:
+    return ClarityScores(**_scores(level, resampler.bootstrap(level.counts), resampler))
+
+
+def _evasion_scores(level: Level, resampler: Resampler) -> EvasionScores:
+    resampled = resampler.bootstrap(level.counts)
+    scores = _scores(level, resampled, resampler)
+    each = counts.macro_f1(level.counts.sum(axis=0)[1:])
+    for number in range(1, len(each) + 1):
+        scores["intervals"][f"f1_annotator{number}"] = interval(counts.macro_f1(resampled[:, :, number]))
+    return EvasionScores(**scores, f1_by_annotator=tuple(map(_defined, each)))
+
+
+def _scores(level: Level, resampled: Array, resampler: Resampler) -> dict[str, Any]:
+    total = level.counts.sum(axis=0)
+    return {name: float(metric(total)) for name, metric in level.metrics.items()} | {
+        "intervals": {name: interval(metric(resampled)) for name, metric in level.metrics.items()},
+        "rows": int(total[0, :, [counts.HIT, counts.FALSE]].sum()),
+        "unlabelled": int(total[0, -1, counts.FALSE]),
+        "classes": _class_scores(level.labels, total[0], resampled[:, :, 0]),
+        "confusion": confusion(level.predicted, level.votes, level.labels),
+        "signature": level.signature(resampler),
+    }
+
+
+def _class_scores(labels: Sequence[str], total: Array, resampled: Array) -> dict[str, ClassScores]:
+    drawn = {name: metric(resampled) for name, metric in _CLASS_METRICS.items()}
+    return {
+        label: ClassScores(
+            **{name: _defined(metric(total)[index]) for name, metric in _CLASS_METRICS.items()},
+            intervals={name: interval(scores[..., index]) for name, scores in drawn.items()},
+            gold=int(total[index, counts.GOLD]),
+            predicted=int(total[index, counts.HIT] + total[index, counts.FALSE]),
+        )
+        for index, label in enumerate(labels)
+    }
+
+
+def _defined(score: float) -> float | None:
+    return None if np.isnan(score) else float(score)
