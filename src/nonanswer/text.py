@@ -18,6 +18,10 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def sentence_spans(text: str) -> list[tuple[int, int]]:
     """The start and end of each sentence, without the white space around it."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]

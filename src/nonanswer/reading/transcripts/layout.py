@@ -1,0 +1,194 @@
+"""Lines to speeches: each line goes to the speaker above it, unless it is not speech."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from os.path import commonprefix
+
+from nonanswer.asking import asks
+from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label, find_labels
+from nonanswer.reading.transcripts.model import Line, Notes, Speech
+from nonanswer.reading.transcripts.reflow import reflow
+
+# What follows one of these is not speech, until the next speaker label.
+_CLOSING = re.compile(
+    r"""(?: (?:END\ )?\d{1,2}:\d\d\ ?[AaPp]\.?[Mm]\.?(?:\ \(?\w{2,5}\)?)? | END(?:\ OF\ .{1,30})? | (?:\#\ ?){3}
+          | (?i: (?:(?:conference\ )?call|company|corporate)\ participants:? | a\ ?p\ ?p\ ?e\ ?n\ ?d\ ?i\ ?x
+               | (?:reporter'?s?'?\ )?certificate(?:\ of\ .{1,30})? | disclaimer:? | c\ e\ r\ t\ i\ f .* ) )$
+      | (?i: [\[(](?:whereupon|thereupon) | [\[(].{0,80}(?:follows?:|(?:adjourned|concluded)\b)
+           | duration:\ \d | transcribed\ by\ | (?:copyright\ )?© | copyright\ \d | this\ is\ a\ rush\ transcript )
+      | (?:NOTE|Note|Citation):\ (?:The\ |[A-Z]) | Question\ (?:put|agreed) | .{1,60}\ (?:started|stopped)\ transcription$""",
+    re.VERBOSE,
+)
+_RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
+_EXAMINER = re.compile(
+    r"(?:\w+[ -]){0,2}EXAMINATION(?: BY .{1,40}| \(.{1,12}\))?:?|(?:QUESTIONS )?(?:BY|By) (?:M[RSrs]|D[Rr]).{1,40}:"
+)
+_DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
+_CLIP = re.compile(r"[(\[](BEGIN|END|START) (?:OF )?(?:VIDEO|AUDIO) ?(?:CLIPS?|TAPE)?[)\]]", re.IGNORECASE)
+_TIME_AT_START = re.compile(rf"{TIME}:?$|(?=[\[(]{CLOCK}|\d+:\d\d:\d\d){TIME.replace('time', 'lead')}:? ")
+_SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]*$""")
+
+
+@dataclass(slots=True)
+class _Draft:
+    speech: Speech
+    lines: list[Line] = field(default_factory=list)
+
+
+def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
+    lines = reflow(lines)
+    labels = find_labels(lines)
+    labels = {i: label for i, label in labels.items() if not _is_note(lines[i].text)}
+    changes = {i: line for i, line in enumerate(lines) if line.text.startswith(">>") and i not in labels}
+    labels |= {i: Label(">>", line.text.lstrip("> ")) for i, line in changes.items()}
+    # On a web page, the transcript is the smallest element that holds all the labels.
+    frame = tuple(commonprefix([lines[i].ancestors for i in labels])) if len(labels) > 2 else ()
+    reader = _Reader(notes)
+    for i, line in enumerate(lines):
+        if i in labels:
+            reader.open(labels[i], line)
+        elif line.ancestors[: len(frame)] != frame:
+            reader.leave_out(line, "outside the transcript")
+        else:
+            reader.read(line, before_label=i + 1 in labels)
+    reader.flush()
+    return _without_cast_lists(reader.finish(), notes)
+
+
+def _is_note(text: str) -> bool:
+    return bool(_EXAMINER.fullmatch(text) or _CLOSING.match(text))
+
+
+class _Reader:
+    def __init__(self, notes: Notes) -> None:
+        self.notes = notes
+        self.drafts: list[_Draft] = []
+        self.current: _Draft | None = None
+        self.before_clip: _Draft | None = None
+        self.in_clip = False
+        self.new_topic = False
+        self.left_out: list[Line] = []
+        self.why = ""
+
+    def open(self, label: Label, line: Line) -> None:
+        self.flush()
+        location = f"{line.location} ({label.time})" if label.time else line.location
+        self.current = _Draft(Speech(label.name, "", location, self.new_topic, self.in_clip))
+        self.drafts.append(self.current)
+        self.new_topic = False
+        if label.rest:
+            self.read_words(replace(line, text=label.rest))
+
+    def read(self, line: Line, before_label: bool) -> None:
+        text, said = line.text, self.current.lines if self.current else []
+        at_rest = line.opens or not said or _SENTENCE_END.search(said[-1].text) is not None
+        if _RULE.fullmatch(text):
+            if said and text[0] in "=_":
+                self.current = None
+        elif _CLIP.fullmatch(text):
+            self.read_words(line)
+        elif at_rest and (_EXAMINER.fullmatch(text) or (said and _CLOSING.match(text))):
+            self.leave_out(line, "not speech")
+            self.current = None
+        elif self.current is None:
+            self.leave_out(line, "not speech" if self.drafts else "before the first speaker")
+        elif said and _is_heading(line, said[-1], before_label, after_heading=self.why == "heading"):
+            self.leave_out(line, "heading")
+            self.new_topic = True
+        else:
+            stamp = _TIME_AT_START.match(text) if at_rest else None
+            self.read_words(replace(line, text=text[stamp.end() :]) if stamp else line)
+
+    def read_words(self, line: Line) -> None:
+        self.flush()
+        self.new_topic = False
+        clip = _CLIP.search(line.text)
+        before, after = (line.text[: clip.start()], line.text[clip.end() :]) if clip else (line.text, "")
+        if self.current and before.strip():
+            self.current.lines.append(replace(line, text=before.strip()) if clip else line)
+        if clip is None:
+            return
+        self.in_clip = clip[1].upper() != "END"
+        if self.in_clip:
+            self.before_clip, self.current = self.current, None
+        elif self.before_clip:
+            self.open(Label(self.before_clip.speech.speaker, ""), line)
+        if self.current and after.strip():
+            self.current.lines.append(replace(line, text=after.strip()))
+
+    def leave_out(self, line: Line, why: str) -> None:
+        if why != self.why:
+            self.flush()
+        self.left_out.append(line)
+        self.why = why
+
+    def flush(self) -> None:
+        if self.left_out:
+            self.notes.skip(
+                self.left_out[0].location, " ".join(line.text for line in self.left_out), self.why
+            )
+        self.left_out, self.why = [], ""
+
+    def finish(self) -> list[Speech]:
+        speeches, new_topic = [], False
+        for draft in self.drafts:
+            while (
+                len(draft.lines) > 1 and draft.lines[-1].opens and _DIRECTION.fullmatch(draft.lines[-1].text)
+            ):
+                direction = draft.lines.pop()
+                self.notes.skip(direction.location, direction.text, "stage direction")
+            if draft.lines:
+                new_topic = new_topic or draft.speech.new_topic
+                speeches.append(replace(draft.speech, text=_join(draft.lines), new_topic=new_topic))
+                new_topic = False
+            else:
+                self.notes.skip(
+                    draft.speech.location, draft.speech.speaker, "a name or heading with no speech"
+                )
+        return speeches
+
+
+def _is_heading(line: Line, previous: Line, before_label: bool, after_heading: bool) -> bool:
+    text, words = line.text, line.text.split()
+    if _DIRECTION.fullmatch(text) or not any(map(str.isalpha, text)):
+        return False
+    if text.isupper() and not previous.text.isupper():
+        if after_heading or re.match(r"(?:OPENING |PREPARED )?(?:STATEMENTS?|TESTIMONY) OF ", text):
+            return True
+    if len(words) > 20 or _SENTENCE_END.search(text) or text[-1] in ",;":
+        return False
+    if line.styled:
+        return True
+    capitalised = sum(not word.islower() for word in words) > 0.6 * len(words)
+    return capitalised and before_label and line.opens and _SENTENCE_END.search(previous.text) is not None
+
+
+def _join(lines: Sequence[Line]) -> str:
+    """One paragraph. A word that was wrapped at its hyphen is whole again."""
+    pieces: list[str] = []
+    for line in lines:
+        hyphenated = pieces and not line.opens and re.search(r"\w-$", pieces[-1][-2:])
+        pieces += [line.text] if hyphenated or not pieces else [" ", line.text]
+    return "".join(pieces)
+
+
+def _without_cast_lists(speeches: list[Speech], notes: Notes) -> list[Speech]:
+    """Drops `Interviewer: Ann Ross` at the top and the participants at the bottom, which hold no sentence."""
+
+    def is_listed(speech: Speech) -> bool:
+        words = speech.text.split()
+        unpunctuated = not re.search(r"[?!…]|\w{3}\.(?: |$)|[.—–-]\W*$", speech.text)
+        return unpunctuated and len(words) > 1 and speech.speaker[0] not in ">" and not asks(speech.text)
+
+    if sum(map(is_listed, speeches)) > len(speeches) / 2:
+        return speeches
+    start, end = 0, len(speeches)
+    while start < end and is_listed(speeches[start]) and speeches[start].speaker not in ("Q", "A"):
+        start += 1
+    listed = {entry.text for entry in notes.skipped[-3:]}
+    if end > 1 and is_listed(speeches[-1]) and listed & {speech.speaker for speech in speeches}:
+        end -= 1
+    for speech in speeches[:start] + speeches[end:]:
+        notes.skip(speech.location, f"{speech.speaker} {speech.text}", "not speech")
+    return speeches[start:end]

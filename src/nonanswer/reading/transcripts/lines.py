@@ -1,0 +1,102 @@
+"""Text to lines, without what the page added: line numbers, running headers and footers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+
+from nonanswer.reading.transcripts.labels import colon
+from nonanswer.reading.transcripts.model import Line, Notes
+from nonanswer.text import squeeze
+
+Row = tuple[str, str]
+"""A raw line and its location."""
+
+_EDGE = 4
+_PAGE_NUMBER = re.compile(
+    r"[-–(\[]? ?\d{1,4} ?[-–)\]]?|\d+ ?(?:/|of) ?\d+|(?:.{0,80}\W)?Page \d+(?: of \d+)?"
+)
+_STAMP = r"\d\d:\d\d(?::\d\d)?(?: ?[AP]M)?"
+_NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,2}})(?:\s|$)")
+_MARGIN_STAMP = re.compile(rf"\s\s{_STAMP}$")
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
+
+
+def text_lines(text: str, notes: Notes) -> list[Line]:
+    pages, number = [], 1
+    for page in text.split("\f"):
+        rows = re.split(r"\r*\n|\r", page)
+        pages.append([(row, f"line {n}") for n, row in enumerate(rows, number)])
+        number += len(rows) - 1
+    return page_lines(pages, notes)
+
+
+def page_lines(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Line]:
+    rows = [row for page in pages for row in page]
+    if numbered := _without_line_numbers(rows, notes):
+        return to_lines(numbered)
+    return to_lines(_without_furniture(pages, notes) if len(pages) > 1 else rows)
+
+
+def to_lines(rows: Iterable[Row]) -> list[Line]:
+    """A blank line or a deeper indent opens a paragraph, as does every line of text that is not wrapped."""
+    rows = [(text.translate(_INVISIBLE), location) for text, location in rows]
+    filled = [text.strip() for text, _ in rows if text.strip()]
+    wrapped = sum(text[0].islower() for text in filled) > 0.1 * len(filled)
+    lines, blank, last_indent = [], True, 0
+    for text, location in rows:
+        if text.strip():
+            indent = len(text) - len(text.lstrip())
+            opens = blank or not wrapped or indent > last_indent + 1 or indent == last_indent > 1
+            lines.append(Line(squeeze(text), location, opens))
+            last_indent = indent
+        blank = not text.strip()
+    return lines
+
+
+def _without_line_numbers(rows: Sequence[Row], notes: Notes) -> list[Row]:
+    """The text of a court transcript, whose lines are counted on each page. Empty for any other document."""
+    # Court reporters' software pads with middle dots.
+    filled = [(text.replace("·", " ").rstrip(), location) for text, location in rows if text.strip()]
+    matches = [_NUMBERED.match(text) for text, _ in filled]
+    numbers = [int(match[1]) for match in matches if match]
+    in_sequence = sum(second == first + 1 for first, second in pairwise(numbers))
+    if in_sequence < max(2, len(filled) / 2):
+        return []
+    kept = []
+    for (text, location), match in zip(filled, matches, strict=True):
+        if match is None:
+            notes.skip(location, text, "page header or footer")
+        elif words := _MARGIN_STAMP.sub("", text[match.end() :]):
+            kept.append((words.strip(), location))
+    return kept
+
+
+def _without_furniture(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Row]:
+    def shape(text: str) -> str:
+        return re.sub(r"\d+", "0", squeeze(text))
+
+    pages = [[row for row in page if row[0].strip()] for page in pages]
+    edges = Counter(
+        key for page in pages for key in {shape(text) for text, _ in page[:_EDGE] + page[-_EDGE:]}
+    )
+    anywhere = Counter(shape(text) for page in pages for text, _ in page)
+
+    def is_furniture(text: str) -> bool:
+        key, label = shape(text), colon(squeeze(text))
+        if _PAGE_NUMBER.fullmatch(squeeze(text)):
+            return True
+        spoken = re.match(r"[QA]\b", key) or (label and key[-1] in ".?!")
+        return edges[key] >= max(2, len(pages) * 0.4) and anywhere[key] <= edges[key] + 1 and not spoken
+
+    kept = []
+    for page in pages:
+        start, end = 0, len(page)
+        while start < min(end, _EDGE * 2) and is_furniture(page[start][0]):
+            start += 1
+        while end > max(start, len(page) - _EDGE * 2) and is_furniture(page[end - 1][0]):
+            end -= 1
+        for text, location in [*page[:start], *page[end:]]:
+            notes.skip(location, text, "page header or footer")
+        kept += page[start:end]
+    return kept

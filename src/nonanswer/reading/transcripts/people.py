@@ -1,0 +1,145 @@
+"""Which labels are one person."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher, get_close_matches
+from itertools import pairwise
+
+from nonanswer.reading.transcripts.model import Notes, Speech
+from nonanswer.reading.transcripts.names import Name, is_name, name_words, parse_name, without_description
+
+_OFFICE_HOLDER = re.compile(r"(The [^()]+|(?:Mr|Madam) Deputy Speaker) \(([^()]+ [^()]+)\)")
+_SAME_TITLE = {"chairman": "chair", "chairwoman": "chair", "sen": "senator", "rep": "representative"}
+_SAME_TITLE |= {"gov": "governor", "doctor": "dr", "gen": "general", "mrs": "ms", "miss": "ms"}
+_MAX_NAMESAKES = 200
+"""Labels are compared in pairs only in groups up to this size, so that time stays linear."""
+
+
+def name_speakers(
+    speeches: Sequence[Speech], aliases: Mapping[str, str], notes: Notes
+) -> tuple[list[Speech], dict[str, str]]:
+    """The speeches with one label for each person, and that label for each spelling."""
+    labels = _short_labels([speech.speaker for speech in speeches])
+    renamed = {}
+    for old, new in aliases.items():
+        wanted = name_words(old)
+        hits = {
+            label
+            for speech, label in zip(speeches, labels, strict=True)
+            if wanted in (name_words(label), name_words(speech.speaker))
+        }
+        if not hits:
+            notes.warn(f"no speaker is labelled {old!r}, so that alias was not used.")
+        renamed |= dict.fromkeys(hits, new)
+    person = _merge([renamed.get(label, label) for label in labels], set(renamed.values()), notes)
+    person |= {old: person[new] for old, new in renamed.items()}
+    named = [replace(speech, speaker=person[label]) for speech, label in zip(speeches, labels, strict=True)]
+    return named, person | {old.speaker: new.speaker for old, new in zip(speeches, named, strict=True)}
+
+
+def find_people(wanted: Iterable[str], person: Mapping[str, str], notes: Notes) -> set[str]:
+    """The people whom the user named, in full or in part."""
+    people, missing = set(), []
+    for name in wanted:
+        words = name_words(name)
+        found = {who for label, who in person.items() if name_words(label) == words}
+        found = found or {
+            who for label, who in person.items() if words and set(words) <= set(name_words(label))
+        }
+        if len(found) > 1:
+            raise notes.refusal(
+                f"the answerer {name!r} could be {' or '.join(sorted(found))}. Give the full label."
+            )
+        people |= found
+        missing += [] if found else [repr(name)]
+    if missing:
+        speakers = ", ".join(list(dict.fromkeys(person.values()))[:12])
+        message = f"no speaker is called {' or '.join(missing)}. The speakers include: {speakers}."
+        if not people:
+            raise notes.refusal(message)
+        notes.warn(message)
+    return people
+
+
+def _short_labels(labels: Sequence[str]) -> list[str]:
+    """Labels without their descriptions. After `The Minister (Ann Ross)`, `The Minister` is Ann Ross."""
+    holders: dict[str, str] = {}
+    seats: dict[str, set[str]] = defaultdict(set)
+    short = []
+    for label in labels:
+        if (match := _OFFICE_HOLDER.fullmatch(label)) and is_name(match[2]):
+            holders[match[1]] = match[2]
+        short.append(holders.get(match[1] if match else label) or without_description(label))
+        if "(" in label and not match and is_name(aside := label.partition("(")[2].partition(")")[0]):
+            seats[short[-1]].add(aside)
+    # `Mr Ross (Leeds)` and `Mr Ross (York)` differ only in their descriptions.
+    return [label if len(seats[name]) > 1 else name for label, name in zip(labels, short, strict=True)]
+
+
+def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, str]:
+    counts = Counter(labels)
+    neighbours = {frozenset(pair) for pair in pairwise(labels)}
+    # The fullest names come first, so that a shorter one finds everybody whom it might be.
+    ordered = sorted(counts, key=lambda label: [-len(part) for part in _detail(parse_name(label))])
+    by_word: dict[str, list[list[str]]] = defaultdict(list)
+    groups = []
+    for label in ordered:
+        name = parse_name(label)
+        namesakes = by_word[name.surname][:_MAX_NAMESAKES]
+        same = [group for group in namesakes if name_words(group[0]) == name_words(label)]
+        fits = same or [group for group in namesakes if all(_may_be(label, o, neighbours) for o in group)]
+        if len(fits) == 1:
+            fits[0].append(label)
+            continue
+        if fits:
+            options = " or ".join(group[0] for group in fits)
+            notes.warn(
+                f"{label} is ambiguous: it could be {options}. It is kept apart; settle it with --alias."
+            )
+        groups.append([label])
+        for word in {name.surname, *name.given[:1]}:
+            by_word[word].append(groups[-1])
+    shown = [max(group, key=lambda label: (label in chosen, counts[label])) for group in groups]
+    _warn_of_typos(shown, counts, notes)
+    return {label: best for group, best in zip(groups, shown, strict=True) for label in group}
+
+
+def _detail(name: Name) -> tuple[Sequence[str], ...]:
+    return name.given, name.seat, name.initials, name.titles
+
+
+def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]]) -> bool:
+    a, b = parse_name(label), parse_name(fuller)
+    if ("(" in label and "(" in fuller) or (a.seat and b.seat and a.seat != b.seat):
+        return False
+    if (
+        a.initials
+        and (b.initials or b.given)
+        and a.initials[0] not in (*b.initials, *(g[0] for g in b.given))
+    ):
+        return False
+    in_conversation = frozenset((label, fuller)) in neighbours
+    if a.surname != b.surname:
+        return not any(_detail(a)) and not in_conversation  # A first name alone.
+    if a.given and b.given:
+        return a.given == b.given or (_alike(a.given[0], b.given[0]) and not in_conversation)
+    titles = [{_SAME_TITLE.get(title, title) for title in name.titles} for name in (a, b)]
+    if all(titles) and titles[0] != titles[1] and not (b.given and titles[0] <= titles[1]):
+        return False
+    return not (in_conversation and a.titles and not b.titles)
+
+
+def _alike(a: str, b: str) -> bool:
+    """`Tim` and `Timothy`, or `Colette` and `Collette`."""
+    return a.startswith(b) or b.startswith(a) or SequenceMatcher(None, a, b).ratio() > 0.82
+
+
+def _warn_of_typos(people: Sequence[str], counts: Counter[str], notes: Notes) -> None:
+    frequent = [label for label in people if counts[label] > 4][:_MAX_NAMESAKES]
+    for label in [label for label in people if counts[label] == 1 and not label[-1].isdigit()][
+        :_MAX_NAMESAKES
+    ]:
+        for other in get_close_matches(label, frequent, n=1, cutoff=0.88):
+            notes.warn(f"{label} may be a misspelling of {other}. If so, add --alias '{label}={other}'.")
