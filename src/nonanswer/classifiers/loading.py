@@ -5,11 +5,40 @@ from pathlib import Path
 
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder import Encoder
+from nonanswer.classifiers.llm.options import LlmOptions, flag
 from nonanswer.classifiers.manifest import MANIFEST, read_manifest
-from nonanswer.errors import NonanswerError
+from nonanswer.errors import NonanswerError, require
 from nonanswer.files import cache_folder
 
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
+LLM_PREFIX = "llm:"
+
+
+def load(
+    model: str | Path | None = None, *, threads: int | None = None, llm: LlmOptions | None = None
+) -> Classifier:
+    """The default model, a folder, a Hugging Face id, or `llm:NAME`. Only an LLM is sent any text."""
+    llm = llm or LlmOptions()
+    if not names_llm(model):
+        if given := sorted(llm.model_fields_set):
+            raise NonanswerError(
+                f"{flag(given[0])} is for an LLM. Name one with --model llm:NAME, or drop it."
+            )
+        return load_local(model, threads)
+    name = str(model).removeprefix(LLM_PREFIX).strip()
+    if not name:
+        raise NonanswerError("Put the server's name for the model after llm:, as in llm:qwen3:8b.")
+    require("llm", "openai")
+    from nonanswer.classifiers.llm.cascade import Cascade
+    from nonanswer.classifiers.llm.judge import LlmJudge
+
+    if llm.strategy == "cascade":
+        return Cascade(name, llm, load_local(llm.local_model, threads))
+    return LlmJudge(name, llm)
+
+
+def names_llm(model: str | Path | None) -> bool:
+    return isinstance(model, str) and model.startswith(LLM_PREFIX)
 
 
 def load_local(model: str | Path | None = None, threads: int | None = None) -> Classifier:

@@ -1,0 +1,1 @@
+"""Judges that ask an LLM behind an OpenAI-compatible endpoint."""

@@ -1,0 +1,37 @@
+"""Good replies on disk, one file each, so that nothing is paid for twice."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+from nonanswer.classifiers.llm.replies import BadReply, judgement
+from nonanswer.classifiers.llm.tasks import Judgement, Task, digest
+from nonanswer.files import cache_folder, whole_file
+
+
+class ReplyCache:
+    """Keyed by task, not by call: a rerun finds its rows however they are batched."""
+
+    def __init__(self, *settings: object) -> None:
+        self._folder = cache_folder() / "llm-replies"
+        self._settings = settings
+
+    def path(self, task: Task) -> Path:
+        key = digest(self._settings, task.instructions, task.item, task.labels, task.temperature, task.sample)
+        return self._folder / f"{key}.json"
+
+    def prepare(self) -> None:
+        """Replies quote the transcript, so only the owner may read them."""
+        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._folder.chmod(0o700)
+
+    def get(self, task: Task) -> Judgement | None:
+        try:
+            return judgement(dict(json.loads(self.path(task).read_bytes())), task)
+        except (FileNotFoundError, ValueError, TypeError, BadReply):
+            return None
+
+    def put(self, task: Task, good: Judgement) -> None:
+        with whole_file(self.path(task)) as scratch:
+            scratch.touch(mode=0o600)
+            scratch.write_text(json.dumps(asdict(good)), encoding="utf-8")

@@ -1,0 +1,37 @@
+"""A local model that hands the rows it is unsure of to an LLM."""
+
+from collections.abc import Sequence
+
+from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.llm.doubt import doubtful
+from nonanswer.classifiers.llm.judge import LlmJudge
+from nonanswer.classifiers.llm.options import LlmOptions
+from nonanswer.classifiers.llm.tasks import digest
+from nonanswer.records import Exchange, Verdict
+from nonanswer.taxonomy import CLARITY_OF, EVASION
+
+CANDIDATES = 5
+
+
+class Cascade(LlmJudge):
+    """Each verdict's `model` names whichever of the two decided it."""
+
+    def __init__(self, model: str, options: LlmOptions, local: Classifier) -> None:
+        super().__init__(model, options)
+        self.fingerprint = digest(self.fingerprint, local.fingerprint, options.share, options.sure_from)
+        self._local = local
+
+    def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
+        verdicts = self._local.judge(exchanges)
+        sent = doubtful(verdicts, self._options.share, self._options.sure_from)
+        found = self._strategies.review([exchanges[i] for i in sent], [_leading(verdicts[i]) for i in sent])
+        for i, judgement in zip(sent, found, strict=True):
+            verdicts[i] = self._verdict(exchanges[i], judgement)
+        return verdicts
+
+
+def _leading(verdict: Verdict) -> tuple[str, ...]:
+    """The local model's likeliest labels. One that knows only clarity ranks them by their level."""
+    known = verdict.probabilities
+    ranked = sorted(EVASION, key=lambda label: -known.get(label, known.get(CLARITY_OF[label], 0.0)))
+    return tuple(ranked[:CANDIDATES]) if known else ()

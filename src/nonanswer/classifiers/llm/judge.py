@@ -1,0 +1,70 @@
+"""An LLM as a classifier."""
+
+from collections.abc import Iterable, Sequence
+from copy import copy
+
+from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.llm.endpoint import Endpoint
+from nonanswer.classifiers.llm.examples import shipped_contrasts
+from nonanswer.classifiers.llm.options import LlmOptions
+from nonanswer.classifiers.llm.prompts import Prompts
+from nonanswer.classifiers.llm.session import DryRun, Session
+from nonanswer.classifiers.llm.strategies import Strategies
+from nonanswer.classifiers.llm.tasks import Judgement, digest
+from nonanswer.classifiers.llm.usage import Usage
+from nonanswer.records import Exchange, Verdict
+from nonanswer.taxonomy import CLARITY_OF
+
+
+class LlmJudge(Classifier):
+    """Sends nothing until it is asked to judge."""
+
+    def __init__(self, model: str, options: LlmOptions) -> None:
+        endpoint, prompts = Endpoint(options.base_url), Prompts(options.prompts)
+        self.name = f"llm:{model} ({options.strategy})"
+        self.fingerprint = digest(
+            endpoint.url,
+            model,
+            prompts.sources,
+            options.model_dump(include={"strategy", "samples", "batch_size", "shots", "reply_tokens"}),
+            [row.shown() for rows in shipped_contrasts().values() for row in rows],
+            [(row.exchange.digest, row.evasion) for row in options.examples],
+        )
+        self.server = endpoint.origin
+        self._options = options
+        self._settings = (model, endpoint, options, prompts)
+        self._start(Session(*self._settings))
+
+    def _start(self, session: Session) -> None:
+        self.usage = session.usage
+        """What this judge has used so far."""
+        self._strategies = Strategies(session)
+
+    def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
+        ask = {
+            "zero-shot": self._strategies.zero_shot,
+            "few-shot": self._strategies.few_shot,
+            "staged": self._strategies.staged,
+        }[self._options.strategy]
+        return [self._verdict(*pair) for pair in zip(exchanges, ask(exchanges), strict=True)]
+
+    def estimate(self, exchanges: Iterable[Exchange]) -> Usage:
+        """What `classify` would use if every reply were good, found without sending or storing anything."""
+        rehearsal = copy(self)
+        rehearsal._start(DryRun(*self._settings))
+        rehearsal.classify(exchanges)
+        return rehearsal.usage
+
+    def _verdict(self, exchange: Exchange, found: Judgement) -> Verdict:
+        if found.label is None:
+            return Verdict(exchange, "failed", self.name, reason=found.reason)
+        return Verdict(
+            exchange,
+            "classified",
+            self.name,
+            clarity=CLARITY_OF[found.label],
+            evasion=found.label,
+            unsure=None if found.sure is None else not found.sure,
+            evidence=found.quote,
+            reason=found.reason,
+        )

@@ -1,0 +1,69 @@
+"""The prompt templates: those that ship, and a user's replacements."""
+
+from pathlib import Path
+
+from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2.sandbox import SandboxedEnvironment
+
+from nonanswer.classifiers.llm.tasks import as_data
+from nonanswer.errors import NonanswerError
+from nonanswer.files import decode, whole_file
+
+SHIPPED = Path(__file__).parent / "templates"
+
+
+class Prompts:
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder or SHIPPED
+        self.sources = _read(SHIPPED)
+        if folder:
+            own = _read(folder)
+            if unknown := own.keys() - self.sources.keys():
+                raise NonanswerError(
+                    f"{folder / min(unknown)}: not the name of a prompt. Use: {', '.join(self.sources)}."
+                )
+            self.sources |= own
+        self._jinja = SandboxedEnvironment(
+            loader=DictLoader(self.sources), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        self._jinja.filters["data"] = as_data
+        for name in self.sources:  # A typing error should show before the first stage has been paid for.
+            try:
+                self._jinja.get_template(name)
+            except TemplateSyntaxError as error:
+                raise NonanswerError(f"{self._folder / name}, line {error.lineno}: {error.message}") from None
+
+    def render(self, name: str, **values: object) -> str:
+        try:
+            return self._jinja.get_template(f"{name}.jinja").render(values).strip()
+        except (TemplateError, TypeError, ArithmeticError, RecursionError) as error:
+            raise NonanswerError(
+                f"{self._folder / name}.jinja, or a template that it includes: {error}. "
+                f"It can use: {', '.join(values)}."
+            ) from None
+
+
+def export_prompts(folder: Path) -> list[Path]:
+    """Copy the shipped templates to `folder`, for editing."""
+    copies = {folder / name: text for name, text in _read(SHIPPED).items()}
+    for path in copies:
+        if path.exists():
+            raise NonanswerError(f"{path}: this file exists already. Name a new folder.")
+    for path, text in copies.items():
+        with whole_file(path) as scratch:
+            scratch.write_text(text, encoding="utf-8")
+    return list(copies)
+
+
+def _read(folder: Path) -> dict[str, str]:
+    # The pattern also finds "gate.jinja.txt", as Notepad saves it, which would otherwise be passed over.
+    paths = sorted([*folder.glob("[!.]*.jinja"), *folder.glob("[!.]*.jinja.txt")])
+    if not paths:
+        raise NonanswerError(f"{folder}: no .jinja templates here. `nonanswer prompts FOLDER` writes a set.")
+    sources = {path.name: decode(path.read_bytes(), str(path)) for path in paths}
+    for name, text in sources.items():
+        if not text.strip():
+            raise NonanswerError(
+                f"{folder / name}: this template is empty. Delete it to use the shipped one."
+            )
+    return sources

@@ -1,0 +1,127 @@
+"""Tasks to judgements: from the cache where possible, else by calls made side by side."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+
+from nonanswer.classifiers.llm import replies
+from nonanswer.classifiers.llm.cache import ReplyCache
+from nonanswer.classifiers.llm.chat import Chat, Stopped
+from nonanswer.classifiers.llm.endpoint import Endpoint
+from nonanswer.classifiers.llm.options import LlmOptions
+from nonanswer.classifiers.llm.prompts import Prompts
+from nonanswer.classifiers.llm.replies import BadReply, CutOff
+from nonanswer.classifiers.llm.tasks import Judgement, Task, message
+from nonanswer.classifiers.llm.usage import Usage, estimate_tokens
+
+ATTEMPTS = 3
+"""Replies asked for before a row fails, the first of which may be to a batch."""
+
+
+class Session:
+    def __init__(self, model: str, endpoint: Endpoint, options: LlmOptions, prompts: Prompts) -> None:
+        self.usage = Usage()
+        self.options = options
+        self.prompts = prompts
+        self._model = model
+        self._endpoint = endpoint
+        self._batch_size = options.batch_size if options.strategy == "zero-shot" else 1
+        self._cache = ReplyCache(endpoint.url, model, self._batch_size, options.reply_tokens)
+
+    def ask(self, tasks: Sequence[Task]) -> list[Judgement]:
+        """One judgement for each task, in order."""
+        paths = [self._cache.path(task) for task in tasks]
+        distinct = dict(zip(paths, tasks, strict=True))
+        known = {path: found for path, task in distinct.items() if (found := self._cache.get(task))}
+        self.usage.add(cached=len(known))
+        if batches := self._batches([task for path, task in distinct.items() if path not in known]):
+            for batch, judgements in zip(batches, self._run(batches), strict=True):
+                known |= zip(map(self._cache.path, batch), judgements, strict=True)
+        return [_own_quote(known[path], task) for path, task in zip(paths, tasks, strict=True)]
+
+    def _batches(self, tasks: list[Task]) -> list[list[Task]]:
+        alike = defaultdict(list)
+        for task in tasks:
+            alike[task.instructions].append(task)
+        size = self._batch_size
+        return [group[i : i + size] for group in alike.values() for i in range(0, len(group), size)]
+
+    @cached_property
+    def _chat(self) -> Chat:
+        return Chat(self._model, self._endpoint, self.options, self.usage)
+
+    def _run(self, batches: list[list[Task]]) -> list[list[Judgement]]:
+        stop = self._chat.stop
+        stop.clear()
+        self._cache.prepare()
+
+        def work(batch: list[Task]) -> list[Judgement]:
+            try:
+                return self._settle(batch)
+            except Stopped:
+                return []
+            except BaseException:
+                stop.set()
+                raise
+
+        # After an error or Ctrl-C nothing more is sent, but the calls in flight are awaited and cached.
+        with ThreadPoolExecutor(self.options.workers) as pool:
+            try:
+                return list(pool.map(work, batches))
+            finally:
+                stop.set()
+
+    def _settle(self, batch: list[Task]) -> list[Judgement]:
+        outcomes = self._call(batch)
+        if len(batch) > 1:  # What went wrong with the batch need not go wrong with a row on its own.
+            retried = zip(batch, outcomes, strict=True)
+            return [self._retry(task, out if isinstance(out, Judgement) else None) for task, out in retried]
+        return [self._retry(batch[0], outcomes[0])]
+
+    def _retry(self, task: Task, outcome: Judgement | BadReply | None) -> Judgement:
+        for _ in range(ATTEMPTS - 1):
+            if isinstance(outcome, Judgement) or (outcome and outcome.final):
+                break
+            [outcome] = self._call([task], outcome)
+        return outcome if isinstance(outcome, Judgement) else Judgement(None, f"No label: {outcome}.")
+
+    def _call(self, batch: list[Task], after: BadReply | None = None) -> list[Judgement | BadReply]:
+        first = batch[0]
+        system = first.instructions
+        if after:  # At temperature 0 the same prompt would only get the same reply.
+            system += "\n\n" + self.prompts.render("retry", problem=str(after))
+        user, by_id = message(batch)
+        room = 3 if isinstance(after, CutOff) else 1 + len(batch) // 20
+        try:
+            text = self._chat.complete(system, user, replies.schema(first), first.temperature, room)
+            entries = replies.entries(text, by_id)
+        except BadReply as fault:
+            return [fault] * len(batch)
+        outcomes: list[Judgement | BadReply] = []
+        for name, task in by_id.items():
+            try:
+                outcomes.append(good := replies.judgement(entries.get(name), task))
+                self._cache.put(task, good)
+            except BadReply as fault:
+                outcomes.append(fault)
+        return outcomes
+
+
+class DryRun(Session):
+    """Counts what a session would send. Its stand-in judgements never become verdicts that anyone sees."""
+
+    def _run(self, batches: list[list[Task]]) -> list[list[Judgement]]:
+        for batch in batches:
+            prompt = estimate_tokens(batch[0].instructions + message(batch)[0])
+            self.usage.add(
+                calls=1, prompt_tokens=prompt, reply_tokens=(90 if batch[0].reasoned else 20) * len(batch)
+            )
+        return [[Judgement(task.labels[-1]) for task in batch] for batch in batches]
+
+
+def _own_quote(found: Judgement, task: Task) -> Judgement:
+    """Rows that differ only in white space share a reply, but each is quoted from its own answer."""
+    return Judgement(
+        found.label, found.reason, replies.find_quote(found.quote, task.exchange.answer), found.sure
+    )
