@@ -3,26 +3,30 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, zip_longest
 from statistics import fmean
 
 from nonanswer.scoring.metrics import Labels, macro_f1, official_f1
 from nonanswer.taxonomy import CLARITY_OF
 
+Votes = Sequence[tuple[str, ...]]
+
 
 @dataclass(frozen=True, slots=True)
 class Agreement:
+    """The evasion scores are None where the annotators gave only clarity labels."""
+
     annotators: int
     rows: int
     """The rows that every annotator labelled. Only these are used."""
     majority_rows: int
-    """The rows on which more than half chose the same evasion label."""
+    """The rows on which more than half chose the same label."""
     clarity_kappa: float | None
     evasion_kappa: float | None
     clarity_f1: float
     """Macro-F1 of one annotator against another, averaged over the pairs."""
-    evasion_f1_avg: float
-    evasion_official_f1: float
+    evasion_f1_avg: float | None
+    evasion_official_f1: float | None
     """The official F1 of one annotator against the rest, averaged over the annotators."""
     official_f1_by_annotator: tuple[float, ...]
 
@@ -37,29 +41,31 @@ def fleiss_kappa(votes: Sequence[Sequence[str]]) -> float | None:
     return (observed - chance) / (1 - chance)
 
 
-def agreement(votes: Sequence[Labels]) -> Agreement | None:
-    """The agreement among each row's evasion labels, one per annotator. None without two annotators."""
-    annotators = max(map(len, votes), default=0)
-    evasion = [given for row in votes if len(given := list(filter(None, row))) == annotators]
-    if annotators < 2 or not evasion:
+def agreement(labels: Sequence[Labels]) -> Agreement | None:
+    """The agreement among each row's labels, one per annotator. None unless two labelled the same rows."""
+    annotators = [column for column in zip_longest(*labels) if any(column)]
+    votes = [row for row in zip(*annotators, strict=True) if all(row)]
+    if len(annotators) < 2 or not votes:
         return None
-    clarity = [[CLARITY_OF[label] for label in row] for row in evasion]
-    against_the_rest = tuple(
-        official_f1([row[index] for row in evasion], [row[:index] + row[index + 1 :] for row in evasion])
-        for index in range(annotators)
-    )
+    clarity = [tuple(CLARITY_OF.get(label, label) for label in row) for row in votes]
+    evasion = all(label in CLARITY_OF for row in votes for label in row)
+    each = tuple(_against_the_rest(votes, index) for index in range(len(annotators))) if evasion else ()
     return Agreement(
-        annotators=annotators,
-        rows=len(evasion),
-        majority_rows=sum(2 * max(Counter(row).values()) > annotators for row in evasion),
+        annotators=len(annotators),
+        rows=len(votes),
+        majority_rows=sum(2 * max(Counter(row).values()) > len(row) for row in votes),
         clarity_kappa=fleiss_kappa(clarity),
-        evasion_kappa=fleiss_kappa(evasion),
+        evasion_kappa=fleiss_kappa(votes) if evasion else None,
         clarity_f1=_pairwise_f1(clarity),
-        evasion_f1_avg=_pairwise_f1(evasion),
-        evasion_official_f1=fmean(against_the_rest),
-        official_f1_by_annotator=against_the_rest,
+        evasion_f1_avg=_pairwise_f1(votes) if evasion else None,
+        evasion_official_f1=fmean(each) if evasion else None,
+        official_f1_by_annotator=each,
     )
 
 
-def _pairwise_f1(votes: Sequence[Sequence[str]]) -> float:
+def _against_the_rest(votes: Votes, index: int) -> float:
+    return official_f1([row[index] for row in votes], [row[:index] + row[index + 1 :] for row in votes])
+
+
+def _pairwise_f1(votes: Votes) -> float:
     return fmean(macro_f1(one, other) for one, other in combinations(zip(*votes, strict=True), 2))

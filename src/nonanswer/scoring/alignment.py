@@ -1,9 +1,9 @@
 """Finding the prediction that belongs to each gold row, or refusing files that do not line up."""
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import product
-from os.path import commonprefix
+from collections.abc import Iterator, Sequence
+from itertools import product, takewhile
+from operator import eq
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
@@ -60,12 +60,13 @@ def _shared_ids(predicted: Rows, gold: Rows) -> tuple[list[str], list[str]] | No
 
 
 def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> list[Labelled]:
-    sources, gold_sources = _column(predicted, "source"), _column(gold, "source")
-    if Counter(zip(ours, sources, strict=True)) != Counter(zip(theirs, gold_sources, strict=True)):
-        sources, gold_sources = [""] * len(predicted), [""] * len(gold)
-    waiting = dict(zip(_keys(ours, sources), predicted, strict=True))
+    for marks, gold_marks in zip(_marks(predicted), _marks(gold), strict=True):
+        keys, gold_keys = _keys(ours, marks), _keys(theirs, gold_marks)
+        if set(keys) == set(gold_keys):
+            break
+    waiting = dict(zip(keys, predicted, strict=True))
     ordered = []
-    for key, truth in zip(_keys(theirs, gold_sources), gold, strict=True):
+    for key, truth in zip(gold_keys, gold, strict=True):
         if key not in waiting:
             raise NonanswerError(f"{place_of(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
         ordered.append(waiting.pop(key))
@@ -75,11 +76,17 @@ def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> l
     return ordered
 
 
-def _keys(ids: list[str], sources: list[str]) -> list[tuple[str, str, int]]:
-    """An id can recur: its source tells its rows apart, and then their order."""
+def _marks(rows: Rows) -> Iterator[list[str]]:
+    """What may tell apart the rows of an id that recurs: their source, their text, or only their order."""
+    yield _column(rows, "source")
+    yield [row.exchange.digest for row in rows]
+    yield [""] * len(rows)
+
+
+def _keys(ids: list[str], marks: list[str]) -> list[tuple[str, str, int]]:
     seen: Counter[tuple[str, str]] = Counter()
     keys = []
-    for pair in zip(ids, sources, strict=True):
+    for pair in zip(ids, marks, strict=True):
         seen[pair] += 1
         keys.append((*pair, seen[pair]))
     return keys
@@ -89,7 +96,8 @@ def _check_text(guess: Labelled, truth: Labelled) -> None:
     for field in ("question", "answer"):
         ours, theirs = (squeeze(getattr(row.exchange, field)) for row in (guess, truth))
         if ours and theirs and ours != theirs:
-            start = max(0, len(commonprefix([ours, theirs])) - 20)
+            same = sum(1 for _ in takewhile(bool, map(eq, ours, theirs)))
+            start = max(0, same - 20)
             raise NonanswerError(
                 f"{place_of(guess)} does not line up with {place_of(truth)}: the {field} has "
                 f"{ours[start : start + 50]!r} against {theirs[start : start + 50]!r}.\n{_MEND}"

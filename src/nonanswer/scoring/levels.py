@@ -49,7 +49,7 @@ class Level:
             "level": self.name,
             "gold": hashlib.sha256(json.dumps(self.votes).encode()).hexdigest()[:8],
             "rows": sum(map(bool, self.votes)),
-            "annotators": self.counts.shape[1] - 1,
+            "annotators": int(self.counts[:, 1:].any(axis=(0, 2, 3)).sum()),
             "unit": resampler.unit,
             "resamples": resampler.resamples,
             "seed": resampler.seed,
@@ -63,7 +63,7 @@ def levels(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> tuple[Lev
     predicted = align(predicted, gold)
     guesses = [clarity_of(row) for row in predicted]
     clarity = _level("clarity", CLARITY, _CLARITY_METRICS, guesses, [[clarity_of(row)] for row in gold])
-    votes = [row.annotators if any(row.annotators) else [row.evasion] for row in gold]
+    votes = [_evasion_votes(row) for row in gold]
     evasion = _level("evasion", EVASION, _EVASION_METRICS, [row.evasion for row in predicted], votes)
     if clarity is None and evasion is None:
         raise NonanswerError(
@@ -75,6 +75,11 @@ def levels(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> tuple[Lev
 
 def clarity_of(row: Labelled) -> str | None:
     return row.clarity or CLARITY_OF.get(row.evasion or "")
+
+
+def _evasion_votes(row: Labelled) -> list[str | None]:
+    votes = [label if label in EVASION else None for label in row.annotators]
+    return votes if any(votes) else [row.evasion]
 
 
 def _level(

@@ -3,6 +3,7 @@
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 
 from nonanswer.records import Verdict
@@ -19,7 +20,7 @@ METHODS: dict[Method, str] = {
     "so with only a few it is often wide.",
 }
 
-EVENT_COLUMNS = ("event", "event_id", "interview", "interview_id", "hearing", "url", "input_source")
+EVENT_COLUMNS = ("event", "event_id", "interview", "interview_id", "hearing", "url")
 
 # A short reply such as "Yes." recurs by chance, so only neighbouring rows are taken to share it.
 _SHORT_REPLY = 60
@@ -145,11 +146,16 @@ def cell(row: Row, column: str) -> str:
 
 def event_of(row: Row) -> str:
     """The event that a row is from: the one that a user's column names, or else its source and date."""
-    names = {slug(name): name for name in row if not name.startswith("p_")}
+    names = columns_by_slug(tuple(row))
     for column in EVENT_COLUMNS:
         if column in names and (event := cell(row, names[column])):
             return event
-    return f"{cell(row, 'source')} {cell(row, names.get('date', 'date'))}".strip()
+    return " ".join(cell(row, names.get(name, name)) for name in ("source", "input_source", "date"))
+
+
+@lru_cache(maxsize=16)
+def columns_by_slug(header: tuple[str, ...]) -> dict[str, str]:
+    return {slug(name): name for name in reversed(header)}
 
 
 def _clarity(row: Row, prefix: str, where: str) -> str | None:

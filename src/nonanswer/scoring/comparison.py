@@ -1,0 +1,97 @@
+"""Clarity rates side by side, for each value of a column."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from typing import Any
+
+from nonanswer.errors import NonanswerError
+from nonanswer.scoring.grouping import DATE_PARTS, find_column, group_of, missing_column
+from nonanswer.scoring.rates import Rates, Row, Tally, cell, event_of
+from nonanswer.scoring.repeats import Cells, Repeats
+from nonanswer.taxonomy import slug
+
+NOT_GIVEN = "(not given)"
+GROUP_LIMIT = 5000
+
+_IDENTITY = ("id", "speaker", "question", "answer")
+_LABELS = ("status", "clarity", "evasion", "corrected_clarity", "corrected_evasion")
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    by: str
+    groups: dict[str, Rates]
+    """Dates and numbers in their order; anything else with the largest group first."""
+    models: dict[str, int]
+    """How many classified rows each model labelled."""
+    repeats: int
+    """The rows that were given more than once, and counted once."""
+    copies: list[list[str]]
+    """Sources with different names and the same exchanges. Each is counted."""
+    signature: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str | None = None) -> Comparison:
+    """The rates for each value of `by`, from pairs of a file's name and its result rows.
+
+    `event` is the column that names each row's event, where `event_of` would not find it.
+    """
+    repeats = Repeats((*_IDENTITY, "model") if slug(by) == "model" else _IDENTITY)
+    tallies: dict[str, Tally] = {}
+    spellings: dict[str, str] = {}
+    models: Counter[str] = Counter()
+    for row in repeats.distinct(row for file, rows in results for row in _grouped(rows, by, event, file)):
+        # Names differ in case from one transcript to the next; two files' names may differ only in case.
+        group = spellings.setdefault(
+            row["group"] if by == "source" else row["group"].casefold(), row["group"]
+        )
+        tallies.setdefault(group or NOT_GIVEN, Tally()).add(row, event=row["event"])
+        if row["model"] and row["clarity"]:
+            models[row["model"]] += 1
+        if len(tallies) > GROUP_LIMIT:
+            raise NonanswerError(f"{by!r} has over {GROUP_LIMIT:,} values. Compare by a column with fewer.")
+    groups = _ordered({group: tally.rates() for group, tally in tallies.items()})
+    if not any(rates.n for rates in groups.values()):
+        raise NonanswerError("No row is classified, so there are no rates. See the results' status column.")
+    if list(groups) == [NOT_GIVEN]:
+        raise NonanswerError(f"The column {by!r} is empty in every row. Fill it in, or compare by another.")
+    signature = f"by:{by}|event:{event or 'auto'}|interval:wilson-jackknife-95|version:{version('nonanswer')}"
+    return Comparison(by, groups, dict(models.most_common()), repeats.dropped, repeats.copies(), signature)
+
+
+def _grouped(rows: Iterable[Row], by: str, event: str | None, file: str) -> Iterator[Cells]:
+    """What a comparison needs of each row. In JSON Lines, only some rows may have a column."""
+    row: Row = {}
+    found: set[str | None] = {None}
+    for row in rows:
+        group, column = group_of(row, by, file), event and find_column(row, event)
+        found |= {None if group is None else by, event if column else None}
+        yield {name: cell(row, name) for name in (*_IDENTITY, *_LABELS, "source", "context", "model")} | {
+            "group": group or "",
+            "event": (column and cell(row, column)) or event_of(row),
+        }
+    if by not in found and slug(by) in DATE_PARTS:
+        raise NonanswerError(
+            f"{file}: no date column, and no date in the name of {cell(row, 'source')!r}. "
+            "Add a column called date, or name the transcripts like briefing-2024-01-31.txt."
+        )
+    for name in (by, event):
+        if name and name not in found:
+            raise missing_column(name, row, file)
+
+
+def _ordered(groups: Mapping[str, Rates]) -> dict[str, Rates]:
+    named = [group for group in groups if group != NOT_GIVEN]
+    if all(re.fullmatch(r"-?\d+(\.\d+)?", group) for group in named):
+        named.sort(key=float)
+    elif all(re.fullmatch(r"\d{4}(-\d\d){1,2}", group) for group in named):
+        named.sort()
+    else:
+        named.sort(key=lambda group: (-groups[group].n, group))
+    return {group: groups[group] for group in [*named, NOT_GIVEN] if group in groups}
