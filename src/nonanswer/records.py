@@ -135,7 +135,7 @@ class Labelled:
     clarity: str | None
     evasion: str | None
     annotators: tuple[str, ...] = ()
-    """Each annotator's own label, where there were several."""
+    """Each annotator's own label, where there were several. One who skipped the row has an empty string."""
     group: str | None = None
     """The interview that the exchange belongs to."""
 

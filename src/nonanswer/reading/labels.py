@@ -88,7 +88,7 @@ def _given_labels(row: Row, where: str) -> Labels:
     prefix = "input_" if is_result(row) else ""
     clarities = [f"{prefix}clarity", "clarity_label"]
     evasions = [f"{prefix}evasion", "evasion_label"]
-    each = (_label(row, [name], CLARITY + EVASION, where) for name in annotator_columns(row.cells))
+    each = [_label(row, [name], CLARITY + EVASION, where) or "" for name in annotator_columns(row.cells)]
     annotators = tuple(filter(None, each))
     clarity, evasion = _label(row, clarities, CLARITY, where), _label(row, evasions, EVASION, where)
     # Beside other label columns, `label` may be anything of the user's.
@@ -99,7 +99,7 @@ def _given_labels(row: Row, where: str) -> Labels:
     if not evasion and voted in EVASION and clarity in (None, CLARITY_OF[voted]):
         evasion = voted
     clarity = _completed(clarity, evasion).clarity or _majority([CLARITY_OF.get(a, a) for a in annotators])
-    return Labels(clarity, evasion, annotators)
+    return Labels(clarity, evasion, tuple(each) if annotators else ())
 
 
 def _label(row: Row, names: Iterable[str], labels: tuple[str, ...], where: str) -> str | None:
