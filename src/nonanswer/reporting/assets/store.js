@@ -1,0 +1,64 @@
+// The page's rows, and the reader's corrections to them. The other scripts follow this one in one module.
+
+const one = (selector, root = document) => root.querySelector(selector);
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+
+const data = JSON.parse(one("#data").textContent);
+const marks = new Map(all(".strip a").map((mark) => [mark.hash, mark]));
+
+const turns = all(".turn").map((element, index) => {
+  const turn = { element, ...element.dataset };
+  turn.rows = all(".row", element).map((rowElement, position) => {
+    const row = data.turns[index].rows[position];
+    return {
+      ...row,
+      ...rowElement.dataset,
+      turn,
+      element: rowElement,
+      mark: marks.get(`#${rowElement.id}`),
+      cells: { ...data.turns[index].cells, ...row.cells },
+      question: one(".question", rowElement).textContent,
+      correction: row.built,
+    };
+  });
+  return turn;
+});
+const rows = turns.flatMap((turn) => turn.rows);
+const labelled = rows.filter((row) => row.label in data.labels);
+
+const rowOf = (element) => rows.find((row) => row.element.contains(element));
+const labelOf = (row) => data.labels[row.correction || row.label];
+const isChanged = (row) => row.correction !== row.built;
+
+// An edit follows its row into a rebuilt page, unless that page was built with another correction.
+const storageKey = (row) => JSON.stringify(["nonanswer", row.cells.source, row.cells.id, row.built]);
+let canStore = true;
+
+function recall(row) {
+  try {
+    const stored = localStorage.getItem(storageKey(row));
+    row.correction = stored === "" || Object.hasOwn(data.labels, stored) ? stored : row.built;
+  } catch {
+    canStore = false;
+  }
+}
+
+function correct(row, label) {
+  row.correction = label;
+  try {
+    if (isChanged(row)) localStorage.setItem(storageKey(row), label);
+    else localStorage.removeItem(storageKey(row));
+  } catch {
+    canStore = false;
+  }
+}
+
+function correctionsCsv() {
+  const columns = ["id", "source", "location", "asker", "speaker", "question", "context", "answer", "clarity", "evasion"];
+  const records = labelled
+    .filter((row) => row.correction)
+    .map((row) => [...columns.map((column) => row.cells[column]), labelOf(row).clarity, labelOf(row).evasion]);
+  const field = (cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
+  const lines = [[...columns, "corrected_clarity", "corrected_evasion"], ...records];
+  return `\ufeff${lines.map((cells) => `${cells.map(field).join(",")}\r\n`).join("")}`;
+}

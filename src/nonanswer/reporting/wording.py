@@ -1,0 +1,87 @@
+"""What the page and the terminal both say about verdicts."""
+
+from nonanswer.records import Exchange, Measurement, Verdict
+from nonanswer.scoring.rates import Rates
+from nonanswer.taxonomy import CLARITY_OF, MEANING
+from nonanswer.text import printable, squeeze
+
+UNNAMED = "Unnamed speaker"
+TRUNCATED = "The model read only part of this exchange, because of its length."
+NOT_MEASURED = "How often this model is wrong has not been measured."
+MAY_DIFFER = "On other kinds of material it may do better or worse."
+
+STATUSES = {
+    "cut_off": ("Cut off", "The question or the reply was interrupted before there was anything to judge."),
+    "no_answer": ("No reply recorded", "The source has no reply to this question."),
+    "no_question": ("No question recorded", "The source has no question for this reply."),
+    "failed": ("Model failed", "The model gave no label."),
+}
+"""The name and the meaning of each status that has no label."""
+
+
+def name(text: str) -> str:
+    return printable(squeeze(text))
+
+
+def answerer(exchange: Exchange) -> str:
+    return name(exchange.speaker) or UNNAMED
+
+
+def turn_of(exchange: Exchange) -> tuple[str, ...]:
+    """Equal for neighbouring sub-questions of one turn, which share a reply."""
+    # With no turn to go by, a second "No." is a second reply, while a long reply does not recur by chance.
+    asked = exchange.context or (exchange.location if len(exchange.answer) < 60 else "")
+    return exchange.source, exchange.asker, exchange.speaker, asked, exchange.answer
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """In whole numbers, but never 0% for some or 100% for not all."""
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{int(share * 100 + 0.5)}%"
+
+
+def interval(low: float, high: float) -> str:
+    return f"{low * 100:.0f}–{high:.0%}"
+
+
+def correction(verdict: Verdict) -> str | None:
+    """The most specific label that a person gave a classified row."""
+    if verdict.status != "classified":
+        return None
+    return verdict.corrected_evasion or verdict.corrected_clarity
+
+
+def clarity_of(label: str) -> str:
+    return CLARITY_OF.get(label, label)
+
+
+def describe(label: str) -> tuple[str, str]:
+    """The name and the meaning of a status, or of a label of either level."""
+    if label in STATUSES:
+        return STATUSES[label]
+    return " · ".join(dict.fromkeys((clarity_of(label), label))), MEANING[label]
+
+
+def outcome(verdict: Verdict) -> str:
+    """The model's most specific label, or else the status."""
+    return verdict.evasion or verdict.clarity or verdict.status
+
+
+def certainty(verdict: Verdict) -> str:
+    if verdict.confidence is None:
+        return ""
+    # No model is certain, whatever its probabilities round to.
+    return f"{percent(min(verdict.confidence, 0.999))} confidence"
+
+
+def left_out(rates: Rates) -> str:
+    return ", ".join(f"{STATUSES[status][0].lower()}: {n:,}" for status, n in rates.left_out.items())
+
+
+def error_rate(measurement: Measurement) -> str:
+    """For example: 31% of 308 questions in a test set."""
+    wrong = percent(1 - measurement.clarity_accuracy)
+    return f"{wrong} of {count(measurement.rows, 'question')} in {name(measurement.measured_on)}"
