@@ -36,3 +36,15 @@ def cli(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory):
+    """The folder of a tiny model, really trained on the task in toy.py. Copy it before changing it."""
+    from toy import write_task
+
+    from nonanswer.training.run import train
+
+    folder = write_task(tmp_path_factory.mktemp("toy"))
+    train(folder / "recipe.toml", folder / "data.jsonl", folder / "model")
+    return folder / "model"

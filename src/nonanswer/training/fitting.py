@@ -1,0 +1,165 @@
+"""From a recipe and labelled rows to a trained network."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from sklearn.metrics import f1_score
+from torch import Tensor
+
+from nonanswer.classifiers.decision import Decision, Floats
+from nonanswer.classifiers.inputs import Tokeniser, Tokens
+from nonanswer.errors import NonanswerError
+from nonanswer.files import whole_file
+from nonanswer.records import Exchange, Labelled
+from nonanswer.training.activations import Activations
+from nonanswer.training.backbone import Trunk, load_backbone, split_backbone
+from nonanswer.training.batches import Rows
+from nonanswer.training.examples import Example, training_examples, usable
+from nonanswer.training.loop import Loop
+from nonanswer.training.loss import Objective
+from nonanswer.training.network import Network
+from nonanswer.training.onnx_export import example_inputs, export_graph
+from nonanswer.training.progress import log
+from nonanswer.training.recipe import Recipe
+from nonanswer.training.selection import evidence_passage, fit_selector
+from nonanswer.training.splits import split_rows
+
+TRUNK = "trunk.onnx"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    recipe: Recipe
+    network: Network
+    trunk: Trunk | None
+    tokeniser: Tokeniser
+    revision: str | None
+    train: list[int]
+    validation: list[int]
+    """Numbers of the rows that were given."""
+    examples: int
+    epoch_scores: list[float]
+    on_qevasion: bool
+    """Its licence binds the weights, so the card must say so whatever the recipe says."""
+
+    def logits(self, exchanges: Sequence[Exchange]) -> Floats:
+        """Computed in fp32 throughout: the reference that an exported model is checked against."""
+        tokens = [self.tokeniser(exchange) for exchange in exchanges]
+        rows = Rows(tokens, _pad_id(self.network), self._states if self.trunk else None)
+        return rows.logits(self.network, self.recipe.optimiser.tokens_per_pass).numpy()
+
+    def _states(self, row: Tokens) -> Tensor:
+        assert self.trunk
+        states: Tensor = self.trunk(torch.from_numpy(row.ids), torch.from_numpy(row.type_ids))
+        return states
+
+
+def fit(
+    recipe: Recipe, base: Path, rows: Sequence[Labelled], work: Path, device: str | None = None
+) -> Fitted:
+    """Train, or go on training, in the folder `work`. The recipe's paths are relative to `base`."""
+    target = _choose_device(device)
+    train, validation = split_rows(rows, usable(rows, recipe), recipe.split)
+    examples = training_examples(recipe, base, rows, train)
+    held_out = [rows[i] for i in validation]
+    log.info("%d training examples, %d validation rows, on %s", len(examples), len(held_out), target)
+
+    torch.manual_seed(recipe.seed)
+    backbone, tokenizer, revision = load_backbone(recipe, base)
+    _claim(work, _fingerprint(recipe, revision, examples, held_out))
+    tokeniser = Tokeniser(tokenizer, recipe.input)
+    if recipe.input.long_answers == "select":
+        tokeniser.selector = fit_selector(examples, tokeniser)
+    tokens = [tokeniser(example.exchange) for example in examples]
+    held_out_tokens = [tokeniser(row.exchange) for row in held_out]
+    log.info("%d tokens an epoch", sum(row.ids.size for row in tokens))
+
+    trunk, activations = None, None
+    if recipe.backbone.frozen_blocks:
+        trunk, backbone = split_backbone(backbone, recipe.backbone.frozen_blocks)
+        activations = _cache_trunk(trunk, recipe, work, tokens + held_out_tokens)
+    network = Network(backbone, recipe.head, on_trunk=trunk is not None).to(target)
+    pad_id = _pad_id(network)
+    scores = Loop(
+        recipe,
+        network,
+        Objective(examples, recipe.head.labels, recipe.loss).to(target),
+        Rows(tokens, pad_id, activations),
+        [evidence_passage(example, row.passages) for example, row in zip(examples, tokens, strict=True)],
+        _validator(recipe, network, Rows(held_out_tokens, pad_id, activations), held_out),
+        work / "checkpoint.pt",
+    ).run()
+    if activations:
+        activations.close()
+    on_qevasion = any("presidency.ucsb.edu" in (row.group or "") for row in rows)
+    return Fitted(
+        recipe, network, trunk, tokeniser, revision, train, validation, len(examples), scores, on_qevasion
+    )
+
+
+def _choose_device(name: str | None) -> torch.device:
+    if name not in (None, "cpu") and not (name.startswith("cuda") and torch.cuda.is_available()):
+        raise NonanswerError(
+            f"The device {name!r} is not available here. Use cpu, or cuda where torch finds a GPU."
+        )
+    return torch.device(name or ("cuda" if torch.cuda.is_available() else "cpu"))
+
+
+def _pad_id(network: Network) -> int:
+    return getattr(network.backbone.config, "pad_token_id", None) or 0
+
+
+def _fingerprint(
+    recipe: Recipe, revision: str | None, examples: list[Example], held_out: list[Labelled]
+) -> str:
+    """Covers all that shapes the weights, and so not the decision rule or the card."""
+    settings = recipe.model_dump_json(
+        exclude={"name": True, "decision": True, "card": True, "data": True, "export": {"min_agreement"}}
+    )
+    taught = [
+        (e.exchange.digest, e.exchange.context, e.target, e.labeller, e.evidence_start) for e in examples
+    ]
+    checked = [(row.exchange.digest, row.clarity, row.evasion) for row in held_out]
+    return hashlib.sha256(ascii((settings, revision, taught, checked)).encode()).hexdigest()
+
+
+def _claim(work: Path, fingerprint: str) -> None:
+    mark = work / "fingerprint"
+    if mark.exists() and mark.read_text() != fingerprint:
+        raise NonanswerError(
+            f"{work}: this holds an unfinished run with another recipe or other data. "
+            "Delete it to start again, or choose another output folder."
+        )
+    with whole_file(mark) as scratch:
+        scratch.write_text(fingerprint)
+
+
+def _cache_trunk(trunk: Trunk, recipe: Recipe, work: Path, tokens: list[Tokens]) -> Activations:
+    if not (work / TRUNK).exists():
+        log.info("Exporting the trunk")
+        inputs = example_inputs(recipe.input.long_answers == "windows")
+        del inputs["parts"]
+        export_graph(trunk, inputs, ["states"], work / TRUNK, int8=recipe.export.int8)
+    activations = Activations(work / TRUNK, work / "activations.sqlite")
+    activations.compute(tokens)
+    return activations
+
+
+def _validator(recipe: Recipe, network: Network, rows: Rows, gold: list[Labelled]) -> Callable[[], float]:
+    """Macro-F1 of the most probable label, at the level that the model is trained on."""
+    level = "clarity" if recipe.head.target == "clarity" else "evasion"
+    decision = Decision(labels=recipe.head.labels, first="evasion")
+
+    def validate() -> float:
+        logits = rows.logits(network, recipe.optimiser.tokens_per_pass).numpy()
+        pairs = [
+            (getattr(row, level), getattr(decision.choose(each), level))
+            for row, each in zip(gold, logits, strict=True)
+            if getattr(row, level)
+        ]
+        return float(f1_score(*zip(*pairs, strict=True), average="macro")) if pairs else 0.0
+
+    return validate

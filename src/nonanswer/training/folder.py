@@ -1,0 +1,52 @@
+"""A trained network as a model folder."""
+
+import shutil
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from nonanswer.classifiers.decision import Decision
+from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, Manifest, checksum
+from nonanswer.training.fitting import TRUNK, Fitted
+from nonanswer.training.network import Network
+from nonanswer.training.onnx_export import example_inputs, export_graph
+
+
+class _OneExchange(nn.Module):
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, inputs: Tensor, type_ids: Tensor, parts: Tensor) -> tuple[Tensor, ...]:
+        return tuple(output for output in self.network(inputs, type_ids, parts) if output is not None)
+
+
+def write_weights(fitted: Fitted, work: Path, folder: Path) -> Manifest:
+    """Fill a new `folder` with what the model needs to run. The manifest is not yet tuned or written."""
+    recipe = fitted.recipe
+    folder.mkdir()
+    inputs = example_inputs(recipe.input.long_answers == "windows")
+    graphs = ["model.onnx"]
+    if fitted.trunk:
+        graphs = [TRUNK, "top.onnx"]
+        for path in work.glob(f"{Path(TRUNK).stem}*"):
+            shutil.copy(path, folder)
+        with torch.no_grad():
+            inputs = {"states": fitted.trunk(inputs.pop("ids"), inputs["type_ids"])} | inputs
+    outputs = ["logits", "focus"] if recipe.head.pooling == "spans" else ["logits"]
+    network = _OneExchange(fitted.network.cpu())
+    export_graph(network, inputs, outputs, folder / graphs[-1], int8=recipe.export.int8)
+
+    fitted.tokeniser.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    if fitted.tokeniser.selector:
+        (folder / SELECTOR).write_text(fitted.tokeniser.selector.model_dump_json(), encoding="utf-8")
+    return Manifest(
+        name=recipe.name,
+        backbone=recipe.backbone.name if fitted.revision else Path(recipe.backbone.name).name,
+        backbone_revision=fitted.revision,
+        input=recipe.input,
+        decision=Decision(labels=recipe.head.labels),
+        graphs=tuple(graphs),
+        checksums={path.name: checksum(path) for path in sorted(folder.iterdir())},
+    )

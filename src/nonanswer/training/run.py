@@ -1,0 +1,94 @@
+"""`nonanswer train`: a recipe and a labelled table in, a measured model folder out."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import fmean
+
+from nonanswer.classifiers.decision import Decision, Floats
+from nonanswer.classifiers.encoder import Encoder
+from nonanswer.classifiers.manifest import CARD
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.labelled import read_labelled
+from nonanswer.records import Labelled
+from nonanswer.training.card import Trial, render_card
+from nonanswer.training.examples import find_files
+from nonanswer.training.fitting import Fitted, fit
+from nonanswer.training.folder import write_weights
+from nonanswer.training.progress import log
+from nonanswer.training.recipe import read_recipe
+from nonanswer.training.tuning import fit_decision
+
+
+def train(
+    recipe_path: Path,
+    data: str | Path,
+    output: Path,
+    test: str | Path | None = None,
+    device: str | None = None,
+) -> None:
+    """Train into the new folder `output`. Until it appears, whole, the run lives in a folder beside it."""
+    recipe, base = read_recipe(recipe_path), recipe_path.parent
+    if output.is_file() or (output.exists() and any(output.iterdir())):
+        raise NonanswerError(f"{output}: this already exists, and is never replaced. Choose another folder.")
+    rows = read_labelled(data)
+    test_rows = read_labelled(test) if test else []
+    checks = {path.name: read_labelled(path) for path in find_files(recipe.data.checks, base)}
+
+    work = output.resolve().with_name(f"{output.resolve().name}.unfinished")
+    fitted = fit(recipe, base, rows, work, device)
+    staged = work / "model"
+    shutil.rmtree(staged, ignore_errors=True)
+    write_model(fitted, work, staged, rows, test_rows, checks)
+    if output.exists():
+        output.rmdir()
+    staged.rename(output)
+    shutil.rmtree(work)
+
+
+def write_model(
+    fitted: Fitted,
+    work: Path,
+    folder: Path,
+    rows: Sequence[Labelled],
+    test: Sequence[Labelled],
+    checks: dict[str, list[Labelled]],
+) -> None:
+    """Export, then tune and measure the exported weights, since those are what users run."""
+    recipe = fitted.recipe
+    held_out = [rows[i] for i in fitted.validation]
+    exchanges = [row.exchange for row in held_out]
+    reference = fitted.logits(exchanges)
+    log.info("Exporting")
+    manifest = write_weights(fitted, work, folder)
+    log.info("Measuring")
+    logits = Encoder(folder, manifest).logits(exchanges)
+    decision = fit_decision(recipe, [rows[i] for i in fitted.train], held_out, logits)
+    agreement = _agreement(decision, reference, logits)
+    if agreement < recipe.export.min_agreement:
+        raise NonanswerError(
+            f"The exported weights agree with the fp32 model on only {agreement:.0%} of validation labels. "
+            "Set export.int8 = false, or lower export.min_agreement and run again."
+        )
+
+    manifest = manifest.model_copy(update={"decision": decision})
+    model = Encoder(folder, manifest)
+
+    def trials(sets: dict[str, Sequence[Labelled]]) -> list[Trial]:
+        return [
+            Trial.of(title, gold, model.classify(row.exchange for row in gold))
+            for title, gold in sets.items()
+            if any(row.clarity for row in gold)
+        ]
+
+    main = trials({"Test set": test, "Validation rows": held_out})
+    measurements = tuple(trial.measurement(recipe.card.material) for trial in main)
+    manifest = manifest.model_copy(update={"measurements": measurements})
+    checked = trials({f"Check `{name}`": gold for name, gold in checks.items()})
+    (folder / CARD).write_text(render_card(fitted, manifest, agreement, main, checked), encoding="utf-8")
+    manifest.write(folder)
+
+
+def _agreement(decision: Decision, reference: Floats, exported: Floats) -> float:
+    pairs = zip(map(decision.choose, reference), map(decision.choose, exported), strict=True)
+    return fmean((one.clarity, one.evasion) == (other.clarity, other.evasion) for one, other in pairs)

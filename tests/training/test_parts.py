@@ -1,0 +1,94 @@
+import json
+import math
+from collections import Counter
+
+import pytest
+import torch
+from toy import toy_rows, write_rows, write_task
+
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.labelled import read_labelled
+from nonanswer.records import Exchange
+from nonanswer.taxonomy import EVASION
+from nonanswer.training.backbone import load_backbone, run_backbone, split_backbone
+from nonanswer.training.examples import Example, answers_digest, training_examples
+from nonanswer.training.loss import Objective, class_weights
+from nonanswer.training.recipe import Backbone, Data, Loss, Recipe, Split, read_recipe
+from nonanswer.training.splits import split_rows
+from nonanswer.training.tiny import ARCHITECTURES
+
+
+@pytest.fixture
+def rows(tmp_path):
+    return read_labelled(write_rows(tmp_path / "data.jsonl", toy_rows()))
+
+
+def folds(rows, kind):
+    return [split_rows(rows, list(range(len(rows))), Split(kind=kind, fold=fold)) for fold in range(5)]
+
+
+def test_folds_keep_interviews_whole_and_hold_out_each_row_once(rows):
+    parts = folds(rows, "interview")
+    for train, validation in parts:
+        assert not {rows[i].group for i in train} & {rows[i].group for i in validation}
+    assert sorted(i for _, validation in parts for i in validation) == list(range(len(rows)))
+
+
+def test_stratified_folds_share_each_label_evenly(rows):
+    for _, validation in folds(rows, "stratified"):
+        assert Counter(rows[i].evasion for i in validation) == dict.fromkeys(EVASION, 4)
+
+
+def test_the_speaker_split_of_qevasion_is_kclaritys(shared):
+    rows = read_labelled(shared / "data/qevasion/train.parquet")
+    _, validation = split_rows(rows, list(range(len(rows))), Split(kind="speaker"))
+    assert Counter(rows[i].exchange.speaker for i in validation) == {"George W. Bush": 714}
+
+
+def test_additions_follow_their_row_into_its_fold(rows, tmp_path):
+    additions = [
+        {"row": 0, "evasion_label": "Implicit", "evidence_start": 0},
+        {"row": 0, "question": "Is it sunny?", "evasion_label": "Dodging"},
+        {"row": 1, "question": "Is it raining?", "evasion_label": "Dodging"},
+    ]
+    (tmp_path / "more.jsonl").write_text("\n".join(map(json.dumps, additions)))
+    data = Data(additions=("more.jsonl",), additions_for=answers_digest(rows), second_opinion=0.25)
+    recipe = Recipe(name="r", backbone=Backbone(name="b"), data=data)
+    assert [(e.exchange.question, e.target) for e in training_examples(recipe, tmp_path, rows, [0])] == [
+        (rows[0].exchange.question, {"Explicit": 0.75, "Implicit": 0.25}),
+        ("Is it sunny?", {"Dodging": 1.0}),
+    ]
+    with pytest.raises(NonanswerError, match="rows of another file"):
+        training_examples(recipe, tmp_path, rows[::-1], [0])
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_a_trunk_and_its_top_are_the_whole_backbone(tmp_path, architecture):
+    model, _, _ = load_backbone(read_recipe(write_task(tmp_path, architecture) / "recipe.toml"), tmp_path)
+    trunk, top = split_backbone(model, 1)
+    ids = torch.tensor([[2, 9, 8, 7, 12, 3]])
+    types = torch.zeros_like(ids)
+    joined = run_backbone(top, types, inputs_embeds=trunk(ids, types))
+    assert torch.allclose(joined, run_backbone(model, types, input_ids=ids), atol=1e-5)
+
+
+def test_class_weights():
+    counts = torch.tensor([64.0, 32.0, 4.0])
+    assert class_weights(counts, "balanced").tolist() == pytest.approx([100 / 192, 100 / 96, 100 / 12])
+    capped = [1.25, 0.32**-0.5, 2.5]
+    assert class_weights(counts, "sqrt").tolist() == pytest.approx(
+        [3 * w / sum(capped) for w in capped], 1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("label", "settings", "expected"),
+    [
+        ("Explicit", Loss(), math.log(9)),
+        ("Explicit", Loss(focal_gamma=2), (8 / 9) ** 2 * math.log(9)),
+        ("Clear Non-Reply", Loss(), math.log(3)),
+    ],
+)
+def test_the_loss_of_a_model_that_knows_nothing(label, settings, expected):
+    objective = Objective([Example(Exchange("q", "a"), {label: 1.0}, "")], EVASION, settings)
+    assert objective(torch.tensor([0]), torch.zeros(1, 9)).item() == pytest.approx(expected)
