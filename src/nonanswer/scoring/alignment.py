@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import product, takewhile
 from operator import eq
+from pathlib import PureWindowsPath
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
@@ -62,7 +63,7 @@ def _shared_ids(predicted: Rows, gold: Rows) -> tuple[list[str], list[str]] | No
 def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> list[Labelled]:
     for marks, gold_marks in zip(_marks(predicted), _marks(gold), strict=True):
         keys, gold_keys = _keys(ours, marks), _keys(theirs, gold_marks)
-        if set(keys) == set(gold_keys):
+        if all(marks) and set(keys) >= set(gold_keys):
             break
     waiting = dict(zip(keys, predicted, strict=True))
     ordered = []
@@ -70,7 +71,9 @@ def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> l
         if key not in waiting:
             raise NonanswerError(f"{place_of(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
         ordered.append(waiting.pop(key))
-    for key, guess in waiting.items():
+    # A file of corrections holds only the rows that somebody checked.
+    if waiting and not all(_column(gold, "corrected_clarity")):
+        key, guess = next(iter(waiting.items()))
         cause = "is used more often than" if key[0] in theirs else "is not"
         raise NonanswerError(f"{place_of(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")
     return ordered
@@ -78,7 +81,9 @@ def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> l
 
 def _marks(rows: Rows) -> Iterator[list[str]]:
     """What may tell apart the rows of an id that recurs: their source, their text, or only their order."""
-    yield _column(rows, "source")
+    sources = _column(rows, "source")
+    yield sources
+    yield [PureWindowsPath(source).name for source in sources]
     yield [row.exchange.digest for row in rows]
     yield [""] * len(rows)
 

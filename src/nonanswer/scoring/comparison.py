@@ -3,21 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.metadata import version
-from typing import Any
 
 from nonanswer.errors import NonanswerError
 from nonanswer.scoring.grouping import DATE_PARTS, find_column, group_of, missing_column
 from nonanswer.scoring.rates import Rates, Row, Tally, cell, event_of
-from nonanswer.scoring.repeats import Cells, Repeats
+from nonanswer.scoring.repeats import LABEL_COLUMNS, Cells, Repeats
 from nonanswer.taxonomy import slug
 
 NOT_GIVEN = "(not given)"
 GROUP_LIMIT = 5000
 
 _IDENTITY = ("id", "speaker", "question", "answer")
-_LABELS = ("status", "clarity", "evasion", "corrected_clarity", "corrected_evasion")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,10 +29,9 @@ class Comparison:
     """The rows that were given more than once, and counted once."""
     copies: list[list[str]]
     """Sources with different names and the same exchanges. Each is counted."""
+    namesake: str | None
+    """The user's own column, where ours took its name: `input_source` beside `source`."""
     signature: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str | None = None) -> Comparison:
@@ -46,12 +43,14 @@ def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str
     tallies: dict[str, Tally] = {}
     spellings: dict[str, str] = {}
     models: Counter[str] = Counter()
+    namesake = None
     for row in repeats.distinct(row for file, rows in results for row in _grouped(rows, by, event, file)):
         # Names differ in case from one transcript to the next; two files' names may differ only in case.
         group = spellings.setdefault(
             row["group"] if by == "source" else row["group"].casefold(), row["group"]
         )
         tallies.setdefault(group or NOT_GIVEN, Tally()).add(row, event=row["event"])
+        namesake = namesake or row["namesake"] or None
         if row["model"] and row["clarity"]:
             models[row["model"]] += 1
         if len(tallies) > GROUP_LIMIT:
@@ -62,7 +61,9 @@ def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str
     if list(groups) == [NOT_GIVEN]:
         raise NonanswerError(f"The column {by!r} is empty in every row. Fill it in, or compare by another.")
     signature = f"by:{by}|event:{event or 'auto'}|interval:wilson-jackknife-95|version:{version('nonanswer')}"
-    return Comparison(by, groups, dict(models.most_common()), repeats.dropped, repeats.copies(), signature)
+    return Comparison(
+        by, groups, dict(models.most_common()), repeats.dropped, repeats.copies(), namesake, signature
+    )
 
 
 def _grouped(rows: Iterable[Row], by: str, event: str | None, file: str) -> Iterator[Cells]:
@@ -72,8 +73,9 @@ def _grouped(rows: Iterable[Row], by: str, event: str | None, file: str) -> Iter
     for row in rows:
         group, column = group_of(row, by, file), event and find_column(row, event)
         found |= {None if group is None else by, event if column else None}
-        yield {name: cell(row, name) for name in (*_IDENTITY, *_LABELS, "source", "context", "model")} | {
+        yield {name: cell(row, name) for name in (*_IDENTITY, *LABEL_COLUMNS, "source", "context")} | {
             "group": group or "",
+            "namesake": find_column(row, f"input_{by}") or "",
             "event": (column and cell(row, column)) or event_of(row),
         }
     if by not in found and slug(by) in DATE_PARTS:

@@ -69,6 +69,8 @@ class EvasionScores(Scores):
 @dataclass(frozen=True, slots=True)
 class Evaluation:
     rows: int
+    predictions: int
+    """More than the gold's rows only where the gold is a file of corrections."""
     interviews: int
     resampled: str
     """What the intervals resample: `interviews`, and `replies` or `rows` where interviews are few."""
@@ -89,6 +91,7 @@ def evaluate(
     resampler = Resampler(gold, seed, resamples)
     return Evaluation(
         rows=len(gold),
+        predictions=len(predicted),
         interviews=resampler.interviews,
         resampled=resampler.unit,
         clarity=_clarity_scores(clarity, resampler) if clarity else None,

@@ -14,6 +14,7 @@ from nonanswer.records import Labelled
 from nonanswer.scoring import counts
 from nonanswer.scoring.alignment import align, name_of
 from nonanswer.scoring.counts import Array
+from nonanswer.scoring.metrics import LabelSets
 from nonanswer.scoring.resampling import Resampler
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
 
@@ -92,6 +93,6 @@ def _level(
     votes = [list(filter(None, row)) for row in gold]
     if not any(predicted) or not any(votes):
         return None
-    golds = [votes, *map(counts.as_sets, zip_longest(*gold))]
+    golds: list[LabelSets] = [votes, *map(counts.as_sets, zip_longest(*gold))]
     stacked = np.stack([counts.count_rows(predicted, each, labels) for each in golds], axis=1)
     return Level(name, labels, metrics, predicted, votes, stacked)

@@ -10,8 +10,10 @@ from pathlib import PureWindowsPath
 
 Cells = Mapping[str, str]
 
-_KEEP = """INSERT INTO kept VALUES (?, ?, ?) ON CONFLICT (key)
-    DO UPDATE SET rank = excluded.rank, cells = excluded.cells WHERE excluded.rank > rank"""
+LABEL_COLUMNS = ("status", "clarity", "evasion", "corrected_clarity", "corrected_evasion", "model")
+
+_KEEP = """INSERT INTO kept VALUES (?, ?, ?, ?) ON CONFLICT (key)
+    DO UPDATE SET rank = excluded.rank, labels = excluded.labels WHERE excluded.rank > rank"""
 
 
 class Repeats:
@@ -20,20 +22,21 @@ class Repeats:
     def __init__(self, identity: Iterable[str]) -> None:
         self.dropped = 0
         self._identity = tuple(identity)
-        self._paths: dict[str, str] = {}
+        self._paths: defaultdict[str, list[str]] = defaultdict(list)
         self._contents: defaultdict[str, int] = defaultdict(int)
 
     def distinct(self, rows: Iterable[Cells]) -> Iterator[Cells]:
-        """Of two with one source and identity, the corrected one, then the labelled one, then the first."""
+        """The first row of each source and identity. A later one can only add a label or a correction."""
         with closing(sqlite3.connect("")) as store:
-            store.execute("CREATE TABLE kept (key PRIMARY KEY, rank, cells)")
+            store.execute("CREATE TABLE kept (key PRIMARY KEY, rank, cells, labels)")
             for row in rows:
-                rank = 2 * bool(row["corrected_clarity"]) + bool(row["clarity"])
                 key = _digest(self._path(row["source"]), *(row[name] for name in self._identity))
-                store.execute(_KEEP, [key, rank, json.dumps(row)])
+                rank = 2 * bool(row["corrected_clarity"]) + bool(row["clarity"])
+                labels = {name: row[name] for name in LABEL_COLUMNS if row[name]}
+                store.execute(_KEEP, [key, rank, json.dumps(row), json.dumps(labels)])
                 self.dropped += 1
-            for [text] in store.execute("SELECT cells FROM kept ORDER BY rowid"):
-                row = json.loads(text)
+            for cells, labels in store.execute("SELECT cells, labels FROM kept ORDER BY rowid"):
+                row = json.loads(cells) | json.loads(labels)
                 self.dropped -= 1
                 self._contents[row["source"]] += int.from_bytes(_digest(*map(row.get, self._identity)))
                 yield row
@@ -47,11 +50,13 @@ class Repeats:
 
     def _path(self, source: str) -> str:
         """One name for a file that was analysed as `a.txt` and again as `/home/me/a.txt`."""
-        if source not in self._paths:
-            path = "/" + PureWindowsPath(source).as_posix().lstrip("./")
-            same = (seen for seen in self._paths.values() if seen.endswith(path) or path.endswith(seen))
-            self._paths[source] = next(same, path)
-        return self._paths[source]
+        parsed = PureWindowsPath(source)  # It knows both kinds of slash.
+        path, namesakes = "/" + parsed.as_posix().lstrip("./"), self._paths[parsed.name]
+        for seen in namesakes:
+            if seen.endswith(path) or path.endswith(seen):
+                return seen
+        namesakes.append(path)
+        return path
 
 
 def _digest(*texts: str) -> bytes:

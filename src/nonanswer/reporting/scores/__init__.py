@@ -1,0 +1,1 @@
+"""Scores and comparisons as terminal output, tables and plots."""

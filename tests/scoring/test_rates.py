@@ -1,0 +1,127 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from nonanswer.errors import NonanswerError
+from nonanswer.records import Exchange, Verdict
+from nonanswer.scoring.proportions import student_t
+from nonanswer.scoring.rates import Tally, rates
+from nonanswer.taxonomy import CLARITY
+
+REPLY, AMBIVALENT, NON_REPLY = CLARITY
+LONG = "We have looked at the harbour plan from every side and will keep doing so, part"
+
+
+def event(name, clear, rows, per_reply=1):
+    return [
+        {"source": name, "answer": f"{LONG} {i // per_reply}.", "clarity": REPLY if i < clear else AMBIVALENT}
+        for i in range(rows)
+    ]
+
+
+def width(rows):
+    share = rates(rows).shares[REPLY]
+    return share.high - share.low
+
+
+def test_corrections_win_and_other_statuses_enter_no_rate():
+    def verdict(answer, status="classified", **labels):
+        return Verdict(Exchange("Will the ferry run?", answer), status, "tiny", **labels)
+
+    verdicts = [
+        verdict("Yes.", clarity=REPLY),
+        verdict("It will.", clarity=AMBIVALENT, corrected_clarity=REPLY),
+        verdict("Ask me later.", clarity=REPLY, corrected_evasion="Declining to answer"),
+        verdict("", "no_answer", corrected_clarity=REPLY),
+        verdict("Well", "cut_off"),
+    ]
+    found = rates(verdicts)
+    assert [share.count for share in found.shares.values()] == [2, 0, 1]
+    assert (found.n, found.corrected, found.left_out) == (3, 2, {"cut_off": 1, "no_answer": 1})
+    assert rates(verdict.to_row() for verdict in verdicts) == found
+
+
+def test_no_rate_without_a_classified_row():
+    found = rates([{"status": "failed"}, {"clarity": float("nan")}])
+    assert (found.n, found.shares, found.method) == (0, {}, None)
+
+
+def test_an_unknown_label_is_refused():
+    with pytest.raises(NonanswerError, match="unknown label 'Maybe'"):
+        rates([{"clarity": "Maybe"}])
+
+
+@pytest.mark.parametrize("clear", [0, 7, 30])
+def test_independent_rows_get_wilsons_interval(clear):
+    found = rates(event("a", clear, 30))
+    expected = stats.binomtest(clear, 30).proportion_ci(method="wilson")
+    assert (found.shares[REPLY].low, found.shares[REPLY].high) == pytest.approx(expected, abs=1e-6)
+    assert found.method == "replies"
+
+
+@pytest.mark.parametrize("clear", [0, 10])
+def test_questions_that_share_a_reply_and_its_label_count_as_one(clear):
+    shared = event("a", 4 * clear, 80, per_reply=4)
+    assert width(shared) == width(shared[::2] + shared[1::2]) == pytest.approx(width(event("a", clear, 20)))
+
+
+def test_a_short_reply_is_shared_only_by_neighbours():
+    assert rates({"answer": word, "clarity": REPLY} for word in ["Yes.", "Yes.", "No.", "Yes."]).replies == 3
+
+
+def test_events_that_differ_widen_the_interval_and_events_that_agree_do_not_narrow_it():
+    differing = [row for name in range(8) for row in event(name, 5 if name % 2 else 45, 50)]
+    agreeing = [row for name in range(8) for row in event(name, 25, 50)]
+    assert rates(differing).method == "events"
+    assert width(differing) > 4 * width(agreeing)
+    assert width(agreeing) == pytest.approx(width(event("a", 200, 400)))
+
+
+@pytest.mark.parametrize("column", ["URL", "Event", "date", "input_source"])
+def test_one_table_can_hold_several_events(column):
+    assert rates(row | {column: i % 3} for i, row in enumerate(event("a", 4, 9))).events == 3
+
+
+@pytest.mark.parametrize("events", [2, 4, 12])
+def test_intervals_cover_the_true_rate_of_events_that_differ(events):
+    random, covered = np.random.default_rng(0), 0
+    for _ in range(100):
+        sizes = random.integers(10, 50, events)
+        clear = random.binomial(sizes, random.beta(2, 3, events))
+        share = rates(row for i in range(events) for row in event(i, clear[i], sizes[i])).shares[REPLY]
+        covered += share.low <= 0.4 <= share.high
+    assert covered >= (85 if events == 2 else 90)
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("xyz"), st.sampled_from(CLARITY)), min_size=1)
+)
+def test_every_interval_has_width_and_holds_its_rate(cells):
+    found = rates({"source": source, "answer": answer, "clarity": label} for source, answer, label in cells)
+    assert sum(share.count for share in found.shares.values()) == found.n == len(cells)
+    for share in found.shares.values():
+        assert 0 <= share.low <= share.rate <= share.high <= 1
+        assert share.low < share.high
+
+
+def test_memory_stops_growing_and_no_reply_is_lost(monkeypatch):
+    monkeypatch.setattr("nonanswer.scoring.rates._OPEN_CLUSTERS", 50)
+    rows, tally = event("a", 1000, 4000, per_reply=2), Tally()
+    tracemalloc.start()
+    for row in rows:
+        tally.add(row)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    found = tally.rates()
+    monkeypatch.undo()
+    assert held < 200_000
+    assert found == rates(rows)
+
+
+def test_student_t_matches_scipy():
+    freedoms = [*range(1, 12), 30, 1000]
+    assert list(map(student_t, freedoms)) == pytest.approx(stats.t.ppf(0.975, freedoms), abs=1e-3)
