@@ -24,8 +24,7 @@ from nonanswer.scoring.rates import METHODS, rates
 
 MAX_ROWS = 5_000
 
-_SHORT_REPLY = 400
-"""In characters. A reply up to this long is shown, and copied, whole."""
+_SHORT_REPLY = 400  # characters
 _SCRIPTS = ("store.js", "relabel.js", "browse.js")
 
 
@@ -52,8 +51,17 @@ class _Turn:
     rows: list[_Row]
 
     @property
-    def is_short(self) -> bool:
-        return len(self.reply) <= _SHORT_REPLY
+    def is_inline(self) -> bool:
+        """Whether the whole reply stands under its one question, and not in a fold of its own."""
+        return len(self.rows) == 1 and len(self.reply) <= _SHORT_REPLY
+
+    @property
+    def is_open(self) -> bool:
+        """Whether the fold starts open, as it does where a label would have no words beside it."""
+        return not all(map(self.is_excerpted, self.rows))
+
+    def is_excerpted(self, row: _Row) -> bool:
+        return 0 < len(row.passage) < len(self.reply)
 
     @property
     def pieces(self) -> list[tuple[str, bool, list[int]]]:
@@ -139,7 +147,7 @@ def _row_data(row: _Row) -> dict[str, Any]:
     return {
         "cells": _cells(verdict.exchange, "id", "location", "question")
         | _cells(verdict, "clarity", "evasion"),
-        "built": wording.correction(verdict) or "",
+        "built": verdict.corrected_evasion or verdict.corrected_clarity or "",
         "confidence": verdict.confidence,
         "unsure": bool(verdict.unsure),
     }

@@ -5,7 +5,12 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 _SEPARATOR = re.compile(r"[/\\]")
-_FOLDERS = re.compile(r"""(?<![^\s"'(])(?:~|\.\.?|[A-Za-z]:)?[/\\]+(?:[^/\\:]*[^/\\:\s][/\\]+)*(?=\S)""")
+_FOLDERS = re.compile(
+    r"""(?<![^\s"'(]) (?: ~ | \.\.? | [A-Za-z]: )? [/\\]+ (?=\S)
+        # A folder's name may hold spaces, but the path is over at something like "notes.txt, ".
+        (?: (?: (?!\.\w+[\s,"']) [^/\\:] )+ (?<!\s) [/\\]+ )+""",
+    re.VERBOSE,
+)
 
 
 def short_names(sources: Iterable[str]) -> dict[str, str]:
@@ -23,4 +28,4 @@ def without_folders(message: str, names: Mapping[str, str]) -> str:
     """A message with its sources under their `short_names`, and any other full path as its file name."""
     for source in sorted(names, key=len, reverse=True):
         message = message.replace(source, names[source])
-    return _FOLDERS.sub(lambda path: "" if len(path[0]) > 1 else path[0], message)
+    return _FOLDERS.sub("", message)

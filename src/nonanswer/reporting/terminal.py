@@ -18,7 +18,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
 )
 
 
-class _Screen:
+class Screen:
     """Wraps styled text under a hanging label, in characters that standard output can encode."""
 
     def __init__(self) -> None:
@@ -26,50 +26,53 @@ class _Screen:
 
     def write(self, *parts: str | tuple[str, str], lead: str = "") -> None:
         styled = ((part, "") if isinstance(part, str) else part for part in parts)
-        text = Text.assemble(*((self._encodable(words), style) for words, style in styled))
+        text = Text.assemble(*((encodable(words, self._console.encoding), style) for words, style in styled))
         width = max(min(self._console.width, _WIDEST) - len(lead), 20)
         for line in text.wrap(self._console, width):
             line.rstrip()
             self._console.print(Text.assemble((lead, "dim"), line), soft_wrap=True)
             lead = " " * len(lead)
 
-    def _encodable(self, text: str) -> str:
-        encoding = self._console.encoding
-        if text.encode(encoding, "replace").decode(encoding) == text:
-            return text
-        # An escape, because the usual "?" would put a question into somebody's mouth.
-        return text.translate(_PLAIN_PUNCTUATION).encode(encoding, "backslashreplace").decode(encoding)
+
+def encodable(text: str, encoding: str) -> str:
+    if text.encode(encoding, "replace").decode(encoding) == text:
+        return text
+    # An escape, because the usual "?" would put a question into somebody's mouth.
+    return text.translate(_PLAIN_PUNCTUATION).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def show_results(verdicts: Iterable[Verdict], measurements: Sequence[Measurement], *, rows: bool) -> None:
     """Print each verdict as it arrives, if `rows`, and then the rates of each answerer."""
-    screen = _Screen()
+    screen = Screen()
     tallies: dict[str, Tally] = defaultdict(Tally)
-    turn, quoted = None, None
+    turn, evidence = None, ""
     for verdict in verdicts:
         exchange = verdict.exchange
         tallies[wording.answerer(exchange)].add(verdict)
         if not rows:
             continue
         if turn != wording.turn_of(exchange):
-            turn, quoted = wording.turn_of(exchange), None
             _heading(screen, exchange)
-        reply = _reply(verdict)
-        _exchange(screen, verdict, [("(the same reply)", "dim")] if reply == quoted else reply)
+            reply = _reply(verdict, _REPLY_LENGTH)
+        elif verdict.evidence in ("", evidence):
+            reply = [("(the same reply)", "dim")]
+        else:
+            reply = _reply(verdict, 0)
+        _exchange(screen, verdict, reply)
         screen.write()
-        quoted = reply if exchange.answer.strip() else None
+        turn, evidence = wording.turn_of(exchange), verdict.evidence
     _summary(screen, {speaker: tally.rates() for speaker, tally in tallies.items()}, measurements)
 
 
 def show_verdict(verdict: Verdict) -> None:
     """Print one verdict, with the meaning of its label."""
-    screen = _Screen()
-    _exchange(screen, verdict, _reply(verdict))
+    screen = Screen()
+    _exchange(screen, verdict, _reply(verdict, _REPLY_LENGTH))
     if verdict.status == "classified":
         screen.write(wording.describe(wording.outcome(verdict))[1], lead="     ")
 
 
-def _heading(screen: _Screen, exchange: Exchange) -> None:
+def _heading(screen: Screen, exchange: Exchange) -> None:
     people = " to ".join(filter(None, (wording.name(exchange.asker), wording.name(exchange.speaker))))
     if exchange.asker and not exchange.speaker:
         people += " asks"
@@ -78,15 +81,15 @@ def _heading(screen: _Screen, exchange: Exchange) -> None:
         screen.write((people, "bold"), "  " if people else "", (f"({place})" if place else "", "dim"))
 
 
-def _reply(verdict: Verdict) -> list[tuple[str, str]]:
+def _reply(verdict: Verdict, length: int) -> list[tuple[str, str]]:
     reply = quotes.shown(verdict.exchange.answer)
-    before, passage, after = quotes.excerpt(reply, quotes.find(reply, verdict.evidence), _REPLY_LENGTH)
+    before, passage, after = quotes.excerpt(reply, quotes.find(reply, verdict.evidence), length)
     if not passage or passage == reply:
         return [(before + passage + after, "")]
     return [(before, ""), (passage, "underline"), (after, "")]
 
 
-def _exchange(screen: _Screen, verdict: Verdict, reply: Sequence[tuple[str, str]]) -> None:
+def _exchange(screen: Screen, verdict: Verdict, reply: Sequence[tuple[str, str]]) -> None:
     if question := quotes.shown(verdict.exchange.question):
         screen.write((question, "bold"), lead="  Q  ")
     if verdict.exchange.answer.strip():
@@ -112,7 +115,7 @@ def _label(label: str) -> tuple[str, str]:
     return wording.describe(label)[0], f"bold {_COLOURS[wording.clarity_of(label)]}"
 
 
-def _summary(screen: _Screen, answerers: Mapping[str, Rates], measurements: Sequence[Measurement]) -> None:
+def _summary(screen: Screen, answerers: Mapping[str, Rates], measurements: Sequence[Measurement]) -> None:
     if not answerers:
         screen.write("No questions were found, so there are no rates.")
         return
@@ -129,7 +132,7 @@ def _summary(screen: _Screen, answerers: Mapping[str, Rates], measurements: Sequ
         screen.write(wording.NOT_MEASURED)
 
 
-def _rates(screen: _Screen, speaker: str, rates: Rates) -> None:
+def _rates(screen: Screen, speaker: str, rates: Rates) -> None:
     counted = f"{wording.count(rates.n, 'question')} labelled" if rates.n else "nothing labelled, so no rates"
     corrected = f", {rates.corrected:,} corrected by a person" if rates.corrected else ""
     screen.write((speaker, "bold"), f": {counted}{corrected}")

@@ -67,7 +67,9 @@ def describe(label: str) -> tuple[str, str]:
 
 def outcome(verdict: Verdict) -> str:
     """The model's most specific label, or else the status."""
-    return verdict.evasion or verdict.clarity or verdict.status
+    if verdict.evasion and CLARITY_OF[verdict.evasion] == verdict.clarity:
+        return verdict.evasion
+    return verdict.clarity or verdict.status
 
 
 def certainty(verdict: Verdict) -> str:

@@ -39,7 +39,7 @@ function draw(affected) {
   affected.forEach(drawRow);
   new Set(affected.map((row) => row.turn.speaker)).forEach(drawRates);
   const changes = labelled.filter(isChanged).length;
-  const corrections = labelled.filter((row) => row.correction).length;
+  const corrections = rows.filter((row) => row.correction).length;
   const kept = canStore ? "kept only in this browser" : "lost when this page closes";
   const bar = one("#corrections");
   bar.hidden = !changes && !corrections;
@@ -53,14 +53,15 @@ function draw(affected) {
 function relabel(row) {
   one("#relabel-title").textContent = row.question;
   one("#relabel-model").textContent = `The model said: ${data.labels[row.label].name}.`;
-  choices.elements.label.value = row.correction;
+  const current = all("input", choices).find((choice) => choice.value === row.correction);
+  current.checked = true;
   choices.onsubmit = (event) => {
     if (event.submitter.value !== "apply") return;
     correct(row, choices.elements.label.value);
     draw([row]);
   };
   dialog.showModal();
-  one(":checked", choices).focus();
+  current.focus();
 }
 
 function recallAll() {

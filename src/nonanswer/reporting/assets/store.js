@@ -27,7 +27,8 @@ const rows = turns.flatMap((turn) => turn.rows);
 const labelled = rows.filter((row) => row.label in data.labels);
 
 const rowOf = (element) => rows.find((row) => row.element.contains(element));
-const labelOf = (row) => data.labels[row.correction || row.label];
+// A row that the model did not label has no label, though a correction that it came with is saved again.
+const labelOf = (row) => data.labels[row.label] && data.labels[row.correction || row.label];
 const isChanged = (row) => row.correction !== row.built;
 
 // An edit follows its row into a rebuilt page, unless that page was built with another correction.
@@ -55,9 +56,10 @@ function correct(row, label) {
 
 function correctionsCsv() {
   const columns = ["id", "source", "location", "asker", "speaker", "question", "context", "answer", "clarity", "evasion"];
-  const records = labelled
-    .filter((row) => row.correction)
-    .map((row) => [...columns.map((column) => row.cells[column]), labelOf(row).clarity, labelOf(row).evasion]);
+  const records = rows.filter((row) => row.correction).map((row) => {
+    const { clarity, evasion } = data.labels[row.correction];
+    return [...columns.map((column) => row.cells[column]), clarity, evasion];
+  });
   const field = (cell) => (/[",\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
   const lines = [[...columns, "corrected_clarity", "corrected_evasion"], ...records];
   return `\ufeff${lines.map((cells) => `${cells.map(field).join(",")}\r\n`).join("")}`;
