@@ -1,1 +1,36 @@
 """Did they answer the question?"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from nonanswer.classifiers.llm.options import LlmOptions
+    from nonanswer.classifiers.loading import load
+    from nonanswer.errors import NonanswerError
+    from nonanswer.pipeline.api import analyze
+    from nonanswer.reading.columns import Columns
+    from nonanswer.records import Exchange, Results, Verdict
+
+__all__ = ["Columns", "Exchange", "LlmOptions", "NonanswerError", "Results", "Verdict", "analyze", "load"]
+
+# Each is imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "Columns": "reading.columns",
+    "Exchange": "records",
+    "LlmOptions": "classifiers.llm.options",
+    "NonanswerError": "errors",
+    "Results": "records",
+    "Verdict": "records",
+    "analyze": "pipeline.api",
+    "load": "classifiers.loading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

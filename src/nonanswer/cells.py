@@ -13,7 +13,7 @@ OVERFLOW_COLUMN = re.compile(r"(.+) \(overflow \d+\)")
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-+=@])")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(?:\.\d+)?")
 # XML cannot hold these, so XLSX spells them _x001B_.
-_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 

@@ -12,6 +12,8 @@ class Classifier(ABC):
     fingerprint: str
     """Changes whenever the verdicts could, so that stored verdicts are reused only for the same model."""
     measurements: Sequence[Measurement] = ()
+    rows_at_once: int = 32
+    """How many rows `analyze` hands over at a time. An interrupted run loses at most these."""
 
     @abstractmethod
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:

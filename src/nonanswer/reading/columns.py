@@ -21,8 +21,10 @@ USUAL = {
     "speaker": ("speaker", "answerer", "respondent", "interviewee", "witness", "president"),
     "asker": ("asker", "questioner", "interviewer", "reporter", "journalist"),
 }
-_OTHERS = "id text sentence utterance label prediction clarity evasion clarity_label evasion_label"
-HEADINGS = frozenset(_OTHERS.split()).union(*USUAL.values(), ["corrected_clarity", "corrected_evasion"])
+_TURNS = ("name", "speaker_name", "text", "sentence", "utterance", "speech", "transcript", "content")
+_LABELS = ("label", "prediction", "clarity", "evasion", "clarity_label", "evasion_label")
+_CORRECTIONS = ("id", "corrected_clarity", "corrected_evasion")
+HEADINGS = frozenset().union(*USUAL.values(), _TURNS, _LABELS, _CORRECTIONS)
 """The words by which a header is told from a title above it."""
 
 

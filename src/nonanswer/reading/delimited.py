@@ -12,14 +12,14 @@ from nonanswer.errors import NonanswerError
 from nonanswer.files import encoding_of
 from nonanswer.reading.rows import HEAD, Row, find_header, under_header
 
-_BLOCK = 1 << 16
+BLOCK = 1 << 16
 _CELL_LIMIT = 50_000_000
 
 
-def open_text(path: Path, source: str) -> TextIO:
+def open_text(path: Path, source: str) -> io.TextIOWrapper:
     """The file as a stream of text, in the encoding of its first block that is not plain ASCII."""
     with path.open("rb") as file:
-        while (block := file.read(_BLOCK)) and block.isascii() and b"\0" not in block:
+        while (block := file.read(BLOCK)) and block.isascii() and b"\0" not in block:
             pass
         while not block[-1:].isascii() and (rest_of_character := file.read(2)):
             block += rest_of_character
@@ -27,20 +27,28 @@ def open_text(path: Path, source: str) -> TextIO:
     return path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, newline="")
 
 
-def read_delimited(file: TextIO, headings: frozenset[str], source: str) -> Iterator[Row]:
-    csv.field_size_limit(_CELL_LIMIT)
-    start = file.read(_BLOCK)
-    if "\0" in start[:100]:
-        raise NonanswerError(f"{source}: this is binary data, not a table. Save it as CSV in UTF-8.")
+def find_layout(start: str, headings: frozenset[str]) -> tuple[str, int, list[list[str]]]:
+    """From the start of a file: its delimiter, how many rows precede its header, and the rows from there."""
     heads = {mark: list(islice(csv.reader(io.StringIO(start, ""), delimiter=mark), HEAD)) for mark in ",;\t|"}
     delimiter = max(heads, key=lambda mark: find_header(heads[mark], headings)[0])
     _, index = find_header(heads[delimiter], headings)
-    spaced = any(cell.startswith(" ") for cell in heads[delimiter][index][1:])
+    return delimiter, index, heads[delimiter][index:]
+
+
+def read_delimited(file: TextIO, headings: frozenset[str], source: str) -> Iterator[Row]:
+    csv.field_size_limit(_CELL_LIMIT)
+    start = file.read(BLOCK)
+    if "\0" in start[:100]:
+        raise NonanswerError(f"{source}: this is binary data, not a table. Save it as CSV in UTF-8.")
+    delimiter, index, head = find_layout(start, headings)
+    spaced = any(cell.startswith(" ") for cell in head[0][1:])
     dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": spaced, "strict": True}
     if delimiter == "\t" and not _parses(file, dialect):
         dialect["quoting"] = csv.QUOTE_NONE  # Much TSV has no quoting: a quotation mark is the speaker's.
-    grid = islice(_records(file, dialect, source), index, None)
+    grid: Iterator[tuple[str, list[str]]] = islice(_records(file, dialect, source), index, None)
     _, header = next(grid)
+    if delimiter == "|":  # Markdown draws a rule under the header.
+        grid = (row for row in grid if "".join(row[1]).strip("-: "))
     yield from under_header(_no_wider(grid, len(header), delimiter, source), header, headings, source)
 
 

@@ -55,7 +55,7 @@ def _references(rows: list[Row], name: str) -> list[Labelled]:
     if is_result(rows[0]) and not any(each.clarity or each.annotators for each in labelled):
         raise NonanswerError(
             f"{name}: every label here is the model's own. Fill corrected_clarity or corrected_evasion on "
-            "the rows that you checked; or, to accept them all, delete the model and model_labels columns."
+            "the rows that you checked; or, to accept them all, copy evasion into corrected_evasion."
         )
     return labelled
 

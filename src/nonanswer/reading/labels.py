@@ -12,6 +12,7 @@ from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, find_label, parse_l
 
 _MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.
 _ANNOTATOR = re.compile(r"annotator_?(\d+)")
+_OUR_ID = re.compile(r"q[0-9a-f]{12}-\d+")
 _PREDICTED = (
     ("clarity", "evasion", ""),
     ("predicted_clarity", "predicted_evasion", "prediction"),
@@ -29,8 +30,9 @@ class Labels(NamedTuple):
 
 def is_result(row: Row) -> bool:
     """Whether `analyze` wrote this row, so that its `clarity` and `evasion` are a model's."""
+    ours = row.has("model") or _OUR_ID.fullmatch(row.text("id").strip()) is not None
     marks = ("status", "confidence", "corrected_clarity", "corrected_evasion")
-    return row.has("model_labels") or (row.has("model") and any(map(row.has, marks)))
+    return row.has("model_labels") or (ours and any(map(row.has, marks)))
 
 
 def predicted_labels(row: Row, where: str) -> Labels:
@@ -86,6 +88,8 @@ def _typed_over(row: Row, where: str) -> tuple[str | None, str | None]:
 
 def _given_labels(row: Row, where: str) -> Labels:
     prefix = "input_" if is_result(row) else ""
+    while prefix and row.has(f"{prefix}model_labels"):  # The results of analysing results.
+        prefix += "input_"
     clarities = [f"{prefix}clarity", "clarity_label"]
     evasions = [f"{prefix}evasion", "evasion_label"]
     each = [_label(row, [name], CLARITY + EVASION, where) or "" for name in annotator_columns(row.cells)]

@@ -97,7 +97,12 @@ def _read_json_list(file: TextIO, name: str) -> Iterator[Row]:
 
 def _parse_json(text: str, where: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        value = json.loads(text, strict=False)
+        if re.search(
+            r"\\u[dD][89a-fA-F]", text
+        ):  # Half an emoji, left where text was cut, cannot be written.
+            value = json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+        return value
     except (ValueError, RecursionError) as error:
         cause = getattr(error, "msg", "too deep or too long")
         raise NonanswerError(f"{where}: not valid JSON ({cause}). Write one whole object a line.") from None

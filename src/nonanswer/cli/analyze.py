@@ -1,0 +1,94 @@
+"""`nonanswer analyze`: label every reply in transcripts and tables."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from nonanswer.cli.llm_options import DryRun, Model, reporting_usage, show_estimate, with_llm_options
+from nonanswer.cli.speakers import Aliases, Answerers, parse_aliases
+
+if TYPE_CHECKING:
+    from nonanswer.classifiers.llm.options import LlmOptions
+
+
+def _column(holds: str) -> Any:
+    return typer.Option(metavar="NAME", help=f"A table's column for {holds}. [default: by its usual names]")
+
+
+@with_llm_options
+def analyze(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Transcripts, tables, folders, patterns, - for standard input, or a Hugging Face data set.",
+        ),
+    ],
+    *,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("-o", "--output", metavar="FILE", help="Write .csv, .jsonl, .xlsx, .parquet or .html."),
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the result rows as JSON Lines.")] = False,
+    corrections: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE", help="Your labels: corrected results, or the file that a report saved."),
+    ] = None,
+    answerers: Answerers = None,
+    aliases: Aliases = None,
+    question_column: Annotated[str | None, _column("the question")] = None,
+    answer_column: Annotated[str | None, _column("the reply")] = None,
+    context_column: Annotated[str | None, _column("the asker's whole turn")] = None,
+    speaker_column: Annotated[str | None, _column("who answers")] = None,
+    asker_column: Annotated[str | None, _column("who asks")] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Rows to work on at once. [default: one a core]")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Classify on the Dask cluster at this address.")
+    ] = None,
+    model: Model = None,
+    dry_run: DryRun = False,
+    llm: "LlmOptions",
+) -> None:
+    """Find each question and label its reply.
+
+    -o, --corrections, --answerer and --alias can each be given several times.
+    """
+    from nonanswer.cli.progress import Messages
+    from nonanswer.pipeline.analysis import Analysis, Settings
+    from nonanswer.reading.columns import Columns
+    from nonanswer.reading.inputs import Reader
+    from nonanswer.reporting.outputs import check_outputs, check_room, write_outputs
+    from nonanswer.reporting.tables import write_jsonl
+    from nonanswer.reporting.terminal import show_results
+
+    outputs = outputs or []
+    check_outputs(outputs)
+    columns = Columns(question_column, answer_column, context_column, speaker_column, asker_column)
+    reader = Reader(columns, answerers or (), parse_aliases(aliases))
+    settings = Settings(reader, model, llm, threads, scheduler, corrections or (), outputs)
+    messages = Messages()
+    with Analysis(settings, messages) as run:
+        run.read(inputs)
+        if not run.inputs_read:
+            raise typer.Exit(1)
+        check_room(outputs, len(run.exchanges))
+        if dry_run:
+            show_estimate(run.classifier, run.exchanges)
+            raise typer.Exit(bool(run.failures))
+        with reporting_usage(run.classifier), messages.showing_progress():
+            run.classify()
+        measurements = run.classifier.measurements
+        write_outputs(run.verdicts, outputs, measurements, run.failures + run.warnings, messages.warn)
+        if as_json:
+            write_jsonl(run.verdicts, sys.stdout.buffer)
+        else:
+            show_results(run.verdicts, measurements, rows=not outputs)
+    for output in outputs:
+        messages.say(f"Wrote {output}")
+    if run.failures:
+        messages.fail("these results are incomplete, for the cause given above.")
+        raise typer.Exit(1)

@@ -1,0 +1,26 @@
+"""The options that say who is who in a transcript."""
+
+from typing import Annotated
+
+import typer
+
+from nonanswer.errors import NonanswerError
+
+Answerers = Annotated[
+    list[str] | None,
+    typer.Option("--answerer", metavar="NAME", help="Who answers. [default: inferred from the transcript]"),
+]
+Aliases = Annotated[
+    list[str] | None,
+    typer.Option("--alias", metavar="LABEL=NAME", help="Treat the speaker LABEL as the person NAME."),
+]
+
+
+def parse_aliases(given: list[str] | None) -> dict[str, str]:
+    aliases = {}
+    for alias in given or ():
+        label, _, name = (part.strip() for part in alias.partition("="))
+        if not (label and name):
+            raise NonanswerError(f"--alias {alias!r}: write it as LABEL=NAME, such as 'SPEAKER_00=Ann Ross'.")
+        aliases[label] = name
+    return aliases

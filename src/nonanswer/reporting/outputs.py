@@ -1,0 +1,77 @@
+"""The files that `analyze -o` writes."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
+from functools import cache
+from pathlib import Path
+
+from nonanswer.cells import XLSX_CELL_LIMIT
+from nonanswer.errors import NonanswerError
+from nonanswer.files import whole_file
+from nonanswer.records import Measurement, Verdict
+from nonanswer.reporting.page import check_size, write_page
+from nonanswer.reporting.tables import Table, write_csv, write_jsonl, write_parquet
+
+SUFFIXES = (".csv", ".jsonl", ".xlsx", ".parquet", ".html")
+_XLSX_ROWS = 1_048_575
+
+
+def check_outputs(paths: Iterable[Path], suffixes: Sequence[str] = SUFFIXES) -> None:
+    """Stop, before any work is done, if one of these could not be written."""
+    for path in paths:
+        if path.suffix.casefold() not in suffixes:
+            raise NonanswerError(f"{path}: unknown kind of output. End its name in {', '.join(suffixes)}.")
+        if path.is_dir():
+            raise NonanswerError(f"{path}: this is a folder. Name a file for the output.")
+        folder = next(parent for parent in path.absolute().parents if parent.exists())
+        if not (folder.is_dir() and os.access(folder, os.W_OK)):
+            raise NonanswerError(f"{path}: cannot write in {folder}. Choose another folder for the output.")
+
+
+def check_room(paths: Iterable[Path], rows: int) -> None:
+    """Stop, before the rows are classified, if one of these could not hold them."""
+    for path in paths:
+        if _is_page(path):
+            check_size(rows, path)
+        elif path.suffix.casefold() == ".xlsx" and rows > _XLSX_ROWS:
+            raise NonanswerError(
+                f"{path}: Excel holds {_XLSX_ROWS:,} rows, not {rows:,}. Write CSV or Parquet."
+            )
+
+
+def write_outputs(
+    verdicts: Iterable[Verdict],
+    paths: Sequence[Path],
+    measurements: Sequence[Measurement],
+    notices: Sequence[str],
+    warn: Callable[[str], None],
+) -> None:
+    """Write every file or none. `verdicts` is gone through several times; `notices` go on the HTML page."""
+    table = cache(lambda: Table(verdicts))
+    with ExitStack() as stack:
+        for path in paths:
+            if _is_page(path):
+                continue
+            scratch = stack.enter_context(whole_file(path))
+            match path.suffix.casefold():
+                case ".csv":
+                    write_csv(table(), scratch)
+                    if any(column.longest > XLSX_CELL_LIMIT for column in table().columns.values()):
+                        warn(f"{path}: a cell is longer than Excel can hold. For Excel, write .xlsx instead.")
+                case ".jsonl":
+                    with scratch.open("wb") as file:
+                        write_jsonl(verdicts, file)
+                case ".parquet":
+                    write_parquet(table(), scratch)
+                case ".xlsx":
+                    from nonanswer.reporting.workbook import write_xlsx
+
+                    write_xlsx(table(), scratch)
+        # A page puts itself in place, so it comes once nothing else can fail.
+        for path in filter(_is_page, paths):
+            write_page(verdicts, path, measurements, notices)
+
+
+def _is_page(path: Path) -> bool:
+    return path.suffix.casefold() == ".html"

@@ -1,0 +1,118 @@
+"""Result rows as CSV, JSON Lines and Parquet. Each writer holds only a few rows at a time."""
+
+import csv
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO, Protocol
+
+from nonanswer.cells import as_text, guard
+from nonanswer.records import COLUMNS, PROBABILITY_COLUMNS
+
+_OUR_TYPES = (
+    dict.fromkeys(COLUMNS, str)
+    | dict.fromkeys(["confidence", *PROBABILITY_COLUMNS.values()], float)
+    | dict.fromkeys(["unsure", "truncated"], bool)
+)
+_EXACT_INTEGERS = 10**15  # A spreadsheet rounds longer ones.
+# JSON allows these unescaped, but some readers end a line at them and some terminals obey them.
+_UNSAFE_BARE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Record(Protocol):
+    """A verdict, or a group of a comparison."""
+
+    def to_row(self) -> dict[str, Any]: ...
+
+
+@dataclass(slots=True)
+class Column:
+    types: set[type] = field(default_factory=set)
+    longest: int = 0
+
+    def add(self, value: Any) -> None:
+        if value is not None:
+            self.types.add(type(value))
+            self.longest = max(self.longest, len(value) if isinstance(value, str) else 0)
+
+
+class Table:
+    """Verdicts as rows that all have the same columns, though their sources may not have had."""
+
+    def __init__(self, verdicts: Iterable[Record], first: Mapping[str, type] = _OUR_TYPES) -> None:
+        """`verdicts` is gone through more than once. `first` has the columns that every row has."""
+        self._verdicts = verdicts
+        self.columns = {name: Column({kind}) for name, kind in first.items()}
+        self.length = 0
+        for verdict in verdicts:
+            self.length += 1
+            for name, value in verdict.to_row().items():
+                if name not in self.columns:
+                    self.columns[name] = Column()
+                self.columns[name].add(_plain(value))
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        """Each row's cells: None, text, a truth value, a number or a date."""
+        for verdict in self._verdicts:
+            row = verdict.to_row()
+            yield [_plain(row.get(name)) for name in self.columns]
+
+
+def write_csv(table: Table, path: Path) -> None:
+    # Without the byte-order mark, Excel takes UTF-8 for Windows-1252.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(guard, table.columns))
+        writer.writerows([guard(v) if isinstance(v, str) else as_text(v) for v in row] for row in table)
+
+
+def write_jsonl(verdicts: Iterable[Record], file: BinaryIO) -> None:
+    for verdict in verdicts:
+        row = {name: _finite(value) for name, value in verdict.to_row().items()}
+        line = json.dumps(row, ensure_ascii=False, default=as_text)
+        file.write(_UNSAFE_BARE.sub(lambda match: f"\\u{ord(match[0]):04x}", line).encode() + b"\n")
+
+
+def write_parquet(table: Table, path: Path) -> None:
+    import pyarrow as pa
+    from pyarrow.parquet import ParquetWriter
+
+    arrow_types = [
+        ({bool}, pa.bool_()),
+        ({int}, pa.int64()),
+        ({int, float}, pa.float64()),
+        ({date}, pa.date32()),
+        ({datetime}, pa.timestamp("us")),
+    ]
+    schema = pa.schema(
+        (name, next((arrow for held, arrow in arrow_types if set() < column.types <= held), pa.string()))
+        for name, column in table.columns.items()
+    )
+    rows = iter(table)
+    with ParquetWriter(path, schema) as writer:
+        while batch := list(islice(rows, 2048)):
+            arrays = [
+                pa.array([v if v is None or kind != pa.string() else as_text(v) for v in values], kind)
+                for values, kind in zip(zip(*batch, strict=True), schema.types, strict=True)
+            ]
+            writer.write_batch(pa.record_batch(arrays, schema=schema))
+
+
+def _finite(value: Any) -> Any:
+    return (as_text(value) or None) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _plain(value: Any) -> Any:
+    if value is None or isinstance(value, str | bool | float):
+        return _finite(value)
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=as_text)
+    exact = isinstance(value, int) and abs(value) < _EXACT_INTEGERS
+    return (
+        value if exact or (isinstance(value, date) and not getattr(value, "tzinfo", None)) else as_text(value)
+    )

@@ -1,0 +1,32 @@
+import sys
+from types import SimpleNamespace
+
+import pytest
+from keywords import Keywords
+
+from nonanswer.cli.app import main
+
+
+@pytest.fixture(autouse=True)
+def _scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / ".cache"))
+
+
+@pytest.fixture
+def analyze(monkeypatch, capsys):
+    """Run `nonanswer analyze` in this process, with the keyword classifier for a model."""
+
+    def run(*arguments, model=None):
+        model = model or Keywords()
+        monkeypatch.setattr("nonanswer.pipeline.analysis.load", lambda *_, **__: model)
+        monkeypatch.setattr(sys, "argv", ["nonanswer", "analyze", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        code = stop.value.code or 0
+        if isinstance(code, str):
+            code, err = 1, err + code
+        return SimpleNamespace(code=code, out=out, err=err, judged=model.judged)
+
+    return run

@@ -1,0 +1,136 @@
+from pathlib import Path
+
+import pytest
+from keywords import PAIRS, read_csv, write_csv
+from openpyxl import load_workbook
+
+from nonanswer.records import COLUMNS
+
+NONE = ("", "")
+DEFLECTION = ("Ambivalent", "Deflection")
+
+
+@pytest.fixture
+def results(analyze):
+    """The result rows of a.csv: Explicit, Declining to answer and Dodging."""
+    analyze(write_csv(Path("a.csv"), PAIRS), "-o", "results.csv", "-o", "results.xlsx")
+    return read_csv(Path("results.csv"))
+
+
+@pytest.fixture
+def rerun(analyze):
+    def run(rows, *inputs):
+        done = analyze(
+            *inputs or ["a.csv"], "--corrections", write_csv(Path("fixes.csv"), rows), "-o", "new.csv"
+        )
+        done.rows = read_csv(Path("new.csv")) if done.code == 0 else []
+        done.corrected = [(row["corrected_clarity"], row["corrected_evasion"]) for row in done.rows]
+        return done
+
+    return run
+
+
+def test_both_labels_are_kept_and_rates_use_the_persons(results, rerun):
+    results[1]["corrected_clarity"] = "clear reply"
+    results[2]["corrected_evasion"] = "deflection"
+    run = rerun(results[::-1])
+    assert run.corrected == [NONE, ("Clear Reply", ""), DEFLECTION]
+    assert [row["evasion"] for row in run.rows] == ["Explicit", "Declining to answer", "Dodging"]
+    assert "100%" in run.out.split("Ms Thorn")[0] and "warning" not in run.err
+
+
+def test_a_label_typed_over_the_models_in_the_workbook_is_a_correction(results, analyze):
+    book = load_workbook("results.xlsx")
+    book.active.cell(2, COLUMNS.index("clarity") + 1, "Ambivalent")
+    book.active.cell(4, COLUMNS.index("evasion") + 1, "Deflection")
+    book.save("results.xlsx")
+    analyze("a.csv", "--corrections", "results.xlsx", "-o", "new.csv")
+    assert [
+        (row["clarity"], row["corrected_clarity"], row["corrected_evasion"])
+        for row in read_csv(Path("new.csv"))
+    ] == [
+        ("Clear Reply", "Ambivalent", ""),
+        ("Clear Non-Reply", *NONE),
+        ("Ambivalent", *DEFLECTION),
+    ]
+
+
+def test_another_models_label_is_not_taken_for_a_persons(results, rerun):
+    results[2] |= {"evasion": "General", "model_labels": "Ambivalent > General", "model": "older"}
+    assert rerun(results).corrected == [NONE] * 3
+
+
+def test_an_edit_that_cannot_be_told_from_a_models_label_is_reported(results, rerun):
+    results[2]["evasion"] = "General"
+    run = rerun([{name: cell for name, cell in row.items() if name != "model_labels"} for row in results])
+    assert run.corrected == [NONE] * 3
+    assert run.err.count("its label is not this model's") == 1 and "fixes.csv, row 4" in run.err
+
+
+@pytest.mark.parametrize("kept", [("id",), ("question", "answer"), ("id", "source", "question", "answer")])
+def test_corrections_outlast_a_renamed_and_reordered_input(results, rerun, kept):
+    fix = {name: results[2][name] for name in kept} | {"corrected_evasion": "Deflection"}
+    assert rerun([fix], write_csv(Path("renamed.csv"), PAIRS[::-1])).corrected == [DEFLECTION, NONE, NONE]
+
+
+def test_a_correction_goes_only_to_its_own_source(results, rerun):
+    write_csv(Path("b.csv"), PAIRS)
+    results[2]["corrected_evasion"] = "Deflection"
+    assert rerun(results, "b.csv", "a.csv").corrected == [NONE] * 5 + [DEFLECTION]
+    Path("new.csv").unlink()
+    assert rerun([*results, results[0] | {"source": "b.csv"}], "b.csv").corrected == [NONE] * 3
+    run = rerun([results[2] | {"source": ""}], "a.csv", "b.csv")
+    assert run.corrected == [NONE] * 6 and "in each of 'a.csv', 'b.csv'" in run.err
+
+
+def test_a_correction_whose_reply_has_changed_is_reported(results, rerun):
+    results[2]["corrected_evasion"] = "Deflection"
+    write_csv(Path("a.csv"), [*PAIRS[:2], PAIRS[2] | {"answer": "Yes."}])
+    run = rerun(results)
+    assert run.corrected == [NONE] * 3
+    assert "fixes.csv, row 4" in run.err and "'Will fares rise?' matches no row" in run.err
+
+
+def test_several_files_add_up_and_the_later_wins(results, analyze):
+    write_csv(Path("1.csv"), [row | {"corrected_evasion": "General"} for row in results[:2]])
+    write_csv(Path("2.csv"), [results[1] | {"corrected_evasion": "Implicit"}])
+    run = analyze("a.csv", "--corrections", "1.csv", "--corrections", "2.csv", "-o", "new.csv")
+    assert [row["corrected_evasion"] for row in read_csv(Path("new.csv"))] == ["General", "Implicit", ""]
+    assert "2.csv, row 2: replaces an earlier" in run.err
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"corrected_evasion": "Waffle"}, "unknown label 'Waffle'"),
+        ({"clarity": "Ambivalent", "corrected_evasion": "Clarification"}, "disagree"),
+    ],
+)
+def test_a_bad_correction_stops_the_run_before_any_work(results, rerun, change, cause):
+    run = rerun([results[0] | change])
+    assert (run.code, run.judged) == (1, []) and "fixes.csv, row 2" in run.err and cause in run.err
+
+
+def test_a_file_that_is_not_corrections_is_refused(results, rerun):
+    assert "no corrected_clarity or corrected_evasion column" in rerun(PAIRS).err
+
+
+@pytest.mark.parametrize("column", ["corrected_evasion", "evasion"])
+@pytest.mark.parametrize("options", [[], ["--corrections", "results.csv"]])
+def test_a_rerun_does_not_overwrite_corrected_results(results, analyze, column, options):
+    results[2][column] = "Deflection"
+    before = write_csv(Path("results.csv"), results).read_bytes()
+    run = analyze("a.csv", "-o", "results.csv", *options)
+    assert (run.code, run.judged, Path("results.csv").read_bytes()) == (1, [], before)
+
+
+def test_a_rerun_overwrites_results_whose_corrections_it_has(results, rerun):
+    results[2]["corrected_evasion"] = "Deflection"
+    assert rerun(results).corrected == rerun(results).corrected == [NONE, NONE, DEFLECTION]
+    assert "new.csv, row 4: holds a correction" in rerun(results[:2]).err
+
+
+def test_corrected_results_given_as_the_input_keep_their_corrections(results, analyze):
+    results[2]["corrected_evasion"] = "Deflection"
+    analyze(write_csv(Path("results.csv"), results), "-o", "new.csv")
+    assert [row["corrected_evasion"] for row in read_csv(Path("new.csv"))] == ["", "", "Deflection"]

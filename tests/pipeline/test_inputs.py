@@ -1,0 +1,140 @@
+"""What `analyze` reads, and what it does about inputs that it cannot read."""
+
+import json
+from pathlib import Path
+
+import docx
+import pytest
+from keywords import PAIRS, TRANSCRIPT, read_csv, write_csv
+
+TURNS = [
+    dict(zip(("speaker", "text"), paragraph.strip().split(": "), strict=True))
+    for paragraph in TRANSCRIPT.split("\n\n")
+]
+LABELS = ["Explicit", "Declining to answer", "Dodging"]
+
+
+def printed(run):
+    return [json.loads(line) for line in run.out.splitlines()]
+
+
+def write_docx(path):
+    document = docx.Document()
+    for paragraph in TRANSCRIPT.split("\n\n"):
+        document.add_paragraph(paragraph.strip())
+    document.save(path)
+
+
+KINDS = {
+    "pairs": lambda path: write_csv(path, PAIRS),
+    "pairs as JSON Lines": lambda path: path.write_text("\n".join(map(json.dumps, PAIRS))),
+    "pairs as JSON": lambda path: path.write_text(json.dumps(PAIRS, indent=1)),
+    "turns": lambda path: write_csv(path, TURNS),
+    "turns as JSON Lines": lambda path: path.write_text("\n".join(map(json.dumps, TURNS))),
+    "recognised speech": lambda path: path.write_text(json.dumps({"segments": TURNS})),
+    "text": lambda path: path.write_text(TRANSCRIPT),
+    "DOCX": write_docx,
+}
+
+
+@pytest.mark.parametrize("name", ["input", "input.txt", "input.csv"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_kind_of_input_is_known_by_its_content(analyze, kind, name):
+    KINDS[kind](Path(name))
+    assert [row["evasion"] for row in printed(analyze(name, "--json"))] == LABELS
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.csv", "Frage,Antwort\nQ: Why?,A: No.\n", "no question column among 'Frage', 'Antwort'"),
+        ("a.txt", "question,notes\nWhy?,None.\n", "no answer column"),
+        ("a.txt", "question,answer\nWhy?,Well, no.\n", "row 2: 3 cells"),
+        ("a.jsonl", '{"question": "Why?", "notes": "None."}\n', "no answer column"),
+        ("a.csv", "", "empty"),
+        ("a.csv", "\0\1\2\3" * 50, "binary"),
+    ],
+)
+def test_a_bad_input_gives_its_cause_and_no_results(analyze, name, text, cause):
+    Path(name).write_text(text)
+    Path("out.csv").write_text("earlier")
+    run = analyze(name, "-o", "out.csv")
+    assert (run.code, run.out, Path("out.csv").read_text()) == (1, "", "earlier")
+    assert len(run.err.splitlines()) == 1
+    assert name in run.err and cause in run.err
+
+
+def test_a_table_gives_one_row_for_each_of_its_own(analyze):
+    rows = [PAIRS[0], {"question": "Why?"}, {"answer": "No."}, {"question": "Thanks.", "answer": "Yes."}]
+    write_csv(Path("a.csv"), [row | {"ID": n, "date": "May"} for n, row in enumerate(rows)])
+    found = printed(analyze("a.csv", "--json"))
+    assert [row["status"] for row in found] == ["classified", "no_answer", "no_question", "classified"]
+    assert [(row["input_ID"], row["date"]) for row in found] == [(str(n), "May") for n in range(4)]
+    assert [row["clarity"] for row in found] == ["Clear Reply", None, None, "Clear Reply"]
+
+
+def test_options_name_columns_and_people(analyze):
+    write_csv(Path("a.csv"), [{"Frage": "Why?", "Antwort": "Yes.", "Wer": "Ann"}])
+    options = ["--question-column", "Frage", "--answer-column", "Antwort", "--speaker-column", "Wer"]
+    assert [row["speaker"] for row in printed(analyze("a.csv", *options, "--json"))] == ["Ann"]
+    Path("b.txt").write_text(TRANSCRIPT)
+    rows = printed(analyze("b.txt", "--alias", "MAYOR QUILL=Ada Quill", "--answerer", "Quill", "--json"))
+    assert {row["speaker"] for row in rows} == {"Ada Quill"}
+    assert "LABEL=NAME" in analyze("b.txt", "--alias", "Quill").err
+
+
+def test_one_bad_file_is_reported_and_the_rest_go_on(analyze):
+    write_csv(Path("in/a.csv"), PAIRS)
+    late_fault = "question,answer\n" + "Why?,Yes.\n" * 100 + 'Who?,"Cut sh'
+    Path("in/b.csv").write_text(late_fault)
+    Path("in/c.txt").write_text(TRANSCRIPT)
+    run = analyze("in", "gone.txt", "*.nothing", "-o", "out.csv", "-o", "out.html")
+    assert run.code == 1
+    assert [row["source"] for row in read_csv(Path("out.csv"))] == ["a.csv"] * 3 + ["c.txt"] * 3
+    for words in (
+        "b.csv, row 102",
+        "gone.txt: no such file",
+        "*.nothing: no files",
+        "Read 3 of 4",
+        "incomplete",
+    ):
+        assert words in run.err
+    assert "b.csv, row 102" in Path("out.html").read_text()
+
+
+def test_folders_and_patterns_give_each_file_once_under_a_name_of_its_own(analyze):
+    for name in ("in/may/a.csv", "in/june/a.csv", "in/b[1].csv", "in/.hidden/c.csv", "in/~$b.csv"):
+        write_csv(Path(name), PAIRS[:1])
+    run = analyze("in/**/a.csv", "in", "in/b[1].csv", "--json")
+    assert [row["source"] for row in printed(run)] == ["june/a.csv", "may/a.csv", "b[1].csv"]
+
+
+def test_a_rerun_does_not_read_the_results_that_it_left_in_the_folder(analyze):
+    write_csv(Path("in/a.csv"), PAIRS)
+    for _ in range(2):
+        assert analyze("in", "-o", "in/out.csv", "-o", "in/out.html").code == 0
+        assert len(read_csv(Path("in/out.csv"))) == 3
+
+
+def test_a_failed_row_is_kept_and_makes_the_exit_non_zero(analyze):
+    write_csv(Path("a.csv"), [*PAIRS, {"question": "Why?", "answer": "FAIL"}])
+    run = analyze("a.csv", "-o", "out.csv")
+    assert run.code == 1
+    assert "1 row of 4 failed" in run.err and "a.csv, row 5: It could not tell." in run.err
+    assert [(row["status"], row["clarity"]) for row in read_csv(Path("out.csv"))][3] == ("failed", "")
+
+
+def test_a_transcript_without_questions_says_so_and_shows_no_rate(analyze):
+    Path("a.txt").write_text(
+        "MAYOR QUILL: The pier is open.\n\nMS THORN: That is good news for the town.\n" * 3
+    )
+    run = analyze("a.txt", "-o", "out.csv", "-o", "out.parquet", "-o", "out.xlsx")
+    assert (run.code, read_csv(Path("out.csv"))) == (0, [])
+    assert "no questions" in run.out.lower() and "%" not in run.out
+
+
+def test_a_document_over_the_limit_is_refused(analyze):
+    with Path("a.txt").open("w") as file:
+        file.writelines([TRANSCRIPT * 1000] * (50_000 // len(TRANSCRIPT) + 1))
+    run = analyze("a.txt")
+    assert run.code == 1 and "50 MB" in run.err
