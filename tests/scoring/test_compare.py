@@ -38,7 +38,7 @@ def counts(comparison):
 
 def test_groups_span_files_and_spellings_with_the_largest_first():
     first = verdicts("Ines Okoro", 1, 3) + verdicts("Tam Brey", 2, 4) + verdicts("", 0, 9)
-    found = compared("Speaker", first, verdicts("INES  OKORO", 2, 2, source="radio.txt"))
+    found = compared("Speaker", first, verdicts("INES  OKORO.", 2, 2, source="radio.txt"))
     assert counts(found) == [("Ines Okoro", 3, 5), ("Tam Brey", 2, 4), ("(not given)", 0, 9)]
     assert [rates.method for rates in found.groups.values()] == ["events", "replies", "replies"]
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
+from unicodedata import normalize
 
 from nonanswer.errors import NonanswerError
 from nonanswer.scoring.grouping import DATE_PARTS, find_column, group_of, missing_column
@@ -45,9 +46,8 @@ def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str
     models: Counter[str] = Counter()
     namesake = None
     for row in repeats.distinct(row for file, rows in results for row in _grouped(rows, by, event, file)):
-        # Names differ in case from one transcript to the next; two files' names may differ only in case.
         group = spellings.setdefault(
-            row["group"] if by == "source" else row["group"].casefold(), row["group"]
+            row["group"] if slug(by) == "source" else _folded(row["group"]), row["group"]
         )
         tallies.setdefault(group or NOT_GIVEN, Tally()).add(row, event=row["event"])
         namesake = namesake or row["namesake"] or None
@@ -86,6 +86,11 @@ def _grouped(rows: Iterable[Row], by: str, event: str | None, file: str) -> Iter
     for name in (by, event):
         if name and name not in found:
             raise missing_column(name, row, file)
+
+
+def _folded(name: str) -> str:
+    """The same for `INÉS OKORO.` and `Inés Okoro`."""
+    return normalize("NFKC", name).casefold().rstrip(".:") or name
 
 
 def _ordered(groups: Mapping[str, Rates]) -> dict[str, Rates]:

@@ -12,7 +12,7 @@ from nonanswer.taxonomy import CLARITY
 
 def print_comparison(comparison: Comparison) -> None:
     screen = Screen()
-    screen.say(f"Share of replies by {comparison.by}, with 95% intervals", style="bold")
+    screen.say(f"Clarity of replies by {comparison.by}, with 95% intervals", style="bold")
     screen.table([comparison.by, "n", "Events", *CLARITY], shown_rows(comparison))
     screen.say("")
     for note in notes(comparison):

@@ -29,7 +29,7 @@ def render_plot(comparison: Comparison, suffix: str) -> str:
     templates.filters |= {"wrap": wrap, "counted": count, "with_interval": with_interval}
     return templates.get_template(f"comparison{suffix}.jinja").render(
         comparison=comparison,
-        title=f"Share of replies by {comparison.by}",
+        title=f"Clarity of replies by {comparison.by}",
         labels={label: MEANING[label] for label in CLARITY},
         notes=notes(comparison) + warnings(comparison),
         shown=shown_rows(comparison),
