@@ -50,7 +50,8 @@ def write_comparison(comparison: Comparison, paths: Sequence[Path]) -> None:
                 case ".csv":
                     write_csv(table, scratch)
                 case ".jsonl":
-                    write_jsonl(groups, stack.enter_context(scratch.open("wb")))
+                    with scratch.open("w", encoding="ascii", newline="\n") as file:
+                        write_jsonl(groups, file)
                 case ".parquet":
                     write_parquet(table, scratch)
                 case ".xlsx":
