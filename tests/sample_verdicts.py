@@ -12,7 +12,7 @@ LONG_REPLY = f"{FILLER}The dredging starts in May. {FILLER}I can’t discuss the
 
 def verdict(question, answer, evasion=None, *, status="classified", model="tiny@1", **fields):
     place = {"speaker": "Ada Brandt", "asker": "Noor Café", "source": SOURCE, "location": "line 1"}
-    place |= {name: fields.pop(name) for name in [*place, "context", "occurrence"] if name in fields}
+    place |= {name: fields.pop(name) for name in [*place, "context", "extra"] if name in fields}
     labels = {"clarity": CLARITY_OF.get(evasion), "evasion": evasion}
     return Verdict(Exchange(question, answer, **place), status, model, **labels | fields)
 

@@ -45,6 +45,13 @@ def test_two_short_replies_that_happen_to_match_stay_apart(html):
     assert html(rows).count("<article") == 2
 
 
+def test_each_event_of_a_table_has_a_strip(html):
+    rows = [verdict("Will you?", f"In {day}.", "Explicit", extra={"date": day}) for day in ("May", "June")]
+    page = html(rows)
+    assert page.count('class="strip"') == 2
+    assert "<h3>harbour.txt June</h3>" in page
+
+
 def test_no_local_folder_is_in_the_page(html):
     failed = verdict(
         "Why?", "So.", status="failed", model="/home/dana/tiny", reason="/home/dana/cache is full"
@@ -57,8 +64,8 @@ def test_no_local_folder_is_in_the_page(html):
 
 
 def test_sources_keep_only_the_folders_that_tell_them_apart():
-    sources = ["/home/dana/may/q.txt", "/home/dana/june/q.txt", r"C:\dana\a.txt", ""]
-    assert list(short_names(sources).values()) == ["may/q.txt", "june/q.txt", "a.txt", ""]
+    sources = ["/home/dana/may/q.txt", "/home/dana/june/q.txt", r"C:\dana\a.txt", "org/data", ""]
+    assert list(short_names(sources).values()) == ["may/q.txt", "june/q.txt", "a.txt", "org/data", ""]
 
 
 def test_slashes_that_are_not_paths_stay():

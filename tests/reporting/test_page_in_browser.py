@@ -5,9 +5,11 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from keywords import TRANSCRIPT, Keywords
 from playwright.sync_api import expect, sync_playwright
 from sample_verdicts import LONG_REPLY, MEASUREMENTS, VERDICTS, verdict
 
+import nonanswer
 from nonanswer.cells import guard
 from nonanswer.reporting.page import write_page
 
@@ -121,7 +123,7 @@ def test_filters_search_and_order(visit):
 def test_a_copied_quote_shows_its_source_and_every_gap(visit):
     page = visit()
     assert copied(page, 2) == (
-        "Question (Noor Café): And what will it cost?\n"
+        "Noor Café: And what will it cost?\n"
         "Ada Brandt: “[…] I can’t discuss the price. […]”\n"
         "Source: harbour.txt, line 3"
     )
@@ -154,6 +156,27 @@ def test_a_correction_changes_the_rates_and_survives_a_reload(visit):
     page.once("dialog", lambda question: question.accept())
     page.click("#discard")
     expect(cell).to_have_text(as_built, use_inner_text=True)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+def test_saved_corrections_go_back_to_their_own_rows(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / "cache"))
+    inputs = [tmp_path / "may.txt", tmp_path / "june.txt"]
+    for path in inputs:
+        path.write_text(TRANSCRIPT)
+    page = visit(nonanswer.analyze(inputs, Keywords()))
+    relabel(page, 6, "Deflection")
+    with page.expect_download() as download:
+        page.click("#save")
+    download.value.save_as(tmp_path / "saved.csv")
+    results = nonanswer.analyze(inputs, Keywords(), corrections=tmp_path / "saved.csv")
+    assert [row.corrected_evasion for row in results] == [None] * 5 + ["Deflection"]
+
+
+def test_the_correction_of_a_row_without_a_label_is_saved_but_not_counted(visit):
+    page = visit([replace(VERDICTS[5], corrected_clarity="Ambivalent")])
+    expect(page.locator("#rates table")).not_to_contain_text("%")
+    assert [row["corrected_clarity"] for row in saved(page)] == ["Ambivalent"]
 
 
 def test_a_rebuilt_page_keeps_edits_unless_it_has_a_newer_correction(visit, tmp_path):

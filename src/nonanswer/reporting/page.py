@@ -20,7 +20,7 @@ from nonanswer.files import whole_file
 from nonanswer.records import Exchange, Measurement, Verdict
 from nonanswer.reporting import quotes, wording
 from nonanswer.reporting.private_paths import short_names, without_folders
-from nonanswer.scoring.rates import METHODS, rates
+from nonanswer.scoring.rates import METHODS, event_of, rates
 
 MAX_ROWS = 5_000
 
@@ -76,15 +76,17 @@ def write_page(
     check_size(len(verdicts), path)
     names = short_names(verdict.exchange.source for verdict in verdicts)
     turns = _turns(verdicts, names)
-    answerers, events = defaultdict(list), defaultdict(list)
+    answerers: dict[str, list[Verdict]] = defaultdict(list)
+    events = defaultdict(list)
     for turn in turns:
         answerers[wording.answerer(turn.exchange)] += [row.verdict for row in turn.rows]
-        events[turn.source].append(turn)
+        events[turn.source, event_of(turn.rows[0].verdict.to_row())].append(turn)
     style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
     page = _environment(names).get_template("report.html")
     html = page.render(
         turns=turns,
         events=events,
+        sources=list(names.values()),
         answerers={speaker: rates(theirs) for speaker, theirs in answerers.items()},
         total=len(verdicts),
         models=dict.fromkeys(verdict.model for verdict in verdicts),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 
 _SEPARATOR = re.compile(r"[/\\]")
+_FULL_PATH = re.compile(r"(?:~|\.\.|[A-Za-z]:)?[/\\]")
 _FOLDERS = re.compile(
     r"""(?<![^\s"'(]) (?: ~ | \.\.? | [A-Za-z]: )? [/\\]+ (?=\S)
         # A folder's name may hold spaces, but the path is over at something like "notes.txt, ".
@@ -14,8 +15,11 @@ _FOLDERS = re.compile(
 
 
 def short_names(sources: Iterable[str]) -> dict[str, str]:
-    """Each source's file name, with only as many folders as tell it from the others."""
-    parts = {source: _SEPARATOR.split(source) for source in sources}
+    """A full path becomes the file's name, with only as many folders as tell it from the others.
+
+    Other names stay as they are, because corrections find their rows by them.
+    """
+    parts = {source: _SEPARATOR.split(source) if _FULL_PATH.match(source) else [source] for source in sources}
     names: dict[str, str] = {}
     for depth in range(1, max(map(len, parts.values()), default=0) + 1):
         tails = {source: "/".join(steps[-depth:]) for source, steps in parts.items()}

@@ -5,7 +5,6 @@ from nonanswer.scoring.rates import Rates
 from nonanswer.taxonomy import CLARITY_OF, MEANING
 from nonanswer.text import printable, squeeze
 
-UNNAMED = "Unnamed speaker"
 TRUNCATED = "The model read only part of this exchange, because of its length."
 NOT_MEASURED = "How often this model is wrong has not been measured."
 MAY_DIFFER = "On other kinds of material it may do better or worse."
@@ -24,7 +23,7 @@ def name(text: str) -> str:
 
 
 def answerer(exchange: Exchange) -> str:
-    return name(exchange.speaker) or UNNAMED
+    return name(exchange.speaker) or ("Unnamed speaker" if exchange.answer.strip() else "No answerer")
 
 
 def turn_of(exchange: Exchange) -> tuple[str, ...]:

@@ -38,6 +38,7 @@ function applyFilters() {
     const wanted = ["", turn.speaker].includes(speaker.value) && ["", turn.source].includes(source.value);
     for (const row of turn.rows) {
       row.element.hidden = !(wanted && isOfKind(row, show.value) && (!words.length || mentions(row, words)));
+      row.mark.classList.toggle("faint", row.element.hidden);
     }
     const visible = turn.rows.filter((row) => !row.element.hidden);
     turn.element.hidden = !visible.length;
@@ -50,10 +51,10 @@ function applyFilters() {
 }
 
 function citation(row) {
-  const asker = one(".asker", row.turn.element)?.textContent;
+  const asker = one(".asker", row.turn.element)?.textContent ?? "Question";
   const quote = one(".passage", row.element) ?? one(".reply", row.turn.element);
   return [
-    row.question && `Question${asker ? ` (${asker})` : ""}: ${row.question}`,
+    row.question && `${asker}: ${row.question}`,
     `${row.turn.speaker}: “${quote.textContent}”`,
     row.place && `Source: ${row.place}`,
   ].filter(Boolean).join("\n");
