@@ -1,7 +1,7 @@
 """The options that commands share for `--model llm:NAME`, and what they print about its use."""
 
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
@@ -9,15 +9,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from nonanswer.errors import NonanswerError
+
 if TYPE_CHECKING:
     from nonanswer.classifiers.base import Classifier
     from nonanswer.classifiers.llm.options import LlmOptions
+    from nonanswer.records import Exchange
 
 Model = Annotated[
     str | None,
     typer.Option(
         "--model", metavar="MODEL", help="A model folder, a Hugging Face id, or llm:NAME. [default: built in]"
     ),
+]
+
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="LLM: estimate the calls and tokens, and send and write nothing.")
 ]
 
 _OPTIONS = {
@@ -76,11 +83,21 @@ def _llm_options(given: dict[str, Any]) -> "LlmOptions":
     return LlmOptions(**given)
 
 
+def show_estimate(classifier: "Classifier", exchanges: Iterable["Exchange"]) -> None:
+    from nonanswer.classifiers.llm.usage import Metered
+
+    if not isinstance(classifier, Metered):
+        raise NonanswerError("--dry-run is for an LLM. Name one with --model llm:NAME, or drop it.")
+    typer.echo(f"Dry run, nothing sent. Estimate for {classifier.server}: {classifier.estimate(exchanges)}")
+
+
 @contextmanager
 def reporting_usage(classifier: "Classifier") -> Iterator[None]:
     """Say what an LLM used, however the block ends."""
+    from nonanswer.classifiers.llm.usage import Metered
+
     try:
         yield
     finally:
-        if usage := getattr(classifier, "usage", None):
-            typer.echo(f"LLM use: {usage}", err=True)
+        if isinstance(classifier, Metered):
+            typer.echo(f"Used at {classifier.server}: {classifier.usage}", err=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from copy import copy
 
-from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.llm.endpoint import Endpoint
 from nonanswer.classifiers.llm.examples import shipped_contrasts
 from nonanswer.classifiers.llm.options import LlmOptions
@@ -11,12 +10,12 @@ from nonanswer.classifiers.llm.prompts import Prompts
 from nonanswer.classifiers.llm.session import DryRun, Session
 from nonanswer.classifiers.llm.strategies import Strategies
 from nonanswer.classifiers.llm.tasks import Judgement, digest
-from nonanswer.classifiers.llm.usage import Usage
+from nonanswer.classifiers.llm.usage import Metered, Usage
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import CLARITY_OF
 
 
-class LlmJudge(Classifier):
+class LlmJudge(Metered):
     """Sends nothing until it is asked to judge."""
 
     def __init__(self, model: str, options: LlmOptions) -> None:
@@ -31,13 +30,13 @@ class LlmJudge(Classifier):
             [(row.exchange.digest, row.evasion) for row in options.examples],
         )
         self.server = endpoint.origin
+        self.rows_at_once = 8 * options.workers * options.rows_per_call  # Keeps every worker busy.
         self._options = options
         self._settings = (model, endpoint, options, prompts)
         self._start(Session(*self._settings))
 
     def _start(self, session: Session) -> None:
         self.usage = session.usage
-        """What this judge has used so far."""
         self._strategies = Strategies(session)
 
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
@@ -49,7 +48,6 @@ class LlmJudge(Classifier):
         return [self._verdict(*pair) for pair in zip(exchanges, ask(exchanges), strict=True)]
 
     def estimate(self, exchanges: Iterable[Exchange]) -> Usage:
-        """What `classify` would use if every reply were good, found without sending or storing anything."""
         rehearsal = copy(self)
         rehearsal._start(DryRun(*self._settings))
         rehearsal.classify(exchanges)

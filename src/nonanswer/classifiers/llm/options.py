@@ -46,6 +46,10 @@ class LlmOptions(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     timeout: float = Field(default=300.0, gt=0, le=86_400)
     """Seconds to wait for one reply."""
 
+    @property
+    def rows_per_call(self) -> int:
+        return self.batch_size if self.strategy == "zero-shot" else 1
+
     @model_validator(mode="wrap")
     @classmethod
     def _check(cls, fields: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:

@@ -86,19 +86,14 @@ def judgement(entry: dict[str, Any] | None, task: Task) -> Judgement:
 
 def find_quote(quote: str, answer: str) -> str:
     """The answer's own text for the whole words of `quote`, whatever their case and punctuation."""
-    quote = quote.strip()
     words = list(_WORD.finditer(answer))
     said, wanted = [_plain(word[0]) for word in words], [_plain(word) for word in _WORD.findall(quote)]
-    if not wanted:
-        return quote if quote in answer else ""
-    spans = [
-        (words[i].start(), words[i + len(wanted) - 1].end())
-        for i, word in enumerate(said)
-        if word == wanted[0] and said[i : i + len(wanted)] == wanted
-    ]
-    if not spans:
+    first = next((i for i in range(len(said) + 1) if said[i : i + len(wanted)] == wanted), None)
+    if first is None:
         return ""
-    return quote if quote in answer else answer[slice(*spans[0])]
+    if exact := re.search(r"\s+".join(map(re.escape, quote.split())), answer):
+        return exact[0]
+    return answer[words[first].start() : words[first + len(wanted) - 1].end()] if wanted else ""
 
 
 def _plain(word: str) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from threading import Lock
 
 from nonanswer.classifiers.llm import replies
 from nonanswer.classifiers.llm.cache import ReplyCache
@@ -26,11 +27,15 @@ class Session:
         self.prompts = prompts
         self._model = model
         self._endpoint = endpoint
-        self._batch_size = options.batch_size if options.strategy == "zero-shot" else 1
-        self._cache = ReplyCache(endpoint.url, model, self._batch_size, options.reply_tokens)
+        self._one_at_a_time = Lock()
+        self._cache = ReplyCache(endpoint.url, model, options.rows_per_call, options.reply_tokens)
 
     def ask(self, tasks: Sequence[Task]) -> list[Judgement]:
         """One judgement for each task, in order."""
+        with self._one_at_a_time:  # A caller's own threads must not multiply the calls in flight.
+            return self._ask(tasks)
+
+    def _ask(self, tasks: Sequence[Task]) -> list[Judgement]:
         paths = [self._cache.path(task) for task in tasks]
         distinct = dict(zip(paths, tasks, strict=True))
         known = {path: found for path, task in distinct.items() if (found := self._cache.get(task))}
@@ -44,7 +49,7 @@ class Session:
         alike = defaultdict(list)
         for task in tasks:
             alike[task.instructions].append(task)
-        size = self._batch_size
+        size = self.options.rows_per_call
         return [group[i : i + size] for group in alike.values() for i in range(0, len(group), size)]
 
     @cached_property

@@ -1,13 +1,21 @@
 """What a run used, or would use."""
 
 import re
+from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from string import punctuation
 from threading import Lock
+
+from nonanswer.classifiers.base import Classifier
+from nonanswer.records import Exchange
+
+_PIECE = re.compile(rf"[^\s{re.escape(punctuation)}]+(?:'\w+)?|[{re.escape(punctuation)}]+")
 
 
 def count_pieces(text: str) -> int:
     """Words and runs of punctuation. Tokenizers make at least about one token of each."""
-    return len(re.findall(r"\w+(?:['’]\w+)?|[^\w\s]+", text))
+    return len(_PIECE.findall(text))
 
 
 def estimate_tokens(text: str) -> int:
@@ -41,3 +49,15 @@ class Usage:
                 f" {self.uncounted:,} came without token counts, so a cut prompt would have gone unnoticed."
             )
         return text
+
+
+class Metered(Classifier):
+    """A classifier that sends text to a server. Callers can test for one without importing `openai`."""
+
+    server: str
+    usage: Usage
+    """What it has used so far."""
+
+    @abstractmethod
+    def estimate(self, exchanges: Iterable[Exchange]) -> Usage:
+        """What `classify` would use if every reply were good, found without sending or storing anything."""

@@ -1,0 +1,99 @@
+"""The four LLM strategies against a real server: `transformers serve` with a tiny model, on 127.0.0.1.
+
+    python benchmarks/llm_check.py [--local-model MODEL]
+
+The model is too weak to judge, so this shows the protocol only: every row must end with one of the task's
+labels or as `failed`, and the server must have read and answered the calls. It needs `transformers[serving]`.
+"""
+
+import argparse
+import json
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nonanswer.taxonomy import EVASION
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+START_SECONDS = 300
+PAIRS = """question,answer
+Will the night bus keep running?,"Yes, every hour."
+Who leaked the audit?,I won't discuss that.
+"""
+
+
+@contextmanager
+def serving(log: Path) -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [Path(sys.executable).with_name("transformers"), "serve", MODEL, "--dtype", "float32"]
+    with log.open("w") as output:
+        server = subprocess.Popen(
+            [*command, "--host", "127.0.0.1", "--port", str(port)], stdout=output, stderr=output
+        )
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while not listening(port):
+            if server.poll() is not None or time.monotonic() > deadline:
+                sys.exit(f"The server did not start:\n{log.read_text()[-2000:]}")
+            time.sleep(1)
+        yield f"http://127.0.0.1:{port}/v1"
+    finally:
+        server.kill()
+        server.wait()
+
+
+def listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def kept_to_protocol(folder: Path, options: list[str]) -> bool:
+    command = [sys.executable, "-m", "nonanswer", "analyze", folder / "pairs.csv", "--json"]
+    run = subprocess.run(
+        [*command, "--model", f"llm:{MODEL}", "--workers", "1", "--reply-tokens", "40", *options],
+        env=os.environ | {"NONANSWER_CACHE": str(folder / "cache")},
+        capture_output=True,
+        encoding="utf-8",
+    )
+    rows = [json.loads(line) for line in run.stdout.splitlines()]
+    for row in rows:
+        print(f"  {row['status']}: {row['evasion'] or row['reason']}")
+    used = re.search(r"Used at .* [1-9][\d,]* reply tokens.*", run.stderr)
+    print(f"  {used[0] if used else run.stderr}\n  exit {run.returncode}", flush=True)
+    failed = [row for row in rows if row["status"] == "failed"]
+    return (
+        bool(used)
+        and len(rows) == PAIRS.count("\n") - 1
+        and all(row["evasion"] is None if row in failed else row["evasion"] in EVASION for row in rows)
+        and not any(re.search("server|prompt", row["reason"]) for row in failed)
+        and run.returncode == bool(failed)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--local-model", help="the cascade's first model, in place of the default one")
+    local = parser.parse_args().local_model
+    cascade = ["--sure-from", "1", "--share", "0.5", *(["--local-model", local] if local else [])]
+    broken = []
+    with TemporaryDirectory() as name, serving(Path(name, "server.log")) as url:
+        Path(name, "pairs.csv").write_text(PAIRS)
+        for strategy, options in {"zero-shot": [], "few-shot": [], "staged": [], "cascade": cascade}.items():
+            print(strategy, flush=True)
+            if not kept_to_protocol(Path(name), ["--base-url", url, "--strategy", strategy, *options]):
+                broken.append(strategy)
+    if broken:
+        sys.exit(f"The protocol broke with: {', '.join(broken)}")
+    print("All four strategies kept to the protocol.")
+
+
+if __name__ == "__main__":
+    main()

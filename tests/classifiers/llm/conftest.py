@@ -1,0 +1,40 @@
+import os
+
+import pytest
+from scripted_llm import ScriptedLlm
+
+from nonanswer.classifiers.llm import chat
+from nonanswer.classifiers.llm.options import LlmOptions
+from nonanswer.classifiers.loading import load
+from nonanswer.records import Exchange
+
+
+@pytest.fixture(autouse=True)
+def _isolated(tmp_path, monkeypatch):
+    for name in list(os.environ):
+        if name.startswith("OPENAI_") or name == "NONANSWER_API_KEY":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / ".cache"))
+    monkeypatch.setattr(chat, "BACKOFF", (0.0, 0.0, 0.0))
+
+
+@pytest.fixture
+def server():
+    with ScriptedLlm() as server:
+        yield server
+
+
+@pytest.fixture
+def judge(server):
+    def make(strategy="staged", model="llm:scripted", **options):
+        return load(model, llm=LlmOptions(base_url=server.url, strategy=strategy, **options))
+
+    return make
+
+
+@pytest.fixture
+def rows():
+    def make(count):
+        return [Exchange(f"Will ward {n} reopen?", f"Ward {n} reopens in June.") for n in range(count)]
+
+    return make
