@@ -9,6 +9,10 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
+from nonanswer.reading.columns import Columns, find_columns, list_names
+from nonanswer.reading.pairs import header_of
+from nonanswer.reading.sources import local_files, source_name
+from nonanswer.reading.tables import read_table
 from nonanswer.reading.transcripts.assemble import assemble
 from nonanswer.reading.transcripts.formats import read_speeches
 from nonanswer.reading.transcripts.model import MAX_BYTES, Notes, Skipped, Transcript
@@ -32,10 +36,27 @@ _NO_ALIASES: Mapping[str, str] = MappingProxyType({})
 def read_transcript(
     path: Path, answerers: Sequence[str] = (), aliases: Mapping[str, str] = _NO_ALIASES
 ) -> Transcript:
-    """Read a transcript in any supported format. `aliases` maps a label to the person whom it stands for."""
-    Notes(str(path)).check_size(path.stat().st_size)
-    with path.open("rb") as file:
-        return parse_transcript(file.read(MAX_BYTES + 1), str(path), answerers, aliases)
+    """Read a transcript or a speaker/text table, from a file or, given `-`, from standard input.
+
+    `answerers` replaces the guess at who answers. `aliases` maps a label to the person whom it stands for.
+    """
+    # Imported late, because telling a table from a document needs `is_turn_table` from here.
+    from nonanswer.reading.kinds import is_table
+
+    name = source_name(path)
+    with local_files(path) as (file, *_):
+        if not is_table(file, name, Columns()):
+            Notes(name).check_size(file.stat().st_size)
+            return parse_transcript(file.read_bytes(), name, answerers, aliases)
+        header, rows = header_of(read_table(file, name=name))
+        if not is_turn_table(header):
+            pairs = {"question", "answer"} <= find_columns(tuple(header), Columns()).keys()
+            raise Notes(name).refusal(
+                "this table already pairs questions with answers, so it has no turns. Give it to `analyze`."
+                if pairs
+                else f"no speaker and text columns among {list_names(header)}. Name them speaker and text."
+            )
+        return transcript_from_rows(((row.location, row.cells) for row in rows), name, answerers, aliases)
 
 
 def parse_transcript(

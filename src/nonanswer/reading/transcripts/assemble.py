@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from nonanswer.reading.transcripts.exchanges import Said, find_exchanges
-from nonanswer.reading.transcripts.floor import resumes
+from nonanswer.reading.transcripts.conversation import Said
+from nonanswer.reading.transcripts.exchanges import find_exchanges
 from nonanswer.reading.transcripts.language import require_english
 from nonanswer.reading.transcripts.model import UNKNOWN, Notes, Speech, Transcript
 from nonanswer.reading.transcripts.names import is_shared
@@ -29,54 +29,66 @@ def assemble(
         )
     require_english((speech.text for speech in speeches), notes)
     speeches, person = name_speakers(speeches, aliases, notes)
+    _warn_of_stray_labels(speeches, person, notes)
     speeches = list(_join_neighbours(speeches))
-    questions = [find_questions(speech.text) for speech in speeches]
-    roles = assign_roles(speeches, questions, find_people(answerers, person, notes))
+    sure = [_before_stray_label(speech, person) for speech in speeches]
+    questions = [find_questions(speech.text) for speech in sure]
+    roles = assign_roles(sure, questions, find_people(answerers, person, notes))
     said = [
-        Said(speech, role, found, _stray_label(speech, person, notes))
-        for speech, role, found in zip(speeches, roles, questions, strict=True)
+        Said(part, role, found, shortened=part is not whole)
+        for whole, part, role, found in zip(speeches, sure, roles, questions, strict=True)
     ]
     exchanges = find_exchanges(said, notes)
     _warn_of_unnamed(speeches, notes)
     if not exchanges:
         notes.warn("no questions to an answerer were found, so there is nothing to label.")
-    turns = tuple(
-        Turn(item.speech.speaker, item.speech.text, item.speech.location, item.role) for item in said
-    )
+    turns = tuple(Turn(s.speaker, s.text, s.location, role) for s, role in zip(speeches, roles, strict=True))
     return Transcript(turns, tuple(exchanges), tuple(notes.skipped), tuple(notes.warnings))
 
 
 def _join_neighbours(speeches: Sequence[Speech]) -> Iterator[Speech]:
-    """One turn from a person's consecutive speeches. Two `Q` labels in a row may be two people."""
     run = [speeches[0]]
     for speech in speeches[1:]:
-        last = run[-1]
-        same = (speech.speaker, speech.recorded) == (last.speaker, last.recorded)
-        if not same or speech.new_topic or (is_shared(speech.speaker) and not _runs_on(last, speech)):
+        if not _continues(run[0].speaker, run[-1], speech):
             yield replace(run[0], text=" ".join(part.text for part in run))
             run = []
         run.append(speech)
     yield replace(run[0], text=" ".join(part.text for part in run))
 
 
-def _runs_on(before: Speech, after: Speech) -> bool:
-    return after.speaker == UNKNOWN or (
-        after.text[0].islower() and before.text[-1].isalnum() and not resumes(after.text)
-    )
+def _continues(speaker: str, before: Speech, after: Speech) -> bool:
+    """Whether `after` is more of the speaker's turn. Two `Q` labels in a row may be two people."""
+    if after.new_topic or after.recorded != before.recorded or after.speaker == ">>":
+        return False
+    open_ended = before.text[-1].isalnum() or before.text[-1] == ","
+    mid_sentence = open_ended and (after.text[0].islower() or after.text[0].isdigit())
+    if after.speaker == UNKNOWN:
+        return mid_sentence or speaker == UNKNOWN
+    return after.speaker == speaker and (mid_sentence or not is_shared(speaker))
 
 
-def _stray_label(speech: Speech, person: Mapping[str, str], notes: Notes) -> int | None:
-    """Where another speaker's label stands inside this speech, which the source has then misattributed."""
+def _stray_label(speech: Speech, person: Mapping[str, str]) -> re.Match[str] | None:
+    """Another speaker's label that the source has left inside this speech."""
     for match in _LABEL_IN_TEXT.finditer(speech.text):
         label, mark = match.groups()
-        written_as_label = mark == ":" or (label.isupper() and " " in label and not speech.text.isupper())
-        if written_as_label and person.get(label, speech.speaker) != speech.speaker and len(label) > 1:
-            notes.warn(
-                f"the turn of {speech.speaker} at {speech.location} holds the label {label}, so the file seems to "
-                "credit one person's words to another. What follows that label is not used; mend the file there."
-            )
-            return match.start()
+        as_label = mark == ":" or (label.isupper() and " " in label and not speech.text.isupper())
+        if as_label and len(label) > 1 and person.get(label, speech.speaker) != speech.speaker:
+            return match
     return None
+
+
+def _before_stray_label(speech: Speech, person: Mapping[str, str]) -> Speech:
+    stray = _stray_label(speech, person)
+    return replace(speech, text=speech.text[: stray.start()].strip()) if stray else speech
+
+
+def _warn_of_stray_labels(speeches: Sequence[Speech], person: Mapping[str, str], notes: Notes) -> None:
+    for speech in speeches:
+        if stray := _stray_label(speech, person):
+            notes.warn(
+                f"at {speech.location}, the label {stray[1]} stands in the words of {speech.speaker}, so the "
+                "file seems to credit one person's words to another. The rest of that turn is not used."
+            )
 
 
 def _warn_of_unnamed(speeches: Collection[Speech], notes: Notes) -> None:

@@ -10,8 +10,10 @@ from typing import NamedTuple
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
+from nonanswer.reading.transcripts.labels import Label
 from nonanswer.reading.transcripts.layout import find_speeches
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
+from nonanswer.reading.transcripts.styles import find_labels
 from nonanswer.text import squeeze
 
 _TIMING = re.compile(
@@ -31,6 +33,12 @@ def caption_speeches(text: str, notes: Notes) -> list[Speech]:
     cues = _without_rolling(_cues(text, notes))
     if any(_VOICE.search(row) for cue in cues for row in cue.rows):
         return [speech for cue in cues for speech in _voices(cue)]
+    whole = [Line(_plain(" ".join(cue.rows)), cue.start) for cue in cues]
+    labels = find_labels(whole)
+    if len(labels) > max(10, 0.8 * len(whole)) and all(len(cue.rows) == 1 for cue in cues):
+        # Where each caption has its own label, as in Zoom's, one without is nobody's.
+        said = [(labels.get(i) or Label(UNKNOWN, line.text), line.location) for i, line in enumerate(whole)]
+        return [Speech(label.name, label.rest, location) for label, location in said if label.rest]
     lines = []
     for cue in cues:
         pieces = [
@@ -91,5 +99,7 @@ def _without_rolling(cues: Sequence[_Cue]) -> list[_Cue]:
         before = shown[i - 1] if i else []
         scrolling = cue.seconds < 0.1 or len(before) > len(shown[i])
         if not (scrolling and before[-len(shown[i]) :] == shown[i]):
-            kept.append(cue._replace(rows=cue.rows[carried[i] :]))
+            gone = " ".join(cue.rows[: carried[i]])
+            voices = [match[0] for match in _VOICE.finditer(gone)]
+            kept.append(cue._replace(rows=voices[-1:] + cue.rows[carried[i] :]))
     return kept

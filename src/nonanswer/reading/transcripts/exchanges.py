@@ -1,255 +1,119 @@
-"""Pairs each question with the whole of one person's reply."""
+"""Pairs each sub-question with the whole of one person's reply."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
 
-from nonanswer.asking import normalise
 from nonanswer.reading.transcripts import floor
-from nonanswer.reading.transcripts.model import Notes, Speech
-from nonanswer.reading.transcripts.names import is_shared, parse_name
+from nonanswer.reading.transcripts.conversation import BRIEF, SPLICE, Conversation, Reply, Said
+from nonanswer.reading.transcripts.model import Notes
+from nonanswer.reading.transcripts.names import addressed_at
 from nonanswer.reading.transcripts.questions import Question, find_questions
-from nonanswer.reading.transcripts.roles import presides
-from nonanswer.records import Exchange, Role
+from nonanswer.records import Exchange
 from nonanswer.text import sentence_spans
 
-SPLICE = "\n\n"
-"""Stands where somebody else spoke, and nowhere else."""
-
-_REACH = 6
-"""How many turns of crosstalk or procedure may come between the parts of an exchange."""
-_BRIEF = 25
-"""Fewer words than this may be an interjection, or a reply that never got going."""
-_TOGETHER = re.compile(r"\b(?:answer|take|group)\b[^.]{0,80}\btogether\b")
-_TABLED = re.compile(r"[A-Z]?\d{1,3}\. ")
-
-
-@dataclass(frozen=True, slots=True)
-class Said:
-    """A speech, with what is known about it."""
-
-    speech: Speech
-    role: Role
-    questions: Sequence[Question]
-    sure_until: int | None = None
-    """Where somebody else's label stands inside the text, so that the rest may not be this speaker's."""
+_ANNOUNCES = re.compile(
+    r"\b(?:to (?:follow up|switch|ask|turn|go back)|question (?:on|about|for)|one more)\b"
+)
 
 
 def find_exchanges(said: Sequence[Said], notes: Notes) -> list[Exchange]:
-    talk = _Conversation([item for item in said if not item.speech.recorded], notes)
+    talk = Conversation([item for item in said if not item.speech.recorded])
     exchanges: list[Exchange] = []
     i = 0
     while i < len(talk.said):
         if talk.said[i].role == "asker":
             pieces = talk.asking_turn(i)
-            exchanges += talk.exchanges(pieces)
+            exchanges += _exchanges(talk, pieces, notes)
             i = pieces[-1]
         i += 1
     return exchanges
 
 
-class _Conversation:
-    def __init__(self, said: Sequence[Said], notes: Notes) -> None:
-        self.said = said
-        self.notes = notes
-        self.texts = [item.speech.text[: item.sure_until].strip() for item in said]
-        self.speakers = [item.speech.speaker for item in said]
-
-    def following(self, i: int) -> Iterator[int]:
-        for j in range(i + 1, min(i + 1 + _REACH, len(self.said))):
-            if self.said[j].speech.new_topic:
-                return
-            yield j
-
-    def puts_question(self, i: int) -> bool:
-        return self.said[i].role == "asker" and bool(self.said[i].questions)
-
-    def asking_turn(self, i: int) -> list[int]:
-        """The pieces of the asker's turn that starts at `i`, across nods and interruptions."""
-        pieces = [i]
-        while (j := self._goes_on_asking(pieces[-1])) is not None and len(pieces) < 2 * _REACH:
-            pieces.append(j)
-        return pieces
-
-    def _goes_on_asking(self, i: int) -> int | None:
-        j = next((j for j in self.following(i) if self.speakers[j] == self.speakers[i]), None)
-        if j is None:
-            return None
-        between = [self.texts[k] for k in range(i + 1, j)]
-        broken, has_question = floor.is_broken(self.texts[i]), bool(self.said[i].questions)
-        if sum(map(floor.word_count, between)) >= _BRIEF or self.speakers[i] == ">>":
-            return None
-        if has_question and any(re.fullmatch(r"\W*(?:yes|no)\b.*\.", normalise(text)) for text in between):
-            return None
-        if broken and floor.resumes(self.texts[j]):
-            return j
-        if is_shared(self.speakers[i]) and (not between or any(map(floor.hands_over, between))):
-            return None
-        if has_question and not broken:
-            return None
-        return (
-            j if all(floor.is_nod(text) or (broken and floor.is_broken(text)) for text in between) else None
-        )
-
-    def exchanges(self, pieces: Sequence[int]) -> Iterator[Exchange]:
-        context = SPLICE.join(self.texts[i] for i in pieces)
-        starts = list(accumulate((len(self.texts[i]) + len(SPLICE) for i in pieces), initial=0))
-        last = pieces[-1]
-        repliers = self._repliers(last)
-        replies = {self.speakers[j]: self._reply(j) for j in reversed(repliers)}
-        questions = self._questions(pieces, context, starts) or self._put_as_statement(
-            pieces, context, repliers
-        )
-        if not questions or not (repliers or self._awaited_reply(last, context, questions)):
-            if questions or (
-                repliers and not floor.is_housekeeping(context) and floor.word_count(context) > 7
-            ):
-                why = "no answerer was being questioned" if questions else "no question found"
-                self.notes.skip(self.said[pieces[0]].speech.location, context, why)
-            return
-        addressed = {who: _addressed_at(who, context) for who in replies} if len(replies) > 1 else {}
-        usual = self._main_replier(repliers, replies)
-        for question in questions:
-            calls = [(at, who) for who, places in addressed.items() for at in places if at < question.end]
-            speaker = max(calls)[1] if calls else usual
-            answer, interrupted = replies.get(speaker, ("", False))
-            text = context[question.start : question.end]
-            piece = self.said[pieces[sum(start <= question.own for start in starts) - 1]].speech
-            unfinished = floor.is_broken(text) and "?" not in context[question.own : question.end]
-            yield Exchange(
-                question=text,
-                answer=answer,
-                context=context,
-                asker=piece.speaker,
-                speaker=speaker,
-                source=self.notes.name,
-                location=piece.location,
-                cut_off=unfinished or interrupted,
-            )
-
-    def _questions(self, pieces: Sequence[int], context: str, starts: Sequence[int]) -> Sequence[Question]:
-        if len(pieces) == 1 and self.said[pieces[0]].sure_until is None:
-            return self.said[pieces[0]].questions
-        # A sentence that was broken off and not resumed ends there, though it has no full stop.
-        questions: list[Question] = []
-        runs = [n for n, i in enumerate(pieces) if n == 0 or not self._joins(pieces[n - 1], i)]
-        for first, after in zip(runs, [*runs[1:], len(pieces)], strict=True):
-            at = starts[first]
-            found = find_questions(context[at : starts[after] - len(SPLICE)])
-            questions += [Question(*(at + offset for offset in question)) for question in found]
-        finished = [
-            q for q in questions if q.end == len(context) or not floor.is_broken(context[q.own : q.end])
-        ]
-        return finished or questions
-
-    def _joins(self, before: int, after: int) -> bool:
-        return not floor.is_broken(self.texts[before]) or floor.resumes(self.texts[after])
-
-    def _put_as_statement(
-        self, pieces: Sequence[int], context: str, repliers: Sequence[int]
-    ) -> list[Question]:
-        """Under a `Q`, a statement that gets a reply was put as a question."""
-        if self.speakers[pieces[0]].casefold() not in ("q", "question") or not repliers:
-            return []
-        spans = [span for span in sentence_spans(context) if not floor.is_housekeeping(context[slice(*span)])]
-        if not spans or floor.passes_over(self.texts[repliers[0]]):
-            return []
-        start, end = spans[-3:][0][0], spans[-1][1]
-        under_oath = self.speakers[repliers[0]].casefold() in ("a", "answer", "the witness")
-        substantial = (
-            floor.word_count(context[start:end]) > 7 and floor.word_count(self.texts[repliers[0]]) > 7
-        )
-        wanted = floor.word_count(context[start:end]) > 2 if under_oath else substantial
-        return [Question(start, start, end)] if wanted else []
-
-    def _awaited_reply(self, i: int, context: str, questions: Sequence[Question]) -> bool:
-        """Whether a question that got no reply was put to an answerer, and was not part of a speech."""
-        near = self.said[max(0, i - 3) : i + 4]
-        in_session = any(item.role == "answerer" for item in near) or self.speakers[i] == "Q"
-        return (in_session or len(self.said) < 4) and floor.word_count(context[questions[-1].end :]) < _BRIEF
-
-    def _repliers(self, i: int) -> list[int]:
-        """The answerers' turns after turn `i`, until the floor moves on."""
-        found: list[int] = []
-        grouped = False
-        for j in self.following(i):
-            text = self.texts[j]
-            if self.said[j].role == "answerer":
-                if floor.passes_over(text):
-                    break
-                if grouped and not (_TOGETHER.search(text[:300]) or _TABLED.match(self.texts[j - 1])):
-                    break
-                found.append(j)
-                grouped = False
-            elif self.puts_question(j) or (self.speakers[j] == "Q" and floor.word_count(text) > 7):
-                if found or (self.speakers[j] == self.speakers[i] and not _TABLED.match(text)):
-                    break
-                grouped = True
-            elif self._ends_exchange(i, j, replied=bool(found)):
-                break
-        return found
-
-    def _ends_exchange(self, i: int, j: int, replied: bool) -> bool:
-        """Whether turn `j`, which is neither a question nor a reply, moves on from the question at `i`."""
-        text = self.texts[j]
-        if replied:
-            return floor.hands_over(text) or floor.word_count(text) >= _BRIEF or floor.is_courtesy(text)
-        if self.said[j].role == "other" or presides(self.speakers[j]):
-            return (
-                re.match(r"\W*sustained", normalise(text)) is not None or floor.word_count(text) > 4 * _BRIEF
-            )
-        return self.speakers[j] != self.speakers[i] and floor.word_count(text) >= _BRIEF
-
-    def _main_replier(self, repliers: Sequence[int], replies: dict[str, tuple[str, bool]]) -> str:
-        """The first to reply, unless they only interjected or passed the question on."""
-        order = [self.speakers[j] for j in repliers]
-        full = [who for who in order if floor.word_count(replies[who][0]) >= _BRIEF]
-        return (full or order or [""])[0]
-
-    def _reply(self, i: int) -> tuple[str, bool]:
-        """The reply that starts at turn `i`, and whether it was stopped before it said enough to judge."""
-        pieces = [i]
-        while (
-            self.said[pieces[-1]].sure_until is None and (j := self._goes_on_replying(pieces[-1])) is not None
-        ):
-            pieces.append(j)
-        answer = SPLICE.join(self.texts[j] for j in pieces)
-        stopped = (
-            floor.is_broken(answer) and floor.word_count(answer) < _BRIEF and pieces[-1] + 1 < len(self.said)
-        )
-        answered = re.match(r"(?:Yes|No)\b[.,]", answer) is not None
-        return answer, (stopped and not answered) or self.said[pieces[-1]].sure_until is not None
-
-    def _goes_on_replying(self, i: int) -> int | None:
-        j = next((j for j in self.following(i) if self.speakers[j] == self.speakers[i]), None)
-        if j is None or self.speakers[i] == ">>" or floor.passes_over(self.texts[j]):
-            return None
-        between = range(i + 1, j)
-        words = sum(floor.word_count(self.texts[k]) for k in between)
-        broken = floor.is_broken(self.texts[i])
-        if any(self.puts_question(k) for k in between):
-            return None
-        if broken or floor.resumes(self.texts[j]):
-            return j if words < (3 * _BRIEF if floor.resumes(self.texts[j]) else _BRIEF) else None
-        if floor.hands_over(self.texts[i]) or floor.is_nod(self.texts[j]) or words >= _BRIEF:
-            return None
-        return j if all(self._only_interjects(k) for k in between) else None
-
-    def _only_interjects(self, i: int) -> bool:
-        text = self.texts[i]
-        if self.said[i].role == "answerer":
-            return True
-        return not floor.hands_over(text) and (
-            floor.is_nod(text) or (floor.is_broken(text) and floor.word_count(text) < 8)
+def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Iterator[Exchange]:
+    context = SPLICE.join(talk.texts[i] for i in pieces)
+    starts = list(accumulate((len(talk.texts[i]) + len(SPLICE) for i in pieces), initial=0))
+    repliers = talk.repliers(pieces[-1])
+    questions = _questions(talk, pieces, context, starts) or _statement(talk, pieces, context, repliers)
+    location = talk.said[pieces[0]].speech.location
+    if not questions:
+        if repliers and floor.word_count(context) > 7 and not floor.is_housekeeping(context):
+            notes.skip(location, context, "no question found")
+        return
+    if not repliers and not _awaits_reply(talk, pieces[-1], context[questions[-1].end :]):
+        notes.skip(location, context, "no answerer was being questioned")
+        return
+    firsts = {talk.speakers[j]: j for j in reversed(repliers)}
+    replies = {who: talk.reply(j, repliers) for who, j in sorted(firsts.items(), key=lambda item: item[1])}
+    for question, speaker in zip(questions, _addressees(questions, context, replies), strict=True):
+        reply = replies.get(speaker, Reply("", cut_off=False))
+        speech = talk.said[pieces[bisect_right(starts, question.own) - 1]].speech
+        own_words = context[question.own : question.end]
+        yield Exchange(
+            question=context[question.start : question.end],
+            answer=reply.text,
+            context=context,
+            asker=speech.speaker,
+            speaker=speaker,
+            source=notes.name,
+            location=speech.location,
+            cut_off=reply.cut_off or (floor.is_broken(own_words) and "?" not in own_words),
         )
 
 
-def _addressed_at(speaker: str, text: str) -> list[int]:
-    """Where the text speaks to this person by name or by title."""
-    name = parse_name(speaker)
-    forms = [re.escape(word) for word in (name.surname, *name.given[:1]) if word]
-    forms += [rf"(?:mr|madam)\.? {re.escape(' '.join(name.titles))}"] if name.titles else []
-    anyone = "|".join(forms) or "(?!)"
-    pattern = rf"\b(?:{anyone})(?=[,:?]| ?[—–]| -)|(?:, |\bfor |\bto you,? )(?:[\w.]+ ){{0,2}}(?:{anyone})\."
-    return [match.start() for match in re.finditer(pattern, text, re.IGNORECASE)]
+def _questions(
+    talk: Conversation, pieces: Sequence[int], context: str, starts: Sequence[int]
+) -> Sequence[Question]:
+    if len(pieces) == 1:
+        return talk.said[pieces[0]].questions
+    # A sentence that was broken off and not resumed ends there, though it has no full stop.
+    ends = [
+        starts[n]
+        for n, (i, j) in enumerate(pairwise(pieces), 1)
+        if floor.is_broken(talk.texts[i]) and not floor.resumes(talk.texts[j])
+    ]
+    questions = [
+        Question(*(start + offset for offset in question))
+        for start, end in pairwise([0, *ends, starts[-1]])
+        for question in find_questions(context[start : end - len(SPLICE)])
+    ]
+    # A false start gives way to the question that was then asked in full.
+    return [q for q in questions if q.end + len(SPLICE) not in ends] or questions
+
+
+def _statement(
+    talk: Conversation, pieces: Sequence[int], context: str, repliers: Sequence[int]
+) -> list[Question]:
+    """Under a `Q`, a statement that gets a reply was put as a question."""
+    i = pieces[-1]
+    if talk.speakers[i].casefold() not in ("q", "question") or not repliers:
+        return []
+    spans = [span for span in sentence_spans(context) if not floor.is_housekeeping(context[slice(*span)])]
+    if not spans:
+        return []
+    question = Question(spans[-3:][0][0], spans[-1][0], spans[-1][1])
+    words = floor.word_count(context[question.start : question.end])
+    if talk.speakers[repliers[0]].casefold() in ("a", "answer", "the witness"):
+        return [question] if words > 2 else []
+    butts_in = floor.is_broken(context) or (i > 0 and floor.is_broken(talk.texts[i - 1]))
+    announces = _ANNOUNCES.search(context, question.start) and talk.words[repliers[0]] < BRIEF
+    return [question] if words > 7 and talk.words[repliers[0]] > 7 and not butts_in and not announces else []
+
+
+def _awaits_reply(talk: Conversation, i: int, afterwards: str) -> bool:
+    """Whether a question that got no reply was put to an answerer, and was not part of a speech."""
+    in_session = any(item.role == "answerer" for item in talk.said[max(0, i - 3) : i])
+    return (in_session or i < 2 or talk.speakers[i] == "Q") and floor.word_count(afterwards) < BRIEF
+
+
+def _addressees(questions: Sequence[Question], context: str, replies: Mapping[str, Reply]) -> list[str]:
+    """Whose reply each question gets: the person last spoken to, or else the first to reply in earnest."""
+    in_earnest = [
+        who
+        for who, (text, _) in replies.items()
+        if floor.word_count(text) >= BRIEF or floor.says_yes_or_no(text)
+    ]
+    usual = next(iter(in_earnest or replies), "")
+    calls = [(-1, usual), *sorted((at, who) for who in replies for at in addressed_at(who, context))]
+    return [calls[bisect_left(calls, (question.end, "")) - 1][1] for question in questions]

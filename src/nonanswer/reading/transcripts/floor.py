@@ -9,45 +9,55 @@ from nonanswer.text import sentences, word_set
 _DIRECTIONS = re.compile(
     r"\[[^\[\]]{0,200}\]|\((?:laugh|applau|inaud|crosst|cross-t|off.mi|via )[^()]{0,40}\)", re.I
 )
-_COURTESY = re.compile(
-    rf"""\W{{0,4}} {LEAD_IN} (?:
-        (?:(?:great|yes|yeah|hi|hey|many),?\ )? (?:thanks|thank\ you)\b(?!.*(?:\?|\bbut\b)) .{{0,60}}
-      | (?:good\ (?:morning|afternoon|evening|night|to\ see)|hello|hi|hey|welcome|congrat\w+|bye)\b[^?]{{0,40}}
-      | (?:[\w.]+,\ )? how(?:\ are|'re)?\ (?:you|ya)(?:\ all)?(?:\ doing)?(?:\ today|\ this\ \w+)?(?:,\ [\w.\ ]{{1,20}})?
-      | how's\ it\ going | have\ a\ (?:good|great|nice)\ \w+ | (?:i\ )?appreciate\ (?:it|that)
-      | (?:i'm\ )?sorry | excuse\ me | pardon(?:\ me)? | go\ raibh.{{0,60}} )\W*""",
-    re.VERBOSE,
+_COURTESIES = (
+    r"(?:(?:great|yes|yeah|hi|hey|many),? )?(?:thanks(?! to)|thank you)\b(?!.*(?:\?|\bbut\b)).{0,60}",
+    r"(?:good (?:morning|afternoon|evening|night|to see)|hello|hi|hey|welcome|congrat\w+|bye)\b[^?]{0,40}",
+    r"(?:[\w. ]{1,25}, )?how(?: are|'re)? (?:you|ya)(?: all)?(?: doing)?(?: today| this \w+)?(?:, [\w. ]+)?",
+    r"how's it going|have a (?:good|great|nice) \w+|(?:i )?appreciate (?:it|that)",
+    r"(?:i'm )?sorry|excuse me|pardon(?: me)?|go raibh.{0,60}",
 )
-_HANDOVER = re.compile(
-    r"""\bgo\ ahead(?!\ (?:and|with))\b | \b(?:next|last|final|first)\ question(?:\ (?:comes|is\ from|will\ come|goes)|\W*$)
-      | \byour\ line\ is | \b(?:is|are)\ (?:now\ )?recognized | \bchair\ (?:now\ )?recognizes | \byield\ back
-      | \btime\ (?:has\ expired|is\ up) | ^(?:the\ )?gentle(?:man|woman|lady)\ from\b | ^i\ call\b | ^over\ to\ you
-      | ^(?:i'll|i\ will|we'll|let's|let\ me)\ (?:come|go)\ (?:back\ )?to\ (?:you|the\ back) | ^in\ the\ (?:back|middle|front)\W*$""",
-    re.VERBOSE,
+_HANDOVERS = (
+    rf"(?:^\W*{LEAD_IN}|, {LEAD_IN}|\byou (?:can|may) )go ahead(?! (?:and|with))\b",
+    r"\b(?:next|last|final|first) question(?: (?:comes|is from|will come|goes)|\W*$)",
+    r"\byour line is|\b(?:is|are) now recognized|\brecognized for \w+ minutes|\bchair (?:now )?recognizes",
+    r"\byield back|\btime (?:has expired|is up)|^(?:the )?gentle(?:man|woman|lady) from [\w,. ]{1,35}\W*$",
+    r"^(?:order|(?:prime )?minister|secretary of state)\W*$",
+    r"^i call (?!on|for|it|that)|^over to you|\bwhy don't you (?:start|take (?:that|this|it)|go first)\b",
+    r"^(?:i'll|i will|we'll|let's|let me) (?:come|go) (?:back )?to (?:you|the back)\b(?! (?:on|with))",
+    r"^(?:\w+, )?(?:do )?you want to (?:take|start|answer)(?: (?:that|this|it))?(?: one)?\W*$",
 )
 # Questions about the proceedings, not about their subject.
-_PROCEDURE = re.compile(
-    r"""\b(?:can|could|do)\ (?:you|every\w+)\ (?:all\ |guys\ )?(?:hear|see)\ (?:me|us|my\ screen)\b | \bam\ i\ (?:on|audible|muted)\b
-      | \b(?:can|could|may|might)\ (?:i|we)\ (?:\w+\ ){0,2}(?:follow\ up|ask|finish|respond|continue|proceed|interrupt|approach|squeeze|
-           (?:have|get|do)\ (?:one|a|another)\ (?:more|follow|quick|second|moment))\b
-           (?!.*(?:\b(?:what|why|how|when|where|who|whether|if|your|for)\b|[,:—]\ ?(?:do|is|are|will|does|did|has|have)\b)).{0,45}$
-      | \b(?:will|would)\ (?:the|my)\ [\w.\ ]{1,30}\ (?:yield|give\ way)\b
-      | \b(?:any|other|more|further)\ (?:questions|objections?|discussion)\W*$ | \ball\ (?:those\ )?in\ favou?r\b
-      | \b(?:is\ there|do\ i\ (?:have|hear))\ (?:a\ (?:second|motion)|objection)\W*$ | \b(?:call|take)\ the\ roll\b
-      | \bwho(?:'s|\ is)\ next\b | ^any(?:one|body)(?:\ else)?\W*$ | \bhow\ much\ time\ (?:do\ i|is\ (?:left|remaining))
-      | \b(?:speak\ up|repeat\ (?:that|the\ question)|say\ that\ again|read\ (?:that|it|the\ question)\ back)\b.{0,15}$
-      | \b(?:turn|pull|use)\ (?:on\ )?(?:the|your)\ mic | \blet\ (?:him|her|me)\ (?:finish|answer|speak)\b
-      | \b(?:solemnly\ )?swear\ (?:or\ affirm|that\ the\ testimony) | ^\W*(?:(?:are\ )?(?:you|we)\ )?(?:all\ )?ready\W*$""",
-    re.VERBOSE,
+_PROCEDURES = (
+    r"\b(?:can|could|do) (?:you|every\w+) (?:all |guys )?(?:hear|see) (?:me|us|my screen)\b",
+    r"\b(?:(?:can|could|may|might) i|if i (?:can|could|may)) (?:\w+ ){0,2}"
+    r"(?:follow|ask|finish|respond|continue|proceed|interrupt|approach|squeeze|(?:have|get|do) (?:one|a))\b"
+    r"(?!.*(?:\b(?:what|why|how|when|where|who|whether|if|your|on what)\b|[,:—] ?(?:do|is|are|will|did|has)))"
+    r"[^—]{0,65}$",
+    r"\b(?:will|would) (?:the|my) [\w. ]{1,30} (?:yield|give way)\W*$|\b(?:call|take) the roll\b",
+    rf"^\W*{LEAD_IN}(?:(?:are|is) there )?any (?:\w+ )?(?:questions|objections?|discussion)\W*$",
+    rf"^\W*{LEAD_IN}(?:all (?:those )?in favou?r|(?:is there|do i (?:have|hear)) a (?:second|motion)\W*$)",
+    rf"^\W*{LEAD_IN}(?:who(?:'s| is) next|any(?:one|body)(?: else)?|(?:(?:are )?(?:you|we) )?ready)\W*$",
+    r"\bhow much time (?:do i|is (?:left|remaining))|\bmy turn\W*$|\bpoll for questions",
+    r"\bam i (?:on|muted|audible)\W*$",
+    r"\b(?:speak up|repeat (?:that|the question)|say that again|read (?:that|it) back)(?:,? please)?\W*$",
+    r"\b(?:turn on|pull|use|closer to|into) (?:the|your) mic|\blet (?:him|her|me) (?:finish|answer)\W*$",
+    r"\byou (?:want|like|care) to (?:respond|add anything)\W*$",
+    r"\b(?:swear or affirm|solemnly swear|swear that the testimony)\b",
 )
+_COURTESY = re.compile(rf"\W{{0,4}}{LEAD_IN}(?:{'|'.join(_COURTESIES)})\W*")
+_HANDOVER = re.compile("|".join(_HANDOVERS))
+_PROCEDURE = re.compile("|".join(_PROCEDURES))
 _NODS = word_set("""
-    yes yeah yep no okay ok sure right mm-hmm mm-hm mhm uh-huh hmm oh ah um uh well all alright great good fine
-    got it i see so and but please sir ma'am of course absolutely exactly true understood""")
+    yes yeah yep no okay ok sure right mm-hmm mm-hm mhm uh-huh hmm oh ah um uh well all alright great
+    good fine got it i see so and but please sir ma'am of course absolutely exactly true understood""")
 _NOT_CALLS = word_set("""
-    what why how when where who which really never ever yes no not nothing none any and but or so is are was were do
-    did does will would can you i we he she they it that this there still today tomorrow now correct true absolutely
-    sure certainly exactly maybe perhaps probably possibly indeed definitely always both neither yeah yep nope""")
+    what why how when where who which really never ever yes no not nothing none any and but or so is are
+    was were do did does will would can you i we he she they it that this there still today tomorrow now
+    correct true absolutely sure certainly exactly maybe perhaps probably possibly indeed definitely
+    always both neither yeah yep nope order""")
 _BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…)["'”’ ]*$""")
+_TALKED_OVER = re.compile(r"[\w,] [\[(]cross-?talk[\d: ]*[\])]\.?$", re.IGNORECASE)
+_YES_OR_NO = re.compile(r"(?:yes|yeah|yep|no|nope|absolutely|of course|correct)(?:[.,!]|$)", re.IGNORECASE)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
 
 
@@ -62,7 +72,8 @@ def word_count(text: str) -> int:
 
 def is_broken(text: str) -> bool:
     """Whether it stops in mid-sentence."""
-    return _BROKEN.search(spoken(text)[-12:]) is not None or text.endswith("]") and "[crosstalk" in text[-25:]
+    end = text[-200:]
+    return _BROKEN.search(spoken(end)) is not None or _TALKED_OVER.search(end) is not None
 
 
 def resumes(text: str) -> bool:
@@ -77,8 +88,9 @@ def is_nod(text: str) -> bool:
 
 def is_call(sentence: str) -> bool:
     """Whether it is only a name, as in a roll call or `And President Ross?`"""
-    words = re.sub(r"^(?:and|now|okay|all right),? (?=\S+ \S)", "", spoken(sentence), flags=re.I).split()
-    plain = name_words(" ".join(words))
+    bare = re.sub(r"(?i)^(?:and|now|okay|all right),? (?=\S+ \S)", "", spoken(sentence[:200]))
+    words = re.findall(r"\w[\w'’-]*", bare)
+    plain = name_words(bare)
     if not 0 < len(plain) <= 5 or _NOT_CALLS.intersection(plain):
         return False
     return all(word[0].isupper() for word in words) and (len(plain) < 4 or plain[0] in TITLES)
@@ -88,31 +100,40 @@ def is_courtesy(sentence: str) -> bool:
     return len(sentence) < 200 and _COURTESY.fullmatch(normalise(spoken(sentence))) is not None
 
 
-def is_procedure(sentence: str) -> bool:
-    return len(sentence) < 300 and _PROCEDURE.search(normalise(sentence)) is not None
+def gives_floor(sentence: str) -> bool:
+    return len(sentence) < 150 and _HANDOVER.search(normalise(sentence)) is not None
 
 
-def _gives_floor(sentence: str) -> bool:
-    return word_count(sentence) < 25 and _HANDOVER.search(normalise(sentence)) is not None
+def is_formality(sentence: str) -> bool:
+    """Whether the sentence is about the occasion, and so is no question even with a question mark."""
+    procedure = _PROCEDURE.search(normalise(sentence[-300:])) is not None
+    return (
+        procedure
+        or is_courtesy(sentence)
+        or is_call(sentence)
+        or (gives_floor(sentence) and len(sentence) < 60)
+    )
 
 
 def hands_over(text: str) -> bool:
     """Whether it ends by giving somebody else the floor."""
     last = sentences(text[-300:])[-2:]
-    return any(map(_gives_floor, last)) or (bool(last) and is_call(last[-1]) and not is_nod(last[-1]))
+    return any(map(gives_floor, last)) or (bool(last) and is_call(last[-1]) and not is_nod(last[-1]))
 
 
 def is_housekeeping(text: str) -> bool:
     """Whether it holds nothing but thanks, nods, names and handing over."""
-    return len(text) < 400 and all(
-        is_nod(s) or is_courtesy(s) or is_call(s) or _gives_floor(s) or is_procedure(s)
-        for s in sentences(text)
-    )
+    return len(text) < 400 and all(is_nod(s) or is_formality(s) or gives_floor(s) for s in sentences(text))
+
+
+def says_yes_or_no(text: str) -> bool:
+    return _YES_OR_NO.match(text) is not None
 
 
 def passes_over(reply: str) -> bool:
     """Whether a would-be reply only closes the session or calls on somebody else."""
+    if not is_housekeeping(reply):
+        return False
     parts = sentences(reply)
-    said = any(re.match(r"\W*(?:yes|no|absolutely|of course)\b", normalise(part)) for part in parts)
-    moves_on = any(_gives_floor(part) or re.match(r"\W*(?:okay, )?thank", normalise(part)) for part in parts)
-    return moves_on and not said and is_housekeeping(reply)
+    moves_on = any(gives_floor(part) or "thank" in part.casefold() for part in parts)
+    return moves_on and not says_yes_or_no(reply) and not (is_call(parts[0]) and not is_nod(parts[0]))

@@ -34,7 +34,7 @@ def read_speeches(data: bytes, notes: Notes) -> list[Speech]:
         return caption_speeches(text.lstrip(), notes)
     if _JSON.match(start):
         return json_speeches(text, notes)
-    if start[0] == "<" and "<publicwhip" not in start and _HTML.search(start):
+    if start[0] == "<" and "publicwhip" not in start and _HTML.search(start):
         from nonanswer.reading.transcripts.markup import html_lines
 
         return _from_lines(html_lines(text, notes), notes)

@@ -3,27 +3,29 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from os.path import commonprefix
+from itertools import takewhile
 
-from nonanswer.asking import asks
-from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label, find_labels
+from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label
 from nonanswer.reading.transcripts.model import Line, Notes, Speech
 from nonanswer.reading.transcripts.reflow import reflow
+from nonanswer.reading.transcripts.styles import find_labels
 
 # What follows one of these is not speech, until the next speaker label.
-_CLOSING = re.compile(
-    r"""(?: (?:END\ )?\d{1,2}:\d\d\ ?[AaPp]\.?[Mm]\.?(?:\ \(?\w{2,5}\)?)? | END(?:\ OF\ .{1,30})? | (?:\#\ ?){3}
-          | (?i: (?:(?:conference\ )?call|company|corporate)\ participants:? | a\ ?p\ ?p\ ?e\ ?n\ ?d\ ?i\ ?x
-               | (?:reporter'?s?'?\ )?certificate(?:\ of\ .{1,30})? | disclaimer:? | c\ e\ r\ t\ i\ f .* ) )$
-      | (?i: [\[(](?:whereupon|thereupon) | [\[(].{0,80}(?:follows?:|(?:adjourned|concluded)\b)
-           | duration:\ \d | transcribed\ by\ | (?:copyright\ )?© | copyright\ \d | this\ is\ a\ rush\ transcript )
-      | (?:NOTE|Note|Citation):\ (?:The\ |[A-Z]) | Question\ (?:put|agreed) | .{1,60}\ (?:started|stopped)\ transcription$""",
-    re.VERBOSE,
+_CLOSINGS = (
+    r"(?:END )?\d{1,2}:\d\d ?[AaPp]\.?[Mm]\.?(?: \(?\w{2,5}\)?)?$|END(?: OF .{1,30})?$|(?:# ?){3}$",
+    r"(?i:(?:(?:conference )?call|company|corporate) participants:?$|duration: \d|disclaimer:?$)",
+    r"A ?P ?P ?E ?N ?D ?I ?X$|C E R T I F|(?:REPORTER'?S?'? )?CERTIFICATE(?: OF .{1,30})?$",
+    r"(?i:[\[(](?:whereupon|thereupon|.{0,80}(?:follows?:|\b(?:adjourned|concluded)\b)))",
+    r"(?i:transcribed by |(?:copyright )?©|copyright \d|this is a rush transcript)",
+    r"(?:NOTE|Note): The |Citation: |Question (?:put|agreed)\b|.{1,60} (?:started|stopped) transcription$",
 )
+_CLOSING = re.compile("|".join(_CLOSINGS))
 _RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
 _EXAMINER = re.compile(
-    r"(?:\w+[ -]){0,2}EXAMINATION(?: BY .{1,40}| \(.{1,12}\))?:?|(?:QUESTIONS )?(?:BY|By) (?:M[RSrs]|D[Rr]).{1,40}:"
+    r"(?:\w+[ -]){0,2}EXAMINATION(?: BY .{1,40}| \(.{1,12}\))?:?"
+    r"|(?:QUESTIONS )?(?:BY|By) (?:M[RSrs]|D[Rr]).{1,40}:"
 )
+_STATEMENT = re.compile(r"(?:OPENING |PREPARED )?(?:STATEMENTS?|TESTIMONY) OF ")
 _DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
 _CLIP = re.compile(r"[(\[](BEGIN|END|START) (?:OF )?(?:VIDEO|AUDIO) ?(?:CLIPS?|TAPE)?[)\]]", re.IGNORECASE)
 _TIME_AT_START = re.compile(rf"{TIME}:?$|(?=[\[(]{CLOCK}|\d+:\d\d:\d\d){TIME.replace('time', 'lead')}:? ")
@@ -43,7 +45,8 @@ def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
     changes = {i: line for i, line in enumerate(lines) if line.text.startswith(">>") and i not in labels}
     labels |= {i: Label(">>", line.text.lstrip("> ")) for i, line in changes.items()}
     # On a web page, the transcript is the smallest element that holds all the labels.
-    frame = tuple(commonprefix([lines[i].ancestors for i in labels])) if len(labels) > 2 else ()
+    levels = zip(*(lines[i].ancestors for i in labels), strict=False) if len(labels) > 2 else iter(())
+    frame = tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
     reader = _Reader(notes)
     for i, line in enumerate(lines):
         if i in labels:
@@ -72,6 +75,16 @@ class _Reader:
         self.why = ""
 
     def open(self, label: Label, line: Line) -> None:
+        # A hearing's record ends with written questions, whose speakers are not labelled.
+        written = ("Question", "Answer")
+        if (
+            label.name in written
+            and self.why == "not speech"
+            and self.drafts
+            and self.drafts[0].speech.speaker not in written
+        ):
+            self.leave_out(line, "not speech")
+            return
         self.flush()
         location = f"{line.location} ({label.time})" if label.time else line.location
         self.current = _Draft(Speech(label.name, "", location, self.new_topic, self.in_clip))
@@ -113,6 +126,7 @@ class _Reader:
         if self.in_clip:
             self.before_clip, self.current = self.current, None
         elif self.before_clip:
+            self.new_topic = True
             self.open(Label(self.before_clip.speech.speaker, ""), line)
         if self.current and after.strip():
             self.current.lines.append(replace(line, text=after.strip()))
@@ -138,11 +152,11 @@ class _Reader:
             ):
                 direction = draft.lines.pop()
                 self.notes.skip(direction.location, direction.text, "stage direction")
+            new_topic = new_topic or draft.speech.new_topic
             if draft.lines:
-                new_topic = new_topic or draft.speech.new_topic
                 speeches.append(replace(draft.speech, text=_join(draft.lines), new_topic=new_topic))
                 new_topic = False
-            else:
+            elif not (speeches and speeches[-1].recorded):
                 self.notes.skip(
                     draft.speech.location, draft.speech.speaker, "a name or heading with no speech"
                 )
@@ -153,9 +167,8 @@ def _is_heading(line: Line, previous: Line, before_label: bool, after_heading: b
     text, words = line.text, line.text.split()
     if _DIRECTION.fullmatch(text) or not any(map(str.isalpha, text)):
         return False
-    if text.isupper() and not previous.text.isupper():
-        if after_heading or re.match(r"(?:OPENING |PREPARED )?(?:STATEMENTS?|TESTIMONY) OF ", text):
-            return True
+    if text.isupper() and not previous.text.isupper() and (after_heading or _STATEMENT.match(text)):
+        return True
     if len(words) > 20 or _SENTENCE_END.search(text) or text[-1] in ",;":
         return False
     if line.styled:
@@ -176,18 +189,22 @@ def _join(lines: Sequence[Line]) -> str:
 def _without_cast_lists(speeches: list[Speech], notes: Notes) -> list[Speech]:
     """Drops `Interviewer: Ann Ross` at the top and the participants at the bottom, which hold no sentence."""
 
-    def is_listed(speech: Speech) -> bool:
-        words = speech.text.split()
-        unpunctuated = not re.search(r"[?!…]|\w{3}\.(?: |$)|[.—–-]\W*$", speech.text)
-        return unpunctuated and len(words) > 1 and speech.speaker[0] not in ">" and not asks(speech.text)
+    def is_entry(speech: Speech) -> bool:
+        text = speech.text
+        return len(text) < 300 and " " in text and not re.search(r"[?!…]|\w{3}\. |[.—–-]\W*$", text)
 
-    if sum(map(is_listed, speeches)) > len(speeches) / 2:
+    def is_field(speech: Speech) -> bool:
+        words = speech.text.split()
+        return speech.speaker not in ("Q", "A", ">>") and sum(map(str.islower, words)) * 2 < len(words)
+
+    if sum(map(is_entry, speeches)) > len(speeches) / 2:
         return speeches
     start, end = 0, len(speeches)
-    while start < end and is_listed(speeches[start]) and speeches[start].speaker not in ("Q", "A"):
+    while start < end and is_entry(speeches[start]) and is_field(speeches[start]):
         start += 1
-    listed = {entry.text for entry in notes.skipped[-3:]}
-    if end > 1 and is_listed(speeches[-1]) and listed & {speech.speaker for speech in speeches}:
+    # The last participant's name is followed by whatever ends the page.
+    in_list = {entry.text for entry in notes.skipped[-3:]} & {speech.speaker for speech in speeches}
+    if in_list and is_entry(speeches[-1]):
         end -= 1
     for speech in speeches[:start] + speeches[end:]:
         notes.skip(speech.location, f"{speech.speaker} {speech.text}", "not speech")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from nonanswer.reading.transcripts.labels import colon
 from nonanswer.reading.transcripts.model import Line, Notes
@@ -32,19 +32,20 @@ def text_lines(text: str, notes: Notes) -> list[Line]:
 
 
 def page_lines(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Line]:
+    pages = [_without_number_columns(page) for page in pages]
     rows = [row for page in pages for row in page]
     if numbered := _without_line_numbers(rows, notes):
-        return to_lines(numbered)
-    return to_lines(_without_furniture(pages, notes) if len(pages) > 1 else rows)
-
-
-def to_lines(rows: Iterable[Row]) -> list[Line]:
-    """A blank line or a deeper indent opens a paragraph, as does every line of text that is not wrapped."""
-    rows = [(text.translate(_INVISIBLE), location) for text, location in rows]
+        return _to_lines(numbered, wrapped=True)
+    rows = _without_furniture(pages, notes) if len(pages) > 1 else rows
     filled = [text.strip() for text, _ in rows if text.strip()]
-    wrapped = sum(text[0].islower() for text in filled) > 0.1 * len(filled)
+    return _to_lines(rows, wrapped=sum(text[0].islower() for text in filled) > 0.1 * len(filled))
+
+
+def _to_lines(rows: Iterable[Row], wrapped: bool) -> list[Line]:
+    """A blank line or an indent opens a paragraph, as does every line of text that is not wrapped."""
     lines, blank, last_indent = [], True, 0
-    for text, location in rows:
+    for raw, location in rows:
+        text = raw.translate(_INVISIBLE)
         if text.strip():
             indent = len(text) - len(text.lstrip())
             opens = blank or not wrapped or indent > last_indent + 1 or indent == last_indent > 1
@@ -54,22 +55,39 @@ def to_lines(rows: Iterable[Row]) -> list[Line]:
     return lines
 
 
+def _without_number_columns(page: Sequence[Row]) -> list[Row]:
+    """Some PDFs give a page's line numbers all together, apart from its text."""
+    runs = [list(run) for _, run in groupby(page, key=lambda row: row[0].strip().isdigit())]
+    return [row for run in runs if len(run) < 20 or not run[0][0].strip().isdigit() for row in run]
+
+
 def _without_line_numbers(rows: Sequence[Row], notes: Notes) -> list[Row]:
     """The text of a court transcript, whose lines are counted on each page. Empty for any other document."""
     # Court reporters' software pads with middle dots.
     filled = [(text.replace("·", " ").rstrip(), location) for text, location in rows if text.strip()]
     matches = [_NUMBERED.match(text) for text, _ in filled]
-    numbers = [int(match[1]) for match in matches if match]
-    in_sequence = sum(second == first + 1 for first, second in pairwise(numbers))
-    if in_sequence < max(2, len(filled) / 2):
+    numbered = [(i, int(match[1])) for i, match in enumerate(matches) if match]
+    steps = [(i, j) for (i, first), (j, second) in pairwise(numbered) if second == first + 1]
+    if len(steps) < max(2, len(filled) / 2):
         return []
+    within_page = {k for i, j in steps for k in range(i + 1, j)}
     kept = []
-    for (text, location), match in zip(filled, matches, strict=True):
-        if match is None:
+    for i, ((text, location), match) in enumerate(zip(filled, matches, strict=True)):
+        if match is None and (i not in within_page or _PAGE_NUMBER.fullmatch(text.strip())):
             notes.skip(location, text, "page header or footer")
-        elif words := _MARGIN_STAMP.sub("", text[match.end() :]):
-            kept.append((words.strip(), location))
+        elif words := _MARGIN_STAMP.sub("", text[match.end() if match else 0 :]).strip():
+            kept.append((words, location))
     return kept
+
+
+def _without_footnotes(page: Sequence[Row], notes: Notes) -> Sequence[Row]:
+    """A footnote starts with a number that is stuck to the end of a word above it."""
+    for i in range(max(1, len(page) - 2 * _EDGE), len(page)):
+        note = re.match(r"(\d) ?[A-Z][a-z ]", page[i][0])
+        if note and any(re.search(rf"[a-z][.,”]*{note[1]}(?: |$)", text) for text, _ in page[:i]):
+            notes.skip(page[i][1], " ".join(text for text, _ in page[i:]), "footnote")
+            return page[:i]
+    return page
 
 
 def _without_furniture(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Row]:
@@ -89,7 +107,7 @@ def _without_furniture(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Row
         spoken = re.match(r"[QA]\b", key) or (label and key[-1] in ".?!")
         return edges[key] >= max(2, len(pages) * 0.4) and anywhere[key] <= edges[key] + 1 and not spoken
 
-    kept = []
+    kept: list[Row] = []
     for page in pages:
         start, end = 0, len(page)
         while start < min(end, _EDGE * 2) and is_furniture(page[start][0]):
@@ -98,5 +116,5 @@ def _without_furniture(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Row
             end -= 1
         for text, location in [*page[:start], *page[end:]]:
             notes.skip(location, text, "page header or footer")
-        kept += page[start:end]
+        kept += _without_footnotes(page[start:end], notes)
     return kept

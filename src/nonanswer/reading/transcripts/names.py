@@ -12,34 +12,39 @@ ABBREVIATED_TITLES = word_set(
     "mr mrs ms mx dr prof sen rep gov gen adm lt col sgt capt rev hon amb sec st rt"
 )
 TITLES = ABBREVIATED_TITLES - {"st"} | word_set("""
-    the miss madam madame sir dame lord lady baroness doctor professor senator representative congressman
-    congresswoman delegate governor mayor president vice prime minister chancellor premier secretary press
-    chair chairman chairwoman chairperson cochair ranking member speaker deputy leader general admiral colonel
-    captain major lieutenant sergeant chief judge justice attorney ambassador director administrator
-    commissioner councillor councilmember councilman councilwoman reverend father rabbi bishop king queen
-    prince princess pope taoiseach acting assistant under former inspector sheriff officer agent moderator""")
-_PARTICLES = word_set(
-    "of for the and de del della der den di da du dos la le van von bin al el ten ter y & to on"
-)
+    the miss madam madame sir dame lord lady baroness doctor professor senator representative
+    congressman congresswoman delegate governor mayor president vice prime minister chancellor premier
+    secretary press chair chairman chairwoman chairperson cochair ranking member speaker deputy leader
+    general admiral colonel captain major lieutenant sergeant chief judge justice attorney ambassador
+    director administrator commissioner councillor councilmember councilman councilwoman reverend father
+    rabbi bishop king queen prince princess pope taoiseach acting assistant under former inspector
+    sheriff officer agent moderator""")
+_JOINERS = word_set("of for the and & to on")
+_PARTICLES = _JOINERS | word_set("de del della der den di da du dos la le van von bin al el ten ter y")
 _SUFFIXES = word_set("jr sr ii iii mp msp mla qc kc phd md esq")
 # Words that come before a colon, or stand alone on a line, without being anybody.
 _NOT_NAMES = word_set("""
-    ok okay yes no well so now but and or if because look listen see again also then here there this that these
-    it i we you they my our your what why how when where who which thank thanks please sorry good hello hi
-    first second third fourth finally lastly next one two three number point step part section chapter item
-    note notes nb ps update updated correction source sources subject re cc from to date time title topic topics
-    location venue place duration length generated created published posted aired tags category keywords summary
-    transcript transcription file audio video image photo caption credit copyright citation contents agenda
-    speakers participants attendees present members absent segments language url http https link email phone
-    fax tel page appendix exhibit example quote warning disclaimer related read watch share more follow for in
-    on at by with prepared presentation questions answers resolved ordered action fact bottom translation""")
+    ok okay yes no well so now but and or if because look listen see again also then here there this
+    that these it i we you they my our your what why how when where who which thank thanks please sorry
+    good hello hi first second third fourth finally lastly next one two three number point step part
+    section chapter item note notes nb ps update updated correction source sources subject re cc from to
+    date time title topic topics location venue place duration length generated created published posted
+    aired tags category keywords summary transcript transcription file audio video image photo caption
+    credit copyright citation contents agenda speakers participants attendees present members absent
+    segments language url http https link email phone fax tel page appendix exhibit example quote
+    warning disclaimer related read watch share more follow for in on at by with prepared presentation
+    questions answers resolved ordered action fact bottom translation dear""")
 _NOT_PEOPLE = word_set("""
-    participants remarks session statement statements contents transcript call conference release question
-    questions answer answers summary keywords file date time is are was""")
+    participants remarks session statement statements contents transcript call conference release
+    question questions answer answers summary keywords file date time is are was""")
 _SHARED = re.compile(
     r"q|question|>>|(?:unidentified|unknown|unnamed)\b.*|(?:an? )?(?:reporter|journalist|questioner|voice|"
     r"audience(?: member)?|participant|(?:fe)?male(?: speaker| voice)?|(?:several )?(?:hon\. )?members?)",
     re.IGNORECASE,
+)
+_DATE = re.compile(
+    r"(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
 )
 _ASIDE = re.compile(r"\s?[(\[][^()\[\]]*[)\]]")
 
@@ -79,7 +84,9 @@ def is_name(text: str) -> bool:
     words, plain = text.split(), name_words(text)
     if not plain or len(words) > 14 or not text[0].isalpha() or words[-1] in _PARTICLES:
         return False
-    if len(words) > 6 and plain[0] not in TITLES:
+    if words[0] in _JOINERS:
+        return False
+    if (len(words) > 6 and plain[0] not in TITLES) or _DATE.match(text):
         return False
     if plain[0] in _NOT_NAMES and not (len(plain) > 1 and plain[1] in TITLES):
         return False
@@ -113,3 +120,13 @@ def parse_name(label: str) -> Name:
         rest, seat = rest[: rest.index("of")], " ".join(rest[rest.index("of") + 1 :])
     initials = tuple(word for word in rest[:-1] if len(word) == 1)
     return Name(titles, tuple(word for word in rest[:-1] if len(word) > 1), initials, rest[-1], seat)
+
+
+def addressed_at(speaker: str, text: str) -> list[int]:
+    """Where the text speaks to this person by name or by title."""
+    name = parse_name(speaker)
+    forms = [re.escape(word) for word in (name.surname, *name.given[:1]) if word]
+    forms += [rf"(?:mr|madam)\.? {re.escape(' '.join(name.titles))}"] if name.titles else []
+    form = "|".join(forms) or "(?!)"
+    pattern = rf"\b(?:{form})(?=[,:]| ?[—–]| -)|(?:, |\bfor |\bto you,? )(?:[\w.]+ ){{0,2}}(?:{form})[.?]"
+    return [match.start() for match in re.finditer(pattern, text, re.IGNORECASE)]

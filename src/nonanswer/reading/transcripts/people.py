@@ -22,7 +22,8 @@ def name_speakers(
 ) -> tuple[list[Speech], dict[str, str]]:
     """The speeches with one label for each person, and that label for each spelling."""
     labels = _short_labels([speech.speaker for speech in speeches])
-    renamed = {}
+    # In court, the witness is "A" when answering counsel's question and "THE WITNESS" after an objection.
+    renamed = {"THE WITNESS": "A"} if {"A", "THE WITNESS"} <= set(labels) else {}
     for old, new in aliases.items():
         wanted = name_words(old)
         hits = {

@@ -12,10 +12,11 @@ from nonanswer.reading.transcripts.names import is_name, without_description
 
 _TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
 _WORD = r"(?:(?i:mrs?|ms|dr|sen|rep|gov)\.|[A-Z]\.|[A-Z][\w'’-]{0,30})"
-_CAPITALS = r"(?:(?:MRS?|MS|DR|[A-Z])\. |[A-Z][A-Z'’-]{1,30} ){0,4}[A-Z][A-Z'’-]{1,30}"
+_CAPITALS = r"(?:(?:MRS?|MS|DR|[A-Z])\.[ ]|[A-Z][A-Z'’-]{1,30}[ ]){0,4}[A-Z][A-Z'’-]{1,30}"
 _RUN_ON = re.compile(
     rf"""(?:^|(?<=[.?!\])"”—–-])\ ?)
-         (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d+){{0,4}}) (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})? : | {_CAPITALS}\. )
+         (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d+){{0,4}}) (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})? :
+                  | {_CAPITALS}\. )
          (?=\ )""",
     re.VERBOSE,
 )

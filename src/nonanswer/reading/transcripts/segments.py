@@ -1,7 +1,6 @@
 """Speech that comes as records: a speech recogniser's JSON, or the rows of a speaker/text table."""
 
 import json
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -104,12 +103,12 @@ def _speaker(segment: dict[str, Any]) -> str:
         return speaker
     words = segment.get("words")
     words = [word for word in words if isinstance(word, dict)] if isinstance(words, list) else []
-    speakers = Counter(filter(None, (_cell(word.get("speaker")) for word in words)))
+    speakers = {_cell(word.get("speaker")) for word in words} - {""}
     return next(iter(speakers)) if len(speakers) == 1 else ""
 
 
 def _time(start: Any) -> str:
-    """Whisper's times are seconds with a fraction. Whole numbers may be milliseconds, so they are not used."""
+    """Whisper gives seconds with a fraction. Whole numbers, which may be milliseconds, are not used."""
     if not isinstance(start, float) or not 0 <= start < 1e6:
         return ""
     minutes, seconds = divmod(int(start), 60)

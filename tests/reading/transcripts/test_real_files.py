@@ -1,0 +1,64 @@
+"""Other people's transcripts, against counts that were made independently, to within 3%."""
+
+from functools import cache
+from itertools import groupby
+
+import pytest
+
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.transcripts import read_transcript
+
+read = cache(read_transcript)
+
+# The answerers' names, all turns, and the answerers' turns.
+EXPECTED = {
+    "wh_psaki_2021-06-28.md": (["psaki"], 215, 108),
+    "app_obama_news_conference.html": (["president"], 47, 24),
+    "fomc_powell_2022-09-21.pdf": (["powell"], 60, 24),
+    "fomc_powell_2022-09-21_oneline.txt": (["powell"], 60, 24),
+    "fomc_powell_2022-09-21_sentences.csv": (["powell"], 58, 23),
+    "hearing_house_bernanke_2008-02-27.htm": (["bernanke"], 254, 101),
+    "hansard_twfy_ni_2009-10-12.xml": (["gildernew", "mcgimpsey"], 214, 38),
+    "tv_cnn_debate_2024-06-27.txt": (["biden", "trump"], 175, 93),
+    "rev_debate_2020-09-29.txt": (["biden", "trump"], 766, 544),
+    "earnings_fool_nvda_q3fy25.txt": (["huang", "kress"], 41, 17),
+    "asr_whisperx_debate_2024_clips.txt": ([], 13, 0),
+}
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_turns_and_answerers(shared, name):
+    answerers, total, theirs = EXPECTED[name]
+    transcript = read(shared / "transcripts" / name)
+    joined = [key for key, _ in groupby((turn.speaker, turn.role) for turn in transcript.turns)]
+    answering = [speaker for speaker, role in joined if role == "answerer"]
+    assert sorted(speaker.split()[-1].casefold() for speaker in set(answering)) == answerers
+    assert (len(joined), len(answering)) == pytest.approx((total, theirs), rel=0.03)
+    said = {(turn.speaker, turn.text) for turn in transcript.turns}
+    for exchange in transcript.exchanges:
+        if exchange.answer and not exchange.cut_off:
+            assert all((exchange.speaker, piece) in said for piece in exchange.answer.split("\n\n"))
+
+
+def test_a_pdf_and_its_text_on_one_line_give_the_same_exchanges(shared):
+    def exchanges(suffix):
+        transcript = read(shared / "transcripts" / f"fomc_powell_2022-09-21{suffix}")
+        return [(e.asker, "".join((e.question + e.answer).split())) for e in transcript.exchanges]
+
+    assert exchanges(".pdf") == exchanges("_oneline.txt") != []
+
+
+def test_a_misattribution_in_the_source_is_reported(shared):
+    [warning] = read(shared / "transcripts" / "fomc_powell_2022-09-21_sentences.csv").warnings
+    assert "STEVE LIESMAN" in warning
+
+
+def test_a_roll_call_in_live_captions(shared):
+    transcript = read(shared / "transcripts" / "captions_seattle_2021-08-02.vtt")
+    assert (len(transcript.turns), transcript.exchanges) == (17, ())
+
+
+@pytest.mark.parametrize("name", ["captions_huntsville_2026-07-23.srt", "asr_goodtape_msft_q2fy25.txt"])
+def test_files_without_speakers_are_refused(shared, name):
+    with pytest.raises(NonanswerError, match="no speakers are marked"):
+        read(shared / "transcripts" / name)
