@@ -23,8 +23,11 @@ def encoding_of(data: bytes, name: str) -> str:
 
 
 def _best_match(data: bytes, name: str) -> CharsetMatch:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None:
+    # With no sample to weigh, the first encoding that fits wins. Weighed, sound UTF-8 that holds one of
+    # Word's bullets or a zero-width space looks "messy", and is garbled as Windows-1252.
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match)[:100]:
         raise NonanswerError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
     return match
 

@@ -1,6 +1,7 @@
 """The records that data flows through: file -> Turn -> Exchange -> Verdict."""
 
 import hashlib
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
@@ -69,7 +70,7 @@ class Exchange:
 
     @property
     def digest(self) -> str:
-        text = f"{squeeze(self.question)}\n{squeeze(self.answer)}"
+        text = unicodedata.normalize("NFC", f"{squeeze(self.question)}\n{squeeze(self.answer)}")
         return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]
 
     @property

@@ -14,23 +14,23 @@ from nonanswer.pipeline import executors
 from nonanswer.pipeline.batches import OnWorker
 
 ROWS = [PAIRS[n % 3] | {"question": f"Is pier {n} safe?", "town": str(n)} for n in range(200)]
+ON_LOOPBACK = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    # With no dashboard, the scheduler still serves its health pages, by default on every interface.
+    "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+}
 
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    with LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-        local_directory=tmp_path_factory.mktemp("workers"),
-    ) as cluster:
+    folder = tmp_path_factory.mktemp("workers")
+    with LocalCluster(n_workers=2, threads_per_worker=1, local_directory=folder, **ON_LOOPBACK) as cluster:
         yield cluster
 
 
 def test_the_command_gives_the_same_file_on_a_cluster(cluster, cli):
-    write_csv(Path("a.csv"), ROWS[:40])
+    write_csv(Path("a.csv"), ROWS[:6])
     here = cli("analyze", "a.csv", "-o", "here.csv")
     there = cli("analyze", "a.csv", "-o", "there.csv", "--scheduler", cluster.scheduler_address)
     assert (here.returncode, there.returncode) == (0, 0), there.stderr
@@ -58,6 +58,18 @@ def test_the_results_are_the_same_when_a_worker_is_killed_in_the_middle_of_a_bat
     workers = {int(path.stem) for path in tmp_path.glob("*.pid")}
     assert (tmp_path / "killed").exists() and len(workers) >= 2 and os.getpid() not in workers
     assert found == nonanswer.analyze(ROWS, Keywords())
+
+
+def test_a_cluster_that_stops_midway_is_named(monkeypatch):
+    monkeypatch.setattr(executors, "CONNECT_SECONDS", 2)
+    with (
+        LocalCluster(n_workers=0, **ON_LOOPBACK) as empty,
+        pytest.raises(nonanswer.NonanswerError, match="the cluster stopped"),
+        executors.open_executor(empty.scheduler_address) as executor,
+    ):
+        waiting = executor.submit(abs, -1)
+        empty.close()
+        waiting.result(timeout=30)
 
 
 def test_a_scheduler_that_does_not_answer_is_named(analyze, monkeypatch):

@@ -51,12 +51,13 @@ def test_the_kind_of_input_is_known_by_its_content(analyze, kind, name):
         ("a.txt", "question,notes\nWhy?,None.\n", "no answer column"),
         ("a.txt", "question,answer\nWhy?,Well, no.\n", "row 2: 3 cells"),
         ("a.jsonl", '{"question": "Why?", "notes": "None."}\n', "no answer column"),
+        ("a.jsonl", '# May\n{"question": "Why?", "answer": "No."}\n', "line 1: not valid JSON"),
         ("a.csv", "", "empty"),
         ("a.csv", "\0\1\2\3" * 50, "binary"),
     ],
 )
 def test_a_bad_input_gives_its_cause_and_no_results(analyze, name, text, cause):
-    Path(name).write_text(text)
+    Path(name).write_bytes(text.encode("latin-1"))
     Path("out.csv").write_text("earlier")
     run = analyze(name, "-o", "out.csv")
     assert (run.code, run.out, Path("out.csv").read_text()) == (1, "", "earlier")

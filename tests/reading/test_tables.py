@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import unicodedata
 import zipfile
 
 import pyarrow as pa
@@ -60,6 +61,11 @@ HEADER = ("question", "answer")
 def test_tables_as_people_save_them(saved, encoding, delimiter):
     rows = [["Harbour questions, June"], [], [" Question", "ANSWER "], *PAIRS[:2], ["", ""], *PAIRS[2:], []]
     assert pairs(saved(delimited(rows, delimiter).encode(encoding))) == PAIRS
+
+
+@pytest.mark.parametrize("answer", ["No.\u200b\u00a0Well.", "\uf0b7 rents \uf0b7 fares’", "🙂 北京"])
+def test_odd_characters_do_not_get_utf_8_garbled(saved, answer):
+    assert pairs(saved(delimited([HEADER, ("Why?", answer)]))) == [("Why?", answer)]
 
 
 def test_the_location_is_the_row_that_a_spreadsheet_shows(saved):
@@ -132,7 +138,8 @@ def test_a_repeated_pair_gets_its_own_id_and_ids_outlast_a_new_name(saved):
     text = delimited([HEADER, PAIRS[0], PAIRS[1], PAIRS[0]])
     ids = [each.id for each in read_pairs(saved(text))]
     assert ids[2] == ids[0].removesuffix("-1") + "-2"
-    assert [each.id for each in read_pairs(saved("Title\n" + text, "other.csv"))] == ids
+    resaved = unicodedata.normalize("NFD", "Title\n" + text)
+    assert [each.id for each in read_pairs(saved(resaved, "other.csv"))] == ids
 
 
 def test_qevasion_is_read_as_it_is(shared):

@@ -84,7 +84,7 @@ def analyze(
         measurements = run.classifier.measurements
         write_outputs(run.verdicts, outputs, measurements, run.failures + run.warnings, messages.warn)
         if as_json:
-            write_jsonl(run.verdicts, sys.stdout.buffer)
+            write_jsonl(run.verdicts, sys.stdout)
         else:
             show_results(run.verdicts, measurements, rows=not outputs)
     for output in outputs:

@@ -32,7 +32,10 @@ class OnWorker:
         with _loading:
             if self.run not in _loaded:
                 _loaded.clear()
-                _loaded[self.run] = self.load()
+                try:
+                    _loaded[self.run] = self.load()
+                except NonanswerError as error:
+                    raise NonanswerError(f"On a worker: {error}") from error
             classifier = _loaded[self.run]
         if classifier.fingerprint != self.fingerprint:
             raise NonanswerError(

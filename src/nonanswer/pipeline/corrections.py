@@ -76,9 +76,7 @@ class Corrections:
                 self._labels[exchange.source, exchange.id] = labels
         for file in files:
             if not file.corrections:
-                warn(
-                    f"{file.name}: holds no corrections. Fill corrected_clarity or corrected_evasion."
-                )
+                warn(f"{file.name}: holds no corrections. Fill corrected_clarity or corrected_evasion.")
             for correction, keys in file.match(exchanges):
                 self._add(correction, keys)
 

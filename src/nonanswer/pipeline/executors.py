@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -32,7 +32,7 @@ def open_executor(scheduler: str | None, say: Callable[[str], None] = lambda _: 
         return
     require("cluster", "distributed")
     from distributed import Client, KilledWorker
-    from distributed.client import FutureCancelledError
+    from distributed.client import ClosedClientError
 
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -49,7 +49,7 @@ def open_executor(scheduler: str | None, say: Callable[[str], None] = lambda _: 
             raise NonanswerError(
                 f"{scheduler}: one task killed several workers in turn. Give the workers more memory."
             ) from error
-        except FutureCancelledError as error:
+        except (CancelledError, ClosedClientError) as error:
             raise NonanswerError(
                 f"{scheduler}: the cluster stopped. Run the command again to resume."
             ) from error

@@ -21,7 +21,7 @@ def open_text(path: Path, source: str) -> io.TextIOWrapper:
     with path.open("rb") as file:
         while (block := file.read(BLOCK)) and block.isascii() and b"\0" not in block:
             pass
-        while not block[-1:].isascii() and (rest_of_character := file.read(2)):
+        while not block[-1:].isascii() and len(block) < 2 * BLOCK and (rest_of_character := file.read(2)):
             block += rest_of_character
     encoding = encoding_of(block, source)
     return path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, newline="")
@@ -37,10 +37,7 @@ def find_layout(start: str, headings: frozenset[str]) -> tuple[str, int, list[li
 
 def read_delimited(file: TextIO, headings: frozenset[str], source: str) -> Iterator[Row]:
     csv.field_size_limit(_CELL_LIMIT)
-    start = file.read(BLOCK)
-    if "\0" in start[:100]:
-        raise NonanswerError(f"{source}: this is binary data, not a table. Save it as CSV in UTF-8.")
-    delimiter, index, head = find_layout(start, headings)
+    delimiter, index, head = find_layout(file.read(BLOCK), headings)
     spaced = any(cell.startswith(" ") for cell in head[0][1:])
     dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": spaced, "strict": True}
     if delimiter == "\t" and not _parses(file, dialect):

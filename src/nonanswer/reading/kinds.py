@@ -8,6 +8,7 @@ from zipfile import BadZipFile, ZipFile
 
 from nonanswer.reading.columns import HEADINGS, Columns, find_columns
 from nonanswer.reading.delimited import BLOCK, find_layout, open_text
+from nonanswer.reading.tables import JSON_LINES
 from nonanswer.reading.transcripts import is_turn_table
 from nonanswer.taxonomy import slug
 
@@ -28,7 +29,7 @@ def is_table(path: Path, name: str, columns: Columns) -> bool:
     with open_text(path, name) as file:
         file.reconfigure(errors="replace")  # Whichever reader takes the file reports its damage.
         start = file.read(BLOCK)
-    if re.match(r'\s*(\[\s*)?\{\s*"', start):
+    if re.match(r'\s*(\[\s*)?\{\s*"', start) or JSON_LINES.match(start):
         return _has_pairs(_JSON_KEY.findall(start), columns) or _is_json_lines(start, suffixed)
     return _is_delimited(start, suffixed, columns)
 

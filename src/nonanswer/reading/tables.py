@@ -14,8 +14,10 @@ from nonanswer.reading.sources import local_files, source_name
 from nonanswer.reading.workbooks import read_workbook
 from nonanswer.taxonomy import slug
 
-__all__ = ["Row", "read_table"]
+__all__ = ["JSON_LINES", "Row", "read_table"]
 
+JSON_LINES = re.compile(r'(?:.*\n)?\{\s*"\w|\{')
+"""Even under a stray first line, which is then reported as such."""
 _JSON_LIST_LIMIT = 50_000_000
 
 
@@ -71,7 +73,7 @@ def _read_text(path: Path, headings: frozenset[str], name: str) -> Iterator[Row]
         with open_text(path, name) as file:
             start = file.read(4096).lstrip()
             file.seek(0)
-            if start.startswith("{"):
+            if not start.startswith("[") and JSON_LINES.match(start):
                 yield from _read_json_lines(file, name)
             elif re.match(r"\[\s*\{", start):
                 yield from _read_json_list(file, name)

@@ -60,7 +60,7 @@ def write_outputs(
                     if any(column.longest > XLSX_CELL_LIMIT for column in table().columns.values()):
                         warn(f"{path}: a cell is longer than Excel can hold. For Excel, write .xlsx instead.")
                 case ".jsonl":
-                    with scratch.open("wb") as file:
+                    with scratch.open("w", encoding="ascii", newline="\n") as file:
                         write_jsonl(verdicts, file)
                 case ".parquet":
                     write_parquet(table(), scratch)

@@ -3,13 +3,12 @@
 import csv
 import json
 import math
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO, Protocol
+from typing import Any, Protocol, TextIO
 
 from nonanswer.cells import as_text, guard
 from nonanswer.records import COLUMNS, PROBABILITY_COLUMNS
@@ -20,8 +19,6 @@ _OUR_TYPES = (
     | dict.fromkeys(["unsure", "truncated"], bool)
 )
 _EXACT_INTEGERS = 10**15  # A spreadsheet rounds longer ones.
-# JSON allows these unescaped, but some readers end a line at them and some terminals obey them.
-_UNSAFE_BARE = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
 class Record(Protocol):
@@ -71,18 +68,17 @@ def write_csv(table: Table, path: Path) -> None:
         writer.writerows([guard(v) if isinstance(v, str) else as_text(v) for v in row] for row in table)
 
 
-def write_jsonl(verdicts: Iterable[Record], file: BinaryIO) -> None:
+def write_jsonl(verdicts: Iterable[Record], file: TextIO) -> None:
     for verdict in verdicts:
         row = {name: _finite(value) for name, value in verdict.to_row().items()}
-        line = json.dumps(row, ensure_ascii=False, default=as_text)
-        file.write(_UNSAFE_BARE.sub(lambda match: f"\\u{ord(match[0]):04x}", line).encode() + b"\n")
+        file.write(json.dumps(row, default=as_text) + "\n")
 
 
 def write_parquet(table: Table, path: Path) -> None:
     import pyarrow as pa
     from pyarrow.parquet import ParquetWriter
 
-    arrow_types = [
+    arrow_types: list[tuple[set[type], Any]] = [
         ({bool}, pa.bool_()),
         ({int}, pa.int64()),
         ({int, float}, pa.float64()),
