@@ -24,8 +24,9 @@ _WHETHER = rf"(?:if|whether|{WH_WORD})\b"
 
 _INVERTED = re.compile(
     rf"""{_START} (?:
-        # Not "Do the right thing" or "Had I known".
-        (?! (?:do|don't|have)\ (?:it|that|this|the|your|any) | (?:had|were|should)\ (?:i|we|it)\b )
+        # Not "Do the right thing", "Had I known" or "So did you."
+        (?! (?:do|don't|have)\ (?:it|that|this|the|your|any) | (?:had|were|should)\ (?:i|we|it)\b
+            | (?<=so\ )\w+\ \w+\W*$ )
         {AUXILIARY}\ {_SUBJECT}\b
       | (?:why|how)\ {AUXILIARY}\ \w | (?:what|how)\ about\b
       | (?: {WH_WORD} | to\ what\ (?:extent|degree) | (?:how|what|which)\ (?!{_SUBJECT}\b)\w+ )
@@ -34,7 +35,8 @@ _INVERTED = re.compile(
 )
 _REQUESTS = (
     rf"{_CLAUSE}(?:can|could|would|will) you\b",
-    rf"(?<!\bis), {LEAD_IN}(?:{WH_WORD} )?(?:do|does|did|are|is|was|were|has|have) (?:you|there|s?he|it)\b",
+    rf"(?<!\bis), {LEAD_IN}(?:{WH_WORD} )?(?:do|does|did|are|is|was|were|has|have)"
+    r" (?:you|there|s?he|(?<=s )it)\b",
     rf"{_CLAUSE}(?:wondering|curious)\b",
     r"\b(?:i|we)(?:'m|'re| am| was| were)? (?:\w+ ){0,2}wonder(?:ing|ed)?\b",
     r"\bi(?:'m| am| was|'d be| would be) (?:\w+ ){0,2}"

@@ -165,6 +165,7 @@ def test_named_answerers_are_the_only_ones():
         ("Wren K. Lindqvist", "Wren Lindqvist", 1),
         ("SEN. WREN LINDQVIST (D-OH)", "LINDQVIST", 1),
         ("Timothy Vane", "Tim Vane", 1),
+        ("WREN LINDQVIST", "WL", 1),
         ("Zoë Berg", "ZOE BERG", 1),
         ("Mr. Bray of Ohio", "Mr. Bray", 1),
         ("Mr. Bray of Ohio", "Mr. Bray of Utah", 2),
@@ -268,3 +269,13 @@ def test_one_question_and_a_reply_of_many_paragraphs():
         "Ann Ross: Will you sign?\nTom Lee: " + f"{LONG}\n\n" * 30 + "So yes, I will sign."
     ).exchanges
     assert exchange.answer.endswith("stands. So yes, I will sign.")
+
+
+def test_a_heckle_is_not_judged_as_the_reply():
+    opening = f"HOST: Mr. Lee, why you?\nLEE: {LONG}\nHOST: Ms. Ross, would you build?\nROSS: {LONG}\n"
+    transcript = read(
+        opening
+        + "HOST: Why should voters prefer you to Mr. Lee, given your record?\nLEE: She has no record.\n"
+        f"HOST: Sir, you agreed that each of you would speak uninterrupted.\nROSS: {LONG}"
+    )
+    assert [exchange.cut_off for exchange in transcript.exchanges] == [False, False, True]

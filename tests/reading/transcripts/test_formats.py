@@ -216,3 +216,8 @@ def test_a_footnote_is_not_speech():
 def test_a_zoom_caption_without_a_name_is_nobodys():
     cues = ["Ann Ross: Did you sign?", "Tom Lee: I did."] * 6 + ["He is lying."]
     assert turns(read(captions(*cues)))[-2:] == [("Tom Lee", "I did."), ("(unknown)", "He is lying.")]
+
+
+def test_captions_with_trailing_spaces():
+    srt = "1\n00:00:01,000 --> 00:00:02,000\nANN: Why?\n\n2\n00:00:02,000 --> 00:00:03,000\nTOM: Cost.\n"
+    assert pairs(read(srt.replace("\n", "  \n").encode())) == [("Why?", "TOM", "Cost.")]

@@ -17,6 +17,8 @@ LAYOUTS = {
     "spelt out": ("{who}: {text}\n\n", "Question", "Answer"),
     "first names": ("{who}: {text}\n", "Ines", "Wren"),
     "lower case": ("{who}: {text}\n", "interviewer", "guest"),
+    "research interview": ("{who}: {text}\n", "Interviewer", "Participant"),
+    "coloured": ("\x1b[1m{who}\x1b[0m: {text}\n", "OKAFOR", "LINDQVIST"),
     "no space": ("{who}:{text}\n", "OKAFOR", "LINDQVIST"),
     "label on its own line": ("{who}:\n{text}\n\n", "Ines Okafor", "Wren Lindqvist"),
     "television": ("{who}, NETWORK NEWS: {text}\n\n", "INES OKAFOR", "WREN LINDQVIST"),

@@ -63,6 +63,7 @@ def _cues(text: str, notes: Notes) -> list[_Cue]:
 
     # The parser drops, without a word, cues with unpadded times (Teams) or an empty first row (YouTube).
     text = _TIMING.sub(lambda m: f"{standard(m[1])} --> {standard(m[2])}\n", re.sub(r"\r+\n?", "\n", text))
+    text = "\n".join(row.rstrip() for row in text.split("\n"))
     try:
         captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
     except (MalformedFileError, MalformedCaptionError) as error:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import NamedTuple
 
 from nonanswer.reading.transcripts import floor
@@ -84,8 +85,17 @@ class Conversation:
                 break
             pieces.append(j)
         text = SPLICE.join(self.texts[j] for j in pieces)
-        stopped = floor.is_broken(text) and floor.word_count(text) < BRIEF and not floor.says_yes_or_no(text)
+        slight = floor.word_count(text) < BRIEF and not floor.says_yes_or_no(text)
+        unstarted = floor.is_broken(text) or (floor.is_courtesy(text) and "?" not in text)
+        stopped = slight and (unstarted or self._another_takes_over(pieces[-1], repliers))
         return Reply(text, stopped or self.said[pieces[-1]].shortened)
+
+    def _another_takes_over(self, i: int, repliers: Sequence[int]) -> bool:
+        """Whether turn `i` may have been a heckle, with the real reply coming once order is restored."""
+        for j in takewhile(lambda j: not self._puts_question(j), self._following(i)):
+            if self.said[j].role == "answerer" and self.words[j] >= BRIEF:
+                return self.speakers[j] != self.speakers[i] and j not in repliers
+        return False
 
     def _following(self, i: int) -> Iterator[int]:
         for j in range(i + 1, min(i + 1 + _REACH, len(self.said))):

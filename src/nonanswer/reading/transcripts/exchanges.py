@@ -116,4 +116,4 @@ def _addressees(questions: Sequence[Question], context: str, replies: Mapping[st
     ]
     usual = next(iter(in_earnest or replies), "")
     calls = [(-1, usual), *sorted((at, who) for who in replies for at in addressed_at(who, context))]
-    return [calls[bisect_left(calls, (question.end, "")) - 1][1] for question in questions]
+    return [calls[bisect_left(calls, (question.end + 1, "")) - 1][1] for question in questions]

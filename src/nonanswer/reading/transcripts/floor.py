@@ -40,8 +40,10 @@ _PROCEDURES = (
     r"\bhow much time (?:do i|is (?:left|remaining))|\bmy turn\W*$|\bpoll for questions",
     r"\bam i (?:on|muted|audible)\W*$",
     r"\b(?:speak up|repeat (?:that|the question)|say that again|read (?:that|it) back)(?:,? please)?\W*$",
-    r"\b(?:turn on|pull|use|closer to|into) (?:the|your) mic|\blet (?:him|her|me) (?:finish|answer)\W*$",
-    r"\byou (?:want|like|care) to (?:respond|add anything)\W*$",
+    r"\b(?:turn on|pull|use|closer to|into) (?:the|your) mic",
+    r"\blet (?:him|her|me) (?:finish|answer)(?:, sir)?\W*$",
+    r"\byou (?:want|like|care) to (?:\w+ ){0,2}(?:respond|add anything|finish(?: up)?)\W*$",
+    r"\b(?:can|shall|may) we (?:move on|take a break|go off the record)\b",
     r"\b(?:swear or affirm|solemnly swear|swear that the testimony)\b",
 )
 _COURTESY = re.compile(rf"\W{{0,4}}{LEAD_IN}(?:{'|'.join(_COURTESIES)})\W*")

@@ -13,6 +13,8 @@ _CAPTIONS = re.compile(r"WEBVTT|\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->")
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|div|p|pre|br|article|table)[\s>/]", re.IGNORECASE)
 _XML = re.compile(r"<(?:\?xml|!DOCTYPE|publicwhip)")
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+"""Left in a transcript that was saved from a speech recogniser's terminal."""
 _OLD_DOCUMENTS = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
@@ -24,7 +26,7 @@ def read_speeches(data: bytes, notes: Notes) -> list[Speech]:
         return _from_lines(docx_lines(data, notes), notes)
     if data.startswith(_OLD_DOCUMENTS):
         raise notes.refusal("this is an RTF, old Office or password-protected file. Save it as DOCX or text.")
-    text = decode(data, notes.name).lstrip("\ufeff")
+    text = _COLOUR.sub("", decode(data, notes.name)).lstrip("\ufeff")
     start = text.lstrip()[:4000]
     if not start:
         raise notes.refusal("this file is empty.")

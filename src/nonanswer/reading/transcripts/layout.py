@@ -25,9 +25,11 @@ _EXAMINER = re.compile(
     r"(?:\w+[ -]){0,2}EXAMINATION(?: BY .{1,40}| \(.{1,12}\))?:?"
     r"|(?:QUESTIONS )?(?:BY|By) (?:M[RSrs]|D[Rr]).{1,40}:"
 )
-_STATEMENT = re.compile(r"(?:OPENING |PREPARED )?(?:STATEMENTS?|TESTIMONY) OF ")
+_STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
 _DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
 _CLIP = re.compile(r"[(\[](BEGIN|END|START) (?:OF )?(?:VIDEO|AUDIO) ?(?:CLIPS?|TAPE)?[)\]]", re.IGNORECASE)
+_LONGEST_CLIP = 8
+"""Turns. Anything longer is a taped interview, whose questions count."""
 _TIME_AT_START = re.compile(rf"{TIME}:?$|(?=[\[(]{CLOCK}|\d+:\d\d:\d\d){TIME.replace('time', 'lead')}:? ")
 _SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]*$""")
 
@@ -69,7 +71,7 @@ class _Reader:
         self.drafts: list[_Draft] = []
         self.current: _Draft | None = None
         self.before_clip: _Draft | None = None
-        self.in_clip = False
+        self.clip_start = 0
         self.new_topic = False
         self.left_out: list[Line] = []
         self.why = ""
@@ -87,7 +89,7 @@ class _Reader:
             return
         self.flush()
         location = f"{line.location} ({label.time})" if label.time else line.location
-        self.current = _Draft(Speech(label.name, "", location, self.new_topic, self.in_clip))
+        self.current = _Draft(Speech(label.name, "", location, self.new_topic))
         self.drafts.append(self.current)
         self.new_topic = False
         if label.rest:
@@ -122,12 +124,15 @@ class _Reader:
             self.current.lines.append(replace(line, text=before.strip()) if clip else line)
         if clip is None:
             return
-        self.in_clip = clip[1].upper() != "END"
-        if self.in_clip:
-            self.before_clip, self.current = self.current, None
+        if clip[1].upper() != "END":
+            self.before_clip, self.current, self.clip_start = self.current, None, len(self.drafts)
         elif self.before_clip:
+            played = self.drafts[self.clip_start :]
+            for draft in played if len(played) <= _LONGEST_CLIP else []:
+                draft.speech = replace(draft.speech, recorded=True)
             self.new_topic = True
             self.open(Label(self.before_clip.speech.speaker, ""), line)
+            self.before_clip = None
         if self.current and after.strip():
             self.current.lines.append(replace(line, text=after.strip()))
 

@@ -127,6 +127,7 @@ def addressed_at(speaker: str, text: str) -> list[int]:
     name = parse_name(speaker)
     forms = [re.escape(word) for word in (name.surname, *name.given[:1]) if word]
     forms += [rf"(?:mr|madam)\.? {re.escape(' '.join(name.titles))}"] if name.titles else []
-    form = "|".join(forms) or "(?!)"
-    pattern = rf"\b(?:{form})(?=[,:]| ?[—–]| -)|(?:, |\bfor |\bto you,? )(?:[\w.]+ ){{0,2}}(?:{form})[.?]"
-    return [match.start() for match in re.finditer(pattern, text, re.IGNORECASE)]
+    called = rf"(?:[A-Z][\w.]{{0,20}} ){{0,3}}(?i:{'|'.join(forms) or '(?!)'})"
+    opening = rf"(?:^|[.?!,:—–-] ?|\b(?i:and|so|then|maybe|know|for|you) ){called}(?=[,:]| ?[—–]| -)"
+    closing = rf"(?:, |\bfor |\bto you ){called}[.?]"
+    return [match.end() for match in re.finditer(f"{opening}|{closing}", text)]

@@ -100,7 +100,9 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
                 f"{label} is ambiguous: it could be {options}. It is kept apart; settle it with --alias."
             )
         groups.append([label])
-        for word in {name.surname, *name.given[:1]}:
+        # Broadcasters label "ANN ROSS" once and "AR" from then on.
+        monogram = "".join(word[0] for word in (*name.given, name.surname) if word)
+        for word in {name.surname, *name.given[:1], *([monogram] if name.given else [])}:
             by_word[word].append(groups[-1])
     shown = [max(group, key=lambda label: (label in chosen, counts[label])) for group in groups]
     _warn_of_typos(shown, counts, notes)
@@ -123,7 +125,7 @@ def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]]) -> bool:
         return False
     in_conversation = frozenset((label, fuller)) in neighbours
     if a.surname != b.surname:
-        return not any(_detail(a)) and not in_conversation  # A first name alone.
+        return not any(_detail(a)) and not in_conversation  # A first name alone, or initials.
     if a.given and b.given:
         return a.given == b.given or (_alike(a.given[0], b.given[0]) and not in_conversation)
     titles = [{_SAME_TITLE.get(title, title) for title in name.titles} for name in (a, b)]

@@ -13,7 +13,7 @@ from nonanswer.reading.transcripts.floor import (
     word_count,
 )
 from nonanswer.reading.transcripts.model import UNKNOWN, Speech
-from nonanswer.reading.transcripts.names import addressed_at, is_shared
+from nonanswer.reading.transcripts.names import addressed_at
 from nonanswer.reading.transcripts.questions import Question
 from nonanswer.records import Role
 
@@ -41,7 +41,8 @@ def assign_roles(
     asking = _asking_turns(speeches, questions, live)
     askers = set(filter(_ASKS.fullmatch, people))
     # Where the file itself says who answers, others who speak after a question are objecting, not answering.
-    labelled = set(filter(_ANSWERS.fullmatch, people)) if askers else set()
+    marked = [who for who in people if _ANSWERS.fullmatch(who)]
+    labelled = set(marked) if 0 < sum(who in askers for who in people) <= 2 * len(marked) else set()
     answerers = set(named) or labelled or _answerers(speeches, people, _pairs(speeches, people, live, asking))
     for position, i in enumerate(live):
         heard = [j for j in live[position + 1 : position + 4] if people[j] in answerers]
@@ -74,7 +75,7 @@ def _pairs(
 ) -> list[Pair]:
     def is_reply(i: int, j: int) -> bool:
         text, who = speeches[j].text, people[j]
-        if who == people[i] or speeches[j].new_topic or is_shared(who):
+        if who == people[i] or speeches[j].new_topic or _ASKS.fullmatch(who):
             return False
         calls_next = is_housekeeping(text) and (passes_over(text) or gives_floor(text) or "?" in text)
         return not calls_next and (j not in asking or word_count(text) > 100 or word_count(text) < 8)
