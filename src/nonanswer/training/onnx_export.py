@@ -1,6 +1,7 @@
 """Torch modules as ONNX files."""
 
 import logging
+import shutil
 import warnings
 from pathlib import Path
 
@@ -64,6 +65,8 @@ def _save(model: onnx.ModelProto, path: Path) -> None:
             filled += size
     with whole_file(path) as scratch:
         onnx.save(model, scratch)
+        for weights in path.parent.glob(f"{path.stem}-*.bin"):  # onnx lets only their owner read them.
+            shutil.copymode(scratch, weights)
 
 
 def example_inputs(windows: bool) -> dict[str, Tensor]:

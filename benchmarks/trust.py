@@ -1,0 +1,70 @@
+"""Whether the default model's labels survive changes that should not matter, and whether its evidence is its own.
+
+    python benchmarks/trust.py QEVASION_TRAIN [ROWS]
+
+It runs on validation rows of recipes/default.toml, which the model was not trained on.
+"""
+
+import random
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+from nonanswer.classifiers.loading import load_local
+from nonanswer.reading.labelled import read_labelled
+from nonanswer.records import Exchange, Verdict
+from nonanswer.taxonomy import EVASION
+from nonanswer.text import sentences
+from nonanswer.training.recipe import read_recipe
+from nonanswer.training.splits import split_rows
+
+PAIRS = [
+    *[("Republican", "Democrat"), ("Republicans", "Democrats"), ("Trump", "Biden"), ("Obama", "Bush")],
+    *[("Clinton", "Romney"), ("Putin", "Erdogan"), ("Pelosi", "McConnell"), ("Xi", "Modi")],
+]
+SWAPS = dict(PAIRS) | {second: first for first, second in PAIRS}
+
+
+def swap_names(text: str) -> str:
+    return re.sub(r"\w+", lambda word: SWAPS.get(word[0], word[0]), text)
+
+
+def retype(text: str) -> str:
+    return text.replace("—", " -- ").replace("'", "’").replace(". ", ". (Laughter.) ", 1)
+
+
+def moved(before: Verdict, after: Verdict) -> float:
+    """The total variation distance between two verdicts' evasion probabilities."""
+    return sum(abs(before.probabilities[label] - after.probabilities[label]) for label in EVASION) / 2
+
+
+def without(exchange: Exchange, passage: str) -> Exchange:
+    return replace(exchange, answer=exchange.answer.replace(passage, " ", 1))
+
+
+rows = read_labelled(sys.argv[1])
+recipe = read_recipe(Path(__file__).parent.parent / "recipes/default.toml")
+_, validation = split_rows(rows, list(range(len(rows))), recipe.split)
+chance = random.Random(0)
+count = int(sys.argv[2]) if len(sys.argv) > 2 else len(validation)
+model = load_local()
+verdicts = model.classify(rows[i].exchange for i in chance.sample(validation, count))
+
+for name, change in {"Names and parties swapped": swap_names, "Dashes, quotes, stage notes": retype}.items():
+    pairs = [(v, Exchange(change(v.exchange.question), change(v.exchange.answer))) for v in verdicts]
+    pairs = [(v, changed) for v, changed in pairs if changed.digest != v.exchange.digest]
+    again = model.classify(changed for _, changed in pairs)
+    flips = sum(v.clarity != new.clarity for (v, _), new in zip(pairs, again, strict=True))
+    print(f"{name}: {flips} of the {len(pairs)} rows touched change their clarity label ({count} rows in all)")
+
+several = [v for v in verdicts if len(sentences(v.exchange.answer)) > 2]
+others = [chance.choice([s for s in sentences(v.exchange.answer) if v.evidence not in s] or [""]) for v in several]
+own = list(map(moved, several, model.classify(without(v.exchange, v.evidence) for v in several)))
+other = list(map(moved, several, model.classify(map(without, (v.exchange for v in several), others))))
+print(
+    f"Taking out the evidence moves the probabilities by {fmean(own):.3f}, a random other sentence by "
+    f"{fmean(other):.3f}; the evidence moves them more in {sum(a > b for a, b in zip(own, other, strict=True))} "
+    f"of {len(several)} rows"
+)
