@@ -54,7 +54,9 @@ def _is_json_lines(start: str, suffixed: bool) -> bool:
         first = json.loads(line)
     except (ValueError, RecursionError):
         return suffixed
-    return isinstance(first, dict) and bool(rest or not any(isinstance(v, list) for v in first.values()))
+    if not isinstance(first, dict):
+        return False
+    return bool(rest) or not ("results" in first or any(isinstance(v, list) for v in first.values()))
 
 
 def _is_delimited(start: str, suffixed: bool, columns: Columns) -> bool:

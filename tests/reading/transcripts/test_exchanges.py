@@ -169,6 +169,9 @@ def test_named_answerers_are_the_only_ones():
         ("Zoë Berg", "ZOE BERG", 1),
         ("Mr. Bray of Ohio", "Mr. Bray", 1),
         ("Mr. Bray of Ohio", "Mr. Bray of Utah", 2),
+        ("SECRETARY OF STATE WREN J. VANE III", "SEC. VANE", 1),
+        ("PRESS SECRETARY WREN VANE", "MS. VANE", 1),
+        ("WREN VANE, PRIME MINISTER", "PRIME MINISTER", 1),
         ("Mr. Bray", "Mrs. Bray", 2),
         ("Senator Bray", "Mr. Bray", 2),
         ("Wren K. Lindqvist", "Wren T. Lindqvist", 2),
@@ -279,3 +282,63 @@ def test_a_heckle_is_not_judged_as_the_reply():
         f"HOST: Sir, you agreed that each of you would speak uninterrupted.\nROSS: {LONG}"
     )
     assert [exchange.cut_off for exchange in transcript.exchanges] == [False, False, True]
+
+
+@pytest.mark.parametrize("follow_up", ["Why not?", "Ms. Ross, same question to you."])
+def test_a_bare_follow_up_keeps_the_earlier_question(follow_up):
+    _, second = read(
+        f"HOST: Will you sign the bill?\nLEE: No.\nHOST: {follow_up}\nROSS: It is flawed."
+    ).exchanges
+    assert (second.question, second.context) == (follow_up, f"Will you sign the bill?\n\n{follow_up}")
+
+
+def test_a_follow_up_does_not_borrow_another_askers_words():
+    _, second = read("BRAY: Will you sign the bill?\nLEE: No.\nROSS: Why not?\nLEE: It is flawed.").exchanges
+    assert second.context == "Why not?"
+
+
+@pytest.mark.parametrize(
+    "ask", ["The talks are dead. Your reaction.", "Maybe just some color on the margin."]
+)
+def test_an_invitation_to_comment_is_a_question(ask):
+    assert pairs(read(f"BRAY: {ask}\nLEE: We are hopeful.")) == [(ask, "LEE", "We are hopeful.")]
+
+
+def test_trailers_and_clips_hold_no_questions():
+    transcript = read("""
+        HOST: Is the depot doomed? Joining me now is Tom Lee.
+        LEE: Good to be here.
+        HOST: Listen to this.
+        [START TAPE]
+        VANE: Would you sign that?
+        [END TAPE]
+        HOST: Will you sign the bill?
+        LEE: No.
+        HOST: Can the town cope? Stay with us.
+        (COMMERCIAL BREAK)
+        HOST: Ms. Ross, will you raise the levy?
+        ROSS: I might.
+    """)
+    assert [question for question, _, _ in pairs(transcript)] == [
+        "Will you sign the bill?",
+        "Ms. Ross, will you raise the levy?",
+    ]
+
+
+def test_a_guest_with_a_short_interview_is_an_answerer():
+    main = "HOST: Will you sign the bill?\nLEE: I may.\n" * 9
+    chat = "HOST: Now for the weather.\nVANE: It will rain.\n" * 4
+    assert roles(read(main + chat + "HOST: Will you build?\nROSS: I may.\n" * 2))["ROSS"] == "answerer"
+
+
+@pytest.mark.parametrize(
+    "crosstalk",
+    [
+        "LEE: And I told them-\nHOST: Is the depot safe?\nLEE: … that we would build, and " + LONG[:-1] + "-",
+        "HOST: Is the depot safe?\nLEE: Yes, because we-\nROSS: It is not.\nLEE: … fixed the roof.",
+        f"HOST: Why did you [crosstalk 00:01:02] the depot?\nLEE: {LONG}",
+    ],
+)
+def test_crosstalk_is_not_judged(crosstalk):
+    opening = f"HOST: Mr. Lee, why you?\nLEE: {LONG}\nHOST: Ms. Ross, would you build?\nROSS: {LONG}\n"
+    assert [exchange.cut_off for exchange in read(opening + crosstalk).exchanges] == [False, False, True]

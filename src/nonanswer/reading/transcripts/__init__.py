@@ -1,6 +1,6 @@
 """Transcripts to turns and exchanges.
 
-formats (documents, markup, captions, segments) -> lines -> labels, layout -> speeches
+formats (documents, markup, captions, segments) -> lines -> labels, debris, layout -> speeches
 -> people -> roles -> questions, exchanges
 """
 

@@ -27,6 +27,11 @@ def assemble(
             "no speakers are marked, so there is no telling who asks and who answers. "
             "Start each turn with a label such as 'NAME:', or export it with speaker labels."
         )
+    if len(speeches) > 2 and {speech.speaker.casefold() for speech in speeches} <= {"q", "question"}:
+        raise notes.refusal(
+            "only the questions are labelled, so there is no telling where a reply starts. "
+            "Start each reply with 'A:' or the speaker's name."
+        )
     require_english((speech.text for speech in speeches), notes)
     speeches, person = name_speakers(speeches, aliases, notes)
     _warn_of_stray_labels(speeches, person, notes)

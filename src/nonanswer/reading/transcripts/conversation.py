@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.model import Speech
-from nonanswer.reading.transcripts.names import is_shared
+from nonanswer.reading.transcripts.names import is_answer, is_shared
 from nonanswer.reading.transcripts.questions import Question
 from nonanswer.records import Role
 
@@ -88,7 +88,20 @@ class Conversation:
         slight = floor.word_count(text) < BRIEF and not floor.says_yes_or_no(text)
         unstarted = floor.is_broken(text) or (floor.is_courtesy(text) and "?" not in text)
         stopped = slight and (unstarted or self._another_takes_over(pieces[-1], repliers))
-        return Reply(text, stopped or self.said[pieces[-1]].shortened)
+        return Reply(text, stopped or self._in_crosstalk(pieces) or self.said[pieces[-1]].shortened)
+
+    def _in_crosstalk(self, pieces: Sequence[int]) -> bool:
+        """Whether the speaker was still on an earlier sentence, or a rival never let them get going."""
+        first, last = pieces[0], pieces[-1]
+        earlier = [j for j in range(max(0, first - 3), first) if self.speakers[j] == self.speakers[first]]
+        talks_on = (
+            bool(earlier) and floor.is_broken(self.texts[earlier[-1]]) and floor.resumes(self.texts[first])
+        )
+        if talks_on and floor.is_broken(self.texts[last]):
+            return True
+        rivals = {self.speakers[j] for j in range(first, last) if self.said[j].role == "answerer"}
+        scraps = max(self.words[j] for j in pieces) < BRIEF
+        return len(rivals) > 1 and scraps and any(floor.is_broken(self.texts[j]) for j in pieces)
 
     def _another_takes_over(self, i: int, repliers: Sequence[int]) -> bool:
         """Whether turn `i` may have been a heckle, with the real reply coming once order is restored."""
@@ -109,7 +122,7 @@ class Conversation:
         return next((j for j in self._following(i) if self.speakers[j] == self.speakers[i]), None)
 
     def _puts_question(self, i: int) -> bool:
-        in_full = self.words[i] > _ASIDE or self.speakers[i + 1 : i + 2] == ["A"]
+        in_full = self.words[i] > _ASIDE or any(map(is_answer, self.speakers[i + 1 : i + 2]))
         labelled = self.speakers[i] == "Q" and in_full and not floor.is_broken(self.texts[i])
         return self.said[i].role == "asker" and (bool(self.said[i].questions) or labelled)
 
@@ -137,7 +150,7 @@ class Conversation:
             return True
         if is_shared(self.speakers[i]) and (not between or any(map(floor.hands_over, between))):
             return False
-        if (has_question and not broken) or "A" in self.speakers[i + 1 : j]:
+        if (has_question and not broken) or any(map(is_answer, self.speakers[i + 1 : j])):
             return False
         return all(floor.is_nod(text) or (broken and floor.is_broken(text)) for text in between)
 

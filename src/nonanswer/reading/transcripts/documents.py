@@ -4,7 +4,9 @@ import io
 import re
 import zipfile
 import zlib
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
 from nonanswer.reading.transcripts.lines import page_lines, text_lines
 from nonanswer.reading.transcripts.model import Line, Notes
@@ -12,7 +14,10 @@ from nonanswer.reading.transcripts.names import is_name
 from nonanswer.text import squeeze
 
 _FRONT_MATTER = re.compile(r"\s*---\r?\n[\w-]+:.{0,5000}?\n---[ \t]*(?=\r?\n)", re.DOTALL)
-_MARKDOWN = re.compile(r"^(?:#{1,6} \w|(?:[->] )?(\*\*?|__?)\w[^\n*_]{0,120}\1)", re.MULTILINE)
+_MARKDOWN = re.compile(
+    r"^(?:#{1,6} \w|(?:[->] )?(\*\*?|__?)\w[^\n*_]{0,120}\1)|(?<!\S)\*\*\w[^\n*]{0,600}\*\*|\]\(https?://",
+    re.MULTILINE,
+)
 _BLOCK_MARK = re.compile(r"(?P<heading>#{1,6} )|> |[-*] (?=\*\*)")
 
 
@@ -71,10 +76,16 @@ def docx_lines(data: bytes, notes: Notes) -> list[Line]:
         in_left_cell = paragraph.xpath("parent::w:tc[following-sibling::w:tc][count(w:p) = 1]")
         if in_left_cell and is_name(name := text.strip().rstrip(":")):
             text = f"{name}:"
-        if (paragraph.style or "").startswith(("Heading", "Title")):
+        if (paragraph.style or "").startswith(("Heading", "Title")) or _all_bold(runs):
             headings.add(location)
         rows += [(row, location) for row in ["", *text.split("\n")]]
     return [replace(line, styled=line.location in headings) for line in page_lines([rows], notes)]
+
+
+def _all_bold(runs: Iterable[Any]) -> bool:
+    return all(
+        run.xpath("w:rPr/w:b[not(@w:val = '0' or @w:val = 'false')]") for run in runs if run.text.strip()
+    )
 
 
 def plain_or_markdown_lines(text: str, notes: Notes) -> list[Line]:

@@ -3,32 +3,52 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.conversation import BRIEF, SPLICE, Conversation, Reply, Said
 from nonanswer.reading.transcripts.model import Notes
-from nonanswer.reading.transcripts.names import addressed_at
-from nonanswer.reading.transcripts.questions import Question, find_questions
+from nonanswer.reading.transcripts.names import addressed_at, is_answer, is_shared
+from nonanswer.reading.transcripts.questions import Question, find_questions, repeats_earlier
 from nonanswer.records import Exchange
 from nonanswer.text import sentence_spans
 
 _ANNOUNCES = re.compile(
     r"\b(?:to (?:follow up|switch|ask|turn|go back)|question (?:on|about|for)|one more)\b"
 )
+_RECALL = 4
+"""How many turns back a bare "Why not?" may point."""
 
 
 def find_exchanges(said: Sequence[Said], notes: Notes) -> list[Exchange]:
     talk = Conversation([item for item in said if not item.speech.recorded])
     exchanges: list[Exchange] = []
-    i = 0
+    i, last_asked = 0, 0
+    earlier: Exchange | None = None
     while i < len(talk.said):
         if talk.said[i].role == "asker":
             pieces = talk.asking_turn(i)
-            exchanges += _exchanges(talk, pieces, notes)
+            if found := list(_exchanges(talk, pieces, notes)):
+                if earlier and i - last_asked <= _RECALL and _follows_up(found[0], earlier):
+                    found = [replace(e, context=earlier.context + SPLICE + e.context) for e in found]
+                else:
+                    earlier = found[-1]
+                exchanges += found
+                last_asked = pieces[-1]
             i = pieces[-1]
         i += 1
     return exchanges
+
+
+def _follows_up(exchange: Exchange, earlier: Exchange) -> bool:
+    short = floor.word_count(exchange.context) < BRIEF
+    return (
+        exchange.asker == earlier.asker
+        and short
+        and not exchange.cut_off
+        and repeats_earlier(exchange.question)
+    )
 
 
 def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Iterator[Exchange]:
@@ -58,8 +78,13 @@ def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Itera
             speaker=speaker,
             source=notes.name,
             location=speech.location,
-            cut_off=reply.cut_off or (floor.is_broken(own_words) and "?" not in own_words),
+            cut_off=reply.cut_off or _is_incomplete(own_words),
         )
+
+
+def _is_incomplete(question: str) -> bool:
+    trails_off = question.endswith(("…?", "...?")) and floor.word_count(question) < 7
+    return trails_off or floor.is_talked_over(question) or (floor.is_broken(question) and "?" not in question)
 
 
 def _questions(
@@ -94,7 +119,7 @@ def _statement(
         return []
     question = Question(spans[-3:][0][0], spans[-1][0], spans[-1][1])
     words = floor.word_count(context[question.start : question.end])
-    if talk.speakers[repliers[0]].casefold() in ("a", "answer", "the witness"):
+    if is_answer(talk.speakers[repliers[0]]):
         return [question] if words > 2 else []
     butts_in = floor.is_broken(context) or (i > 0 and floor.is_broken(talk.texts[i - 1]))
     announces = _ANNOUNCES.search(context, question.start) and talk.words[repliers[0]] < BRIEF
@@ -103,6 +128,9 @@ def _statement(
 
 def _awaits_reply(talk: Conversation, i: int, afterwards: str) -> bool:
     """Whether a question that got no reply was put to an answerer, and was not part of a speech."""
+    goes_on = talk.speakers[i + 1 : i + 2] == [talk.speakers[i]] and not is_shared(talk.speakers[i])
+    if goes_on or floor.hands_over(afterwards):
+        return False  # The asker went on after a clip or a break, or was only opening the proceedings.
     in_session = any(item.role == "answerer" for item in talk.said[max(0, i - 3) : i])
     return (in_session or i < 2 or talk.speakers[i] == "Q") and floor.word_count(afterwards) < BRIEF
 

@@ -20,6 +20,7 @@ _HANDOVERS = (
     rf"(?:^\W*{LEAD_IN}|, {LEAD_IN}|\byou (?:can|may) )go ahead(?! (?:and|with))\b",
     r"\b(?:next|last|final|first) question(?: (?:comes|is from|will come|goes)|\W*$)",
     r"\byour line is|\b(?:is|are) now recognized|\brecognized for \w+ minutes|\bchair (?:now )?recognizes",
+    r"\byou may (?:now )?(?:proceed|begin)\b|\bthe floor is yours\b",
     r"\byield back|\btime (?:has expired|is up)|^(?:the )?gentle(?:man|woman|lady) from [\w,. ]{1,35}\W*$",
     r"^(?:order|(?:prime )?minister|secretary of state)\W*$",
     r"^i call (?!on|for|it|that)|^over to you|\bwhy don't you (?:start|take (?:that|this|it)|go first)\b",
@@ -46,6 +47,14 @@ _PROCEDURES = (
     r"\b(?:can|shall|may) we (?:move on|take a break|go off the record)\b",
     r"\b(?:swear or affirm|solemnly swear|swear that the testimony)\b",
 )
+_LINK = re.compile(
+    r"\bjoin(?:s|ing) (?:me|us) (?:now|live|next|from)\b"
+    r"|\b(?:i'm|we're|i am|we are) (?:now )?joined (?:now )?by"
+    r"|^\W*(?:stay (?:with us|tuned)|don't go away)\W*$"
+    r"|\bwe(?:'ll| will) be right back|^(?:and )?when we come back"
+    r"|^(?:coming up|up next|still ahead)[,:]|\bafter (?:the|this) (?:short |quick )?break\W*$"
+    r"|\byou may (?:now )?proceed\b|\b(?:is|are) (?:now )?recognized for \w+ minutes"
+)
 _COURTESY = re.compile(rf"\W{{0,4}}{LEAD_IN}(?:{'|'.join(_COURTESIES)})\W*")
 _HANDOVER = re.compile("|".join(_HANDOVERS))
 _PROCEDURE = re.compile("|".join(_PROCEDURES))
@@ -59,6 +68,7 @@ _NOT_CALLS = word_set("""
     always both neither yeah yep nope order""")
 _BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…)["'”’ ]*$""")
 _TALKED_OVER = re.compile(r"[\w,] [\[(]cross-?talk[\d: ]*[\])]\.?$", re.IGNORECASE)
+_CROSSTALK = re.compile(r"[\[(]cross-?talk", re.IGNORECASE)
 _YES_OR_NO = re.compile(r"(?:yes|yeah|yep|no|nope|absolutely|of course|correct)(?:[.,!]|$)", re.IGNORECASE)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
 
@@ -76,6 +86,10 @@ def is_broken(text: str) -> bool:
     """Whether it stops in mid-sentence."""
     end = text[-200:]
     return _BROKEN.search(spoken(end)) is not None or _TALKED_OVER.search(end) is not None
+
+
+def is_talked_over(text: str) -> bool:
+    return _CROSSTALK.search(text) is not None
 
 
 def resumes(text: str) -> bool:
@@ -104,6 +118,11 @@ def is_courtesy(sentence: str) -> bool:
 
 def gives_floor(sentence: str) -> bool:
     return len(sentence) < 150 and _HANDOVER.search(normalise(sentence)) is not None
+
+
+def is_link(sentence: str) -> bool:
+    """Whether a host brings somebody on or goes to a break, so that what came before was preamble."""
+    return _LINK.search(normalise(sentence[:300])) is not None
 
 
 def is_formality(sentence: str) -> bool:

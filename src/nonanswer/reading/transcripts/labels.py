@@ -10,7 +10,7 @@ CLOCK = r"\d{1,2}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
 _ASIDES = r"(?: ?[(\[][^()\[\]]{1,80}[)\]]){0,3}"
-_ABBREVIATION = rf"(?:(?i:{'|'.join(sorted(ABBREVIATED_TITLES))})|[A-Z](?:\.[A-Z])?)\."
+ABBREVIATION = rf"(?:(?i:{'|'.join(sorted(ABBREVIATED_TITLES))})|[A-Z](?:\.[A-Z])?)\."
 
 _LEADING_TIME = re.compile(rf"(?:{TIME}|\[?\d+\.\d+s?(?: ?(?:-+>?|–) ?\d+\.\d+s?)?\]?)(?: [-–|])? ")
 _COLON = re.compile(
@@ -19,9 +19,11 @@ _COLON = re.compile(
     rf"(?: ?(?=[\[(]|{CLOCK}$){_LATER_TIME})?(?: |$|(?=[A-Z“\"—–]))"
 )
 _STOP = re.compile(
-    rf"(?P<name>(?:(?:{_ABBREVIATION}|[\w'’-]{{1,30}}) ){{0,7}}[\w'’-]{{2,30}}){_ASIDES} ?\.(?: |$)"
+    r"(?:\[\d{1,2}\.\] )?"
+    rf"(?P<name>(?:(?:{ABBREVIATION}|[\w'’-]{{1,30}}) ){{0,7}}[\w'’-]{{2,30}}){_ASIDES} ?\.(?: |$)"
 )
 _BRACKETS = re.compile(r"\[(?P<name>[^\W\d_][\w .'’-]{1,40})\] ")
+_DASH = re.compile(r"(?P<name>[^\W\d_][\w .'’-]{1,40}?) (?:--?|[–—]) (?=[A-Z])")
 _NAME_THEN_TIME = re.compile(
     rf"(?:\[\d+\] )?\[?(?P<name>[^\W\d_][^:\[\]|?!]{{0,60}}?)\]?(?: [-–|•·])? {TIME}$"
 )
@@ -30,10 +32,11 @@ _NAME_ALONE = re.compile(
     r"(?:(?: (?:--?|[–—]) |(?<=\w)--).{1,140}?)?(?: \[\d+\])?$"
 )
 _Q_OR_A = re.compile(
-    r"(?P<name>[QA]|Question|Answer|QUESTION|ANSWER)(?: ?\d{1,3})?(?: \([^()]{1,60}\)(?=:))?"
+    r"(?:\[\d{1,2}\.\] )?(?P<name>[QA]|Question|Answer|QUESTION|ANSWER)"
+    r"(?: ?\d{1,3})?(?: \([^()]{1,60}\)(?=:))?"
     r"(?P<mark> ?: ?|[.)](?: |$|(?=[A-Z][a-z]))| [-–] | |$)(?:\((?i:by) [^()]{1,40}\):? )?"
 )
-_ADDRESS = re.compile(
+ADDRESS = re.compile(
     r"(?:Mr|Madam|Madame)\.? (?:Vice )?(?:Chair\w*|President|Secretary|Speaker)", re.IGNORECASE
 )
 FINISHED = re.compile(r"""(?:[.?!…:)\]—–-]["'”’]*|\d)$""")
@@ -69,7 +72,7 @@ def full_stop(text: str) -> Label | None:
     """`Mr. ROSS of Ohio [presiding]. Yes.` and `ANN ROSS. Yes.`"""
     label = _label(_STOP, text)
     # "Mr. Chairman." addresses somebody, and "Mr. Ross." alone calls on them.
-    if label is None or _ADDRESS.fullmatch(label.name) or not (label.rest or label.name.isupper()):
+    if label is None or ADDRESS.fullmatch(label.name) or not (label.rest or label.name.isupper()):
         return None
     return label
 
@@ -79,11 +82,18 @@ def brackets(text: str) -> Label | None:
     return _after_time(lambda rest: _label(_BRACKETS, rest), text)
 
 
+def dash(text: str) -> Label | None:
+    """`Ann Ross - Yes.`, but not `Ann Ross - Analyst`."""
+    label = _after_time(lambda rest: _label(_DASH, rest), text)
+    return None if label is None or alone(text) else label
+
+
 def with_time(text: str) -> Label | None:
     """`Ann Ross  1:20` or `00:01:20 Speaker 1`, on a line of its own."""
     if lead := _LEADING_TIME.match(text):
         name = text[lead.end() :].strip("[]")
-        return None if FINISHED.search(name.rstrip("0123456789)")) else Label(name, "", lead["time"] or "")
+        spoken = not name[:1].isalpha() or FINISHED.search(name.rstrip("0123456789)"))
+        return None if spoken else Label(name, "", lead["time"] or "")
     return _label(_NAME_THEN_TIME, text)
 
 

@@ -1,33 +1,20 @@
 """Lines to speeches: each line goes to the speaker above it, unless it is not speech."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
+from nonanswer.reading.transcripts import debris
+from nonanswer.reading.transcripts.debris import BREAK, CLIP, CLOSING, DIRECTION, EXAMINER, RULE
 from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label
 from nonanswer.reading.transcripts.model import Line, Notes, Speech
+from nonanswer.reading.transcripts.names import is_answer
 from nonanswer.reading.transcripts.reflow import reflow
-from nonanswer.reading.transcripts.styles import find_labels
+from nonanswer.reading.transcripts.styles import Labels, find_labels
 
-# What follows one of these is not speech, until the next speaker label.
-_CLOSINGS = (
-    r"(?:END )?\d{1,2}:\d\d ?[AaPp]\.?[Mm]\.?(?: \(?\w{2,5}\)?)?$|END(?: OF .{1,30})?$|(?:# ?){3}$",
-    r"(?i:(?:(?:conference )?call|company|corporate) participants:?$|duration: \d|disclaimer:?$)",
-    r"A ?P ?P ?E ?N ?D ?I ?X$|C E R T I F|(?:REPORTER'?S?'? )?CERTIFICATE(?: OF .{1,30})?$",
-    r"(?i:[\[(](?:whereupon|thereupon|.{0,80}(?:follows?:|\b(?:adjourned|concluded)\b)))",
-    r"(?i:transcribed by |(?:copyright )?©|copyright \d|this is a rush transcript)",
-    r"(?:NOTE|Note): The |Citation: |Question (?:put|agreed)\b|.{1,60} (?:started|stopped) transcription$",
-)
-_CLOSING = re.compile("|".join(_CLOSINGS))
-_RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
-_EXAMINER = re.compile(
-    r"(?:\w+[ -]){0,2}EXAMINATION(?: BY .{1,40}| \(.{1,12}\))?:?"
-    r"|(?:QUESTIONS )?(?:BY|By) (?:M[RSrs]|D[Rr]).{1,40}:"
-)
 _STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
-_DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
-_CLIP = re.compile(r"[(\[](BEGIN|END|START) (?:OF )?(?:VIDEO|AUDIO) ?(?:CLIPS?|TAPE)?[)\]]", re.IGNORECASE)
+_TOPIC_NUMBER = re.compile(r"\[\d{1,2}\.\] ")
 _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
 _TIME_AT_START = re.compile(rf"{TIME}:?$|(?=[\[(]{CLOCK}|\d+:\d\d:\d\d){TIME.replace('time', 'lead')}:? ")
@@ -37,6 +24,7 @@ _SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]*$""")
 @dataclass(slots=True)
 class _Draft:
     speech: Speech
+    resumed: bool = False
     lines: list[Line] = field(default_factory=list)
 
 
@@ -49,20 +37,41 @@ def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
     # On a web page, the transcript is the smallest element that holds all the labels.
     levels = zip(*(lines[i].ancestors for i in labels), strict=False) if len(labels) > 2 else iter(())
     frame = tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
+    marks, witnesses = debris.page_marks(lines, labels), debris.sworn_witnesses(lines, labels)
+    sections = debris.section_starts(lines, labels) | witnesses.keys()
+    labels = _with_witnesses(labels, witnesses)
     reader = _Reader(notes)
     for i, line in enumerate(lines):
         if i in labels:
             reader.open(labels[i], line)
         elif line.ancestors[: len(frame)] != frame:
             reader.leave_out(line, "outside the transcript")
+        elif i in marks:
+            notes.skip(line.location, line.text, "page header or footer")
+        elif i in sections:
+            reader.close(line)
         else:
-            reader.read(line, before_label=i + 1 in labels)
+            ruled_off = i + 2 in labels and RULE.fullmatch(lines[i + 1].text) is not None
+            reader.read(line, before_label=ruled_off or i + 1 in labels)
     reader.flush()
     return _without_cast_lists(reader.finish(), notes)
 
 
+def _with_witnesses(labels: Labels, witnesses: Mapping[int, str]) -> Labels:
+    """Where several witnesses are sworn, `A` becomes `A (ANN ROSS)`."""
+    if len(set(witnesses.values())) < 2:
+        return labels
+    named, answering = {}, "A"
+    for i in sorted(labels.keys() | witnesses.keys()):
+        if i in witnesses:
+            answering = f"A ({witnesses[i]})"
+        else:
+            named[i] = labels[i]._replace(name=answering) if is_answer(labels[i].name) else labels[i]
+    return named
+
+
 def _is_note(text: str) -> bool:
-    return bool(_EXAMINER.fullmatch(text) or _CLOSING.match(text))
+    return bool(EXAMINER.fullmatch(text) or CLOSING.match(text))
 
 
 class _Reader:
@@ -71,7 +80,7 @@ class _Reader:
         self.drafts: list[_Draft] = []
         self.current: _Draft | None = None
         self.before_clip: _Draft | None = None
-        self.clip_start = 0
+        self.clip_start: int | None = None
         self.new_topic = False
         self.left_out: list[Line] = []
         self.why = ""
@@ -98,14 +107,16 @@ class _Reader:
     def read(self, line: Line, before_label: bool) -> None:
         text, said = line.text, self.current.lines if self.current else []
         at_rest = line.opens or not said or _SENTENCE_END.search(said[-1].text) is not None
-        if _RULE.fullmatch(text):
+        if RULE.fullmatch(text):
             if said and text[0] in "=_":
                 self.current = None
-        elif _CLIP.fullmatch(text):
+        elif CLIP.fullmatch(text):
             self.read_words(line)
-        elif at_rest and (_EXAMINER.fullmatch(text) or (said and _CLOSING.match(text))):
-            self.leave_out(line, "not speech")
-            self.current = None
+        elif at_rest and (EXAMINER.fullmatch(text) or (said and CLOSING.match(text))):
+            self.close(line)
+        elif said and self.current and BREAK.fullmatch(text):
+            self.notes.skip(line.location, text, "stage direction")
+            self.resume(self.current, line)
         elif self.current is None:
             self.leave_out(line, "not speech" if self.drafts else "before the first speaker")
         elif said and _is_heading(line, said[-1], before_label, after_heading=self.why == "heading"):
@@ -118,23 +129,35 @@ class _Reader:
     def read_words(self, line: Line) -> None:
         self.flush()
         self.new_topic = False
-        clip = _CLIP.search(line.text)
+        if number := _TOPIC_NUMBER.match(line.text):
+            line = replace(line, text=line.text[number.end() :])
+        clip = CLIP.search(line.text)
         before, after = (line.text[: clip.start()], line.text[clip.end() :]) if clip else (line.text, "")
         if self.current and before.strip():
             self.current.lines.append(replace(line, text=before.strip()) if clip else line)
         if clip is None:
             return
-        if clip[1].upper() != "END":
+        if not clip["end"]:
             self.before_clip, self.current, self.clip_start = self.current, None, len(self.drafts)
-        elif self.before_clip:
+        elif self.clip_start is not None:
             played = self.drafts[self.clip_start :]
             for draft in played if len(played) <= _LONGEST_CLIP else []:
                 draft.speech = replace(draft.speech, recorded=True)
-            self.new_topic = True
-            self.open(Label(self.before_clip.speech.speaker, ""), line)
-            self.before_clip = None
+            self.resume(self.before_clip, line)
+            self.before_clip = self.clip_start = None
         if self.current and after.strip():
             self.current.lines.append(replace(line, text=after.strip()))
+
+    def resume(self, draft: _Draft | None, line: Line) -> None:
+        """After a clip or a break, words without a label are those of whoever spoke before it."""
+        self.new_topic, self.current = True, None
+        if draft:
+            self.current = _Draft(Speech(draft.speech.speaker, "", line.location, new_topic=True), True)
+            self.drafts.append(self.current)
+
+    def close(self, line: Line) -> None:
+        self.leave_out(line, "not speech" if self.drafts else "before the first speaker")
+        self.current = None
 
     def leave_out(self, line: Line, why: str) -> None:
         if why != self.why:
@@ -151,26 +174,41 @@ class _Reader:
 
     def finish(self) -> list[Speech]:
         speeches, new_topic = [], False
+        # The last name in a closing list of participants is followed by whatever ends the page.
+        if len(self.drafts) > 4 and not any(draft.lines or draft.resumed for draft in self.drafts[-3:-1]):
+            for line in self.drafts[-1].lines:
+                self.leave_out(line, "not speech")
+            self.flush()
+            self.drafts[-1].lines.clear()
         for draft in self.drafts:
-            while (
-                len(draft.lines) > 1 and draft.lines[-1].opens and _DIRECTION.fullmatch(draft.lines[-1].text)
-            ):
-                direction = draft.lines.pop()
-                self.notes.skip(direction.location, direction.text, "stage direction")
+            while count := _closing_direction(draft.lines):
+                self.notes.skip(draft.lines[-count].location, _join(draft.lines[-count:]), "stage direction")
+                del draft.lines[-count:]
             new_topic = new_topic or draft.speech.new_topic
             if draft.lines:
                 speeches.append(replace(draft.speech, text=_join(draft.lines), new_topic=new_topic))
                 new_topic = False
-            elif not (speeches and speeches[-1].recorded):
+            elif not draft.resumed:
                 self.notes.skip(
                     draft.speech.location, draft.speech.speaker, "a name or heading with no speech"
                 )
         return speeches
 
 
+def _closing_direction(lines: Sequence[Line]) -> int:
+    """How many lines at the end of a speech are one stage direction."""
+    for count in range(1, min(4, len(lines))):
+        text = _join(lines[-count:])
+        # "(Laughter.)" may only have been wrapped there, and is kept as it would be on the line above.
+        apart = lines[-count].opens or (_SENTENCE_END.search(lines[-count - 1].text) and text.count(" ") > 2)
+        if apart and DIRECTION.fullmatch(text):
+            return count
+    return 0
+
+
 def _is_heading(line: Line, previous: Line, before_label: bool, after_heading: bool) -> bool:
     text, words = line.text, line.text.split()
-    if _DIRECTION.fullmatch(text) or not any(map(str.isalpha, text)):
+    if DIRECTION.fullmatch(text) or not any(map(str.isalpha, text)):
         return False
     if text.isupper() and not previous.text.isupper() and (after_heading or _STATEMENT.match(text)):
         return True
@@ -179,7 +217,9 @@ def _is_heading(line: Line, previous: Line, before_label: bool, after_heading: b
     if line.styled:
         return True
     capitalised = sum(not word.islower() for word in words) > 0.6 * len(words)
-    return capitalised and before_label and line.opens and _SENTENCE_END.search(previous.text) is not None
+    apart = line.opens or (text.isupper() and len(words) > 1 and not previous.text.isupper())
+    at_rest = _SENTENCE_END.search(previous.text) or DIRECTION.fullmatch(previous.text)
+    return capitalised and before_label and apart and at_rest is not None
 
 
 def _join(lines: Sequence[Line]) -> str:
@@ -192,7 +232,7 @@ def _join(lines: Sequence[Line]) -> str:
 
 
 def _without_cast_lists(speeches: list[Speech], notes: Notes) -> list[Speech]:
-    """Drops `Interviewer: Ann Ross` at the top and the participants at the bottom, which hold no sentence."""
+    """Drops `Interviewer: Ann Ross` at the top, which holds no sentence."""
 
     def is_entry(speech: Speech) -> bool:
         text = speech.text
@@ -204,13 +244,9 @@ def _without_cast_lists(speeches: list[Speech], notes: Notes) -> list[Speech]:
 
     if sum(map(is_entry, speeches)) > len(speeches) / 2:
         return speeches
-    start, end = 0, len(speeches)
-    while start < end and is_entry(speeches[start]) and is_field(speeches[start]):
+    start = 0
+    while start < len(speeches) and is_entry(speeches[start]) and is_field(speeches[start]):
         start += 1
-    # The last participant's name is followed by whatever ends the page.
-    in_list = {entry.text for entry in notes.skipped[-3:]} & {speech.speaker for speech in speeches}
-    if in_list and is_entry(speeches[-1]):
-        end -= 1
-    for speech in speeches[:start] + speeches[end:]:
+    for speech in speeches[:start]:
         notes.skip(speech.location, f"{speech.speaker} {speech.text}", "not speech")
-    return speeches[start:end]
+    return speeches[start:]

@@ -16,6 +16,7 @@ _EDGE = 4
 _PAGE_NUMBER = re.compile(
     r"[-–(\[]? ?\d{1,4} ?[-–)\]]?|\d+ ?(?:/|of) ?\d+|(?:.{0,80}\W)?Page \d+(?: of \d+)?"
 )
+_PAGE_COUNT = re.compile(r"(?:.{0,80}\s\s)?(?:Page \d+(?: of \d+)?|\d+ of \d+)")
 _STAMP = r"\d\d:\d\d(?::\d\d)?(?: ?[AP]M)?"
 _NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,2}})(?:\s|$)")
 _MARGIN_STAMP = re.compile(rf"\s\s{_STAMP}$")
@@ -32,13 +33,19 @@ def text_lines(text: str, notes: Notes) -> list[Line]:
 
 
 def page_lines(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Line]:
-    pages = [_without_number_columns(page) for page in pages]
+    pages = [_without_number_columns(page) for page in (pages if len(pages) != 1 else _paginate(pages[0]))]
     rows = [row for page in pages for row in page]
     if numbered := _without_line_numbers(rows, notes):
         return _to_lines(numbered, wrapped=True)
     rows = _without_furniture(pages, notes) if len(pages) > 1 else rows
     filled = [text.strip() for text, _ in rows if text.strip()]
     return _to_lines(rows, wrapped=sum(text[0].islower() for text in filled) > 0.1 * len(filled))
+
+
+def _paginate(rows: Sequence[Row]) -> list[Sequence[Row]]:
+    """Text that was copied from a PDF has lost its page breaks, but `Page 2 of 9` shows where they were."""
+    ends = [i + 1 for i, (text, _) in enumerate(rows) if _PAGE_COUNT.fullmatch(text.strip())]
+    return [rows[start:end] for start, end in pairwise([0, *ends, len(rows)])] if len(ends) > 1 else [rows]
 
 
 def _to_lines(rows: Iterable[Row], wrapped: bool) -> list[Line]:

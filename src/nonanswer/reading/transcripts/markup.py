@@ -1,6 +1,7 @@
 """Saved web pages as lines, and TheyWorkForYou's XML as speeches."""
 
 from dataclasses import replace
+from itertools import takewhile
 from typing import Any
 
 from lxml import etree
@@ -103,6 +104,10 @@ def hansard_speeches(data: bytes, notes: Notes) -> list[Speech]:
     speeches, new_topic = [], False
     for element in root.iter("speech", "ques", "reply", "major-heading", "minor-heading", "oral-heading"):
         location, speaker = f"line {element.sourceline}", squeeze(element.get("speakername", ""))
+        # The record's own notes, such as "Question put", are set in italics after a speech.
+        for note in list(takewhile(lambda p: p.get("class") == "italic", element[:0:-1]))[::-1]:
+            notes.skip(f"line {note.sourceline}", "".join(note.itertext()), "not speech")
+            element.remove(note)
         for block in element.iter("p", "br", "td", "li"):
             block.tail = f" {block.tail or ''}"
         text = squeeze("".join(element.itertext()))

@@ -9,7 +9,7 @@ from nonanswer.reading.transcripts.model import UNKNOWN
 from nonanswer.text import word_set
 
 ABBREVIATED_TITLES = word_set(
-    "mr mrs ms mx dr prof sen rep gov gen adm lt col sgt capt rev hon amb sec st rt"
+    "mr mrs ms mx dr prof sen rep gov gen adm lt col sgt capt rev hon amb sec st rt pres maj brig cmdr det"
 )
 TITLES = ABBREVIATED_TITLES - {"st"} | word_set("""
     the miss madam madame sir dame lord lady baroness doctor professor senator representative
@@ -30,18 +30,20 @@ _NOT_NAMES = word_set("""
     section chapter item note notes nb ps update updated correction source sources subject re cc from to
     date time title topic topics location venue place duration length generated created published posted
     aired tags category keywords summary transcript transcription file audio video image photo caption
-    credit copyright citation contents agenda speakers participants attendees present members absent
+    credit copyright citation contents agenda speakers participants witnesses attendees present members absent
     segments language url http https link email phone fax tel page appendix exhibit example quote
     warning disclaimer related read watch share more follow for in on at by with prepared presentation
     questions answers resolved ordered action fact bottom translation dear""")
 _NOT_PEOPLE = word_set("""
-    participants remarks session statement statements contents transcript call conference release
+    participants remarks session section statement statements contents transcript call conference release
     question questions answer answers summary keywords file date time is are was""")
 _SHARED = re.compile(
-    r"q|question|>>|(?:unidentified|unknown|unnamed)\b.*|(?:an? )?(?:reporter|journalist|questioner|voice|"
-    r"audience(?: member)?|participant|(?:fe)?male(?: speaker| voice)?|(?:several )?(?:hon\. )?members?)",
+    r"q|question|>>|(?:unidentified|unknown|unnamed)\b.*|(?:an? )?(?:reporter|journalist|correspondent|"
+    r"questioner|voice|audience(?: member)?|participant|(?:fe)?male(?: speaker| voice)?|"
+    r"(?:several |some )?(?:hon\. )?members?)",
     re.IGNORECASE,
 )
+_ANSWERS = re.compile(r"a(?: \(.+\))?|answer|interviewee|the (?:witness|deponent)", re.IGNORECASE)
 _DATE = re.compile(
     r"(?i)(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d"
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)day\b"
@@ -62,6 +64,11 @@ class Name(NamedTuple):
 def is_shared(label: str) -> bool:
     """Whether the label, like `Q`, may stand for a different person each time."""
     return label == UNKNOWN or _SHARED.fullmatch(label) is not None
+
+
+def is_answer(label: str) -> bool:
+    """Whether the label itself says that its speaker answers: `A`, `A (ANN ROSS)` or `THE WITNESS`."""
+    return _ANSWERS.fullmatch(label) is not None
 
 
 def without_description(label: str) -> str:
@@ -106,6 +113,10 @@ def parse_name(label: str) -> Name:
     if count == len(words) > 1 and words[0] != "the" and words[-1] in ("king", "bishop", "pope", "major"):
         count -= 1
     titles, rest = tuple(word for word in words[:count] if word != "the"), words[count:]
+    if rest[:1] == ["of"] and words[0] != "the":
+        # In "Secretary of State Ann J. Ross", a name follows the office.
+        full = [word for word in rest if len(word) > 1]
+        rest = full[-2:] if len(full) > 3 and _JOINERS.isdisjoint(full[-3:]) else rest
     if (
         not rest
         or rest[0] in ("of", "for")

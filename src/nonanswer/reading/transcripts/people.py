@@ -8,11 +8,22 @@ from difflib import SequenceMatcher, get_close_matches
 from itertools import pairwise
 
 from nonanswer.reading.transcripts.model import Notes, Speech
-from nonanswer.reading.transcripts.names import Name, is_name, name_words, parse_name, without_description
+from nonanswer.reading.transcripts.names import (
+    TITLES,
+    Name,
+    is_name,
+    is_shared,
+    name_words,
+    parse_name,
+    without_description,
+)
 
 _OFFICE_HOLDER = re.compile(r"(The [^()]+|(?:Mr|Madam) Deputy Speaker) \(([^()]+ [^()]+)\)")
 _SAME_TITLE = {"chairman": "chair", "chairwoman": "chair", "sen": "senator", "rep": "representative"}
 _SAME_TITLE |= {"gov": "governor", "doctor": "dr", "gen": "general", "mrs": "ms", "miss": "ms"}
+_SAME_TITLE |= {"sec": "secretary", "pres": "president", "adm": "admiral", "amb": "ambassador"}
+_SAME_TITLE |= {"lt": "lieutenant", "col": "colonel", "maj": "major", "prof": "professor"}
+_COURTESY_TITLES = {"mr", "ms", "dr"}
 _MAX_NAMESAKES = 200
 """Labels are compared in pairs only in groups up to this size, so that time stays linear."""
 
@@ -69,6 +80,11 @@ def _short_labels(labels: Sequence[str]) -> list[str]:
     holders: dict[str, str] = {}
     seats: dict[str, set[str]] = defaultdict(set)
     short = []
+    described: dict[str, set[str]] = defaultdict(set)
+    for label in set(labels):
+        described[label.partition(", ")[2]].add(without_description(label))
+    # Likewise after `ANN ROSS, PREMIER`, if nobody else is described so.
+    holders |= {job: min(names) for job, names in described.items() if len(names) == 1 and _is_office(job)}
     for label in labels:
         if (match := _OFFICE_HOLDER.fullmatch(label)) and is_name(match[2]):
             holders[match[1]] = match[2]
@@ -77,6 +93,10 @@ def _short_labels(labels: Sequence[str]) -> list[str]:
             seats[short[-1]].add(aside)
     # `Mr Ross (Leeds)` and `Mr Ross (York)` differ only in their descriptions.
     return [label if len(seats[name]) > 1 else name for label, name in zip(labels, short, strict=True)]
+
+
+def _is_office(text: str) -> bool:
+    return text.isupper() and not is_shared(text) and (TITLES | {"host"}).issuperset(name_words(text))
 
 
 def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, str]:
@@ -90,7 +110,9 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
         name = parse_name(label)
         namesakes = by_word[name.surname][:_MAX_NAMESAKES]
         same = [group for group in namesakes if name_words(group[0]) == name_words(label)]
-        fits = same or [group for group in namesakes if all(_may_be(label, o, neighbours) for o in group)]
+        fits = same or [
+            group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)
+        ]
         if len(fits) == 1:
             fits[0].append(label)
             continue
@@ -113,7 +135,7 @@ def _detail(name: Name) -> tuple[Sequence[str], ...]:
     return name.given, name.seat, name.initials, name.titles
 
 
-def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]]) -> bool:
+def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]], fuller_uses: int) -> bool:
     a, b = parse_name(label), parse_name(fuller)
     if ("(" in label and "(" in fuller) or (a.seat and b.seat and a.seat != b.seat):
         return False
@@ -130,7 +152,9 @@ def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]]) -> bool:
         return a.given == b.given or (_alike(a.given[0], b.given[0]) and not in_conversation)
     titles = [{_SAME_TITLE.get(title, title) for title in name.titles} for name in (a, b)]
     if all(titles) and titles[0] != titles[1] and not (b.given and titles[0] <= titles[1]):
-        return False
+        # "PRESS SECRETARY ANN ROSS" is introduced once, and is "MS. ROSS" from then on.
+        introduced = bool(b.given) and fuller_uses == 1 and not in_conversation
+        return introduced and titles[0] <= _COURTESY_TITLES and _COURTESY_TITLES.isdisjoint(titles[1])
     return not (in_conversation and a.titles and not b.titles)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from nonanswer.asking import AUXILIARY, LEAD_IN, WH_WORD, asks, is_inverted, normalise
-from nonanswer.reading.transcripts.floor import is_formality, is_housekeeping, spoken, word_count
+from nonanswer.reading.transcripts.floor import is_formality, is_housekeeping, is_link, spoken, word_count
 from nonanswer.text import sentence_spans, word_set
 
 Span = tuple[int, int]
@@ -44,6 +44,15 @@ _EMPTY_WORDS = word_set("""
     then much many long soon else sort kind like really""")
 _ADDRESSED = re.compile(
     r"\b(?:your?|minister|secretary|chairman|friend|gentleman|lady|(?:does|will|can) s?he)\b"
+)
+_SAME_QUESTION = re.compile(r"\bsame question(?: (?:to|for)\b|,|\W*$)")
+# These ask for something only where nothing else in the turn does.
+_INVITES = re.compile(
+    rf"""{_SAME_QUESTION.pattern.replace(" ", "[ ]")}
+      | ^\W*{LEAD_IN} your\ (?:reaction|response|thoughts|comment)s? (?:\ (?:to|on)\ [^,]+|,\ [\w.\ ]+)? \W*$
+      | ^\W*{LEAD_IN} (?:some|any|a\ (?:little|bit))\ (?:\w+\ )?(?:colou?r|detail|thoughts)\ (?:on|around)\b
+      | \b(?:want|wanted|like)\ to\ ask\b.*\bwhether\b""",
+    re.VERBOSE,
 )
 _SELF_ANSWER = re.compile(r"(?:Because|The answer is|Of course not|I'll tell you)\b")
 _LEANS_BACK = re.compile(r"(?:And |But )?(?:That|This|It|They)\b")
@@ -88,6 +97,12 @@ def find_questions(text: str) -> list[Question]:
     return questions
 
 
+def repeats_earlier(question: str) -> bool:
+    """Whether it means nothing without an earlier question: `Why not?` or `Same question to you.`"""
+    plain = normalise(spoken(question))
+    return _SAME_QUESTION.search(plain) is not None or not _content_words(plain)
+
+
 def _whole_quotations(text: str, spans: Sequence[Span]) -> list[Span]:
     """The sentences, with a short quotation of several kept inside the one that quotes it."""
     joined, i = [], 0
@@ -109,7 +124,10 @@ def _real_questions(parts: Sequence[str]) -> list[bool]:
     statement, later_question = 0, False
     for i in reversed(range(len(parts))):
         sentence = normalise(spoken(parts[i]))
-        if asks(sentence) and not is_formality(parts[i]):
+        if is_link(sentence) and (later_question or not asks(sentence) or i + 1 < len(parts)):
+            break
+        invites = i >= len(parts) - 2 and _INVITES.search(sentence) and not any(map(asks, parts))
+        if (asks(sentence) or invites) and not is_formality(parts[i]):
             if _FILLER.fullmatch(sentence) or (_FILLER_TAG.search(sentence) and not asks(sentence[:-1])):
                 real[i] = not statement and not later_question and _seeks_agreement(sentence, i)
             elif later_question and not asks(re.sub(r'["“][^"“”]*["”]', "", sentence)):
@@ -150,9 +168,13 @@ def _clauses(text: str, start: int, end: int) -> list[Span]:
     return [*clauses, (start, end)]
 
 
+def _content_words(plain: str) -> list[str]:
+    return [word for word in re.findall(r"\w+", plain) if word not in _EMPTY_WORDS]
+
+
 def _needs_context(question: str) -> bool:
     plain = normalise(spoken(question))
-    content = [word for word in re.findall(r"\w+", plain) if word not in _EMPTY_WORDS]
+    content = _content_words(plain)
     return not content or bool(
         _REFERS_BACK.search(plain) or (len(content) < 7 and _POINTS_BACK.search(plain))
     )

@@ -6,17 +6,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from nonanswer.reading.transcripts.labels import CLOCK, TIME, alone
+from nonanswer.reading.transcripts.labels import ABBREVIATION, ADDRESS, CLOCK, TIME, alone
 from nonanswer.reading.transcripts.model import Line
-from nonanswer.reading.transcripts.names import is_name, without_description
+from nonanswer.reading.transcripts.names import TITLES, is_name, name_words, without_description
 
 _TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
-_WORD = r"(?:(?i:mrs?|ms|dr|sen|rep|gov)\.|[A-Z]\.|[A-Z][\w'’-]{0,30})"
-_CAPITALS = r"(?:(?:MRS?|MS|DR|[A-Z])\.[ ]|[A-Z][A-Z'’-]{1,30}[ ]){0,4}[A-Z][A-Z'’-]{1,30}"
+_WIRE_LABEL = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,80})?>:")
+"""`<Q - Ann Ross - Acme>:`"""
+_TRAILERS = re.compile(r" \{[^{}]{1,30}\}$|(?<=\d\d:\d\d) \(\d+ sec\)$")
+"""A database key after a name, or a duration after a time."""
+_WORD = rf"(?:{ABBREVIATION}|[A-Z][\w'’-]{{0,30}})"
+_CAPITALS = rf"(?:{ABBREVIATION}[ ]|[A-Z][A-Z'’-]{{1,30}}[ ]){{0,4}}[A-Z][A-Z'’-]{{1,30}}"
+_PARTY = r"(?:[ ]\([^()]{1,40}\))?"
 _RUN_ON = re.compile(
     rf"""(?:^|(?<=[.?!\])"”—–-])\ ?)
-         (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d+){{0,4}}) (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})? :
-                  | {_CAPITALS}\. )
+         (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d+){{0,4}}) {_PARTY}
+                    (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})? {_PARTY} :
+                  | Q\.?(?=\ [A-Z—–-]) | {_CAPITALS}\.
+                  | (?P<titled>{_WORD}(?:\ {_WORD}){{1,2}})\. )
          (?=\ )""",
     re.VERBOSE,
 )
@@ -26,7 +33,14 @@ _JOB = re.compile(
 
 
 def reflow(lines: Sequence[Line]) -> list[Line]:
-    return _split_run_ons(_fold_titles([piece for line in lines for piece in _split_tags(line)]))
+    return _split_run_ons(_fold_titles([piece for line in lines for piece in _split_tags(_plain(line))]))
+
+
+def _plain(line: Line) -> Line:
+    if label := _WIRE_LABEL.match(line.text):
+        return replace(line, text=f"{label[1]}:{line.text[label.end() :]}", opens=True)
+    trailer = _TRAILERS.search(line.text) if len(line.text) < 80 else None
+    return replace(line, text=line.text[: trailer.start()]) if trailer else line
 
 
 def _cut(line: Line, offsets: Sequence[int]) -> list[Line]:
@@ -51,10 +65,12 @@ def _fold_titles(lines: Sequence[Line]) -> list[Line]:
     while i < len(lines):
         line, used = lines[i], 1
         after = [other.text for other in lines[i + 1 : i + 3]]
-        if after and len(line.text) < 90 and alone(line.text) and is_name(without_description(line.text)):
+        if len(after) == 2 and line.text[-1] == "(" and re.fullmatch(CLOCK, after[0]) and after[1][0] == ")":
+            line, used = replace(line, text="".join((line.text, *after))), 3
+        elif after and len(line.text) < 90 and alone(line.text) and is_name(without_description(line.text)):
             if len(after) == 2 and after[0] in ("--", "-", "—", "–"):
                 line, used = replace(line, text=f"{line.text} -- {after[1]}", opens=True), 3
-            elif re.fullmatch(r"(?:\([A-Z][^()]{1,60}\) ?){2}", after[0]) or re.fullmatch(TIME, after[0]):
+            elif _is_seat(line.text, after[0]) or re.fullmatch(TIME, after[0]):
                 line, used = replace(line, text=f"{line.text} {after[0]}", opens=True), 2
             elif _is_job(after[0]) and not _JOB.search(line.text) and after[1:] != ["--"]:
                 line, used = replace(line, text=f"{line.text} -- {after[0]}", opens=True), 2
@@ -65,30 +81,50 @@ def _fold_titles(lines: Sequence[Line]) -> list[Line]:
     return folded
 
 
+def _is_seat(name: str, text: str) -> bool:
+    """`(Leeds) (Lab)` under a name, or `(Ann Ross)` under an office."""
+    if re.fullmatch(r"(?:\([A-Z][^()]{1,60}\) ?){2}", text):
+        return True
+    return name.startswith("The ") and text[0] + text[-1] == "()" and " " in text and is_name(text[1:-1])
+
+
 def _is_job(text: str) -> bool:
-    if not (_JOB.search(text) and alone(text)) or re.search(r" (?:--|-|–|—) ", text):
+    if not (_JOB.search(text) and alone(text)) or re.search(
+        r" (?:--|-|–|—) |:|\b(?:I|[Ww]e|you|[Oo]ur)\b", text
+    ):
         return False
     return not text.startswith(("The ", "Mr", "Madam")) and (
         "," in text or _JOB.search(text.split()[-1]) is not None
     )
 
 
+def _may_be_label(match: re.Match[str]) -> bool:
+    if name := match["titled"]:
+        return is_name(name) and name_words(name)[0] in TITLES and not ADDRESS.fullmatch(name)
+    return match["name"] in ("Q", "A") or is_name(match["name"] or match["label"])
+
+
+def _opens(match: re.Match[str]) -> bool:
+    """Whether at most a dash or a time comes before it on its line."""
+    return match.start() < 40 and not any(map(str.isalpha, match.string[: match.start()]))
+
+
 def _split_run_ons(lines: Sequence[Line]) -> list[Line]:
-    found = [
-        [
-            m
-            for m in _RUN_ON.finditer(line.text)
-            if m["name"] in ("Q", "A") or is_name(m["name"] or m["label"])
-        ]
-        for line in lines
-    ]
-    opening = Counter(m["label"] for matches in found for m in matches if m.start() == 0)
-    inside = Counter(m["label"] for matches in found for m in matches if m.start() > 0)
-    recurring = Counter(label[-1] for label in inside.elements() if inside[label] + opening[label] > 1)
+    found = [[m for m in _RUN_ON.finditer(line.text) if _may_be_label(m)] for line in lines]
+    # "Mr. Ross." is mostly a call on him. It is taken for a label only in text that has lost its line breaks.
+    if sum(bool(m["titled"]) for matches in found for m in matches) <= 2 * len(lines):
+        found = [[m for m in matches if not m["titled"]] for matches in found]
+    opening = Counter(m["label"] for matches in found for m in matches if _opens(m))
+    inside = Counter(m["label"] for matches in found for m in matches if not _opens(m))
+    recurring = Counter(
+        label[-1] for label in inside.elements() if inside[label] + opening[label] > 1 and label != "Q"
+    )
     mark, count = recurring.most_common(1)[0] if recurring else ("", 0)
     run_on = count > max(1, opening.total())
 
     def is_label(label: str) -> bool:
+        if label in ("Q", "Q."):
+            return inside[label] + opening[label] > 2
         if not run_on:
             return label.isupper() and opening[label] > 0 and (" " in label or label[-1] == ":")
         return label[-1] == mark and (
@@ -97,6 +133,6 @@ def _split_run_ons(lines: Sequence[Line]) -> list[Line]:
 
     pieces = []
     for line, matches in zip(lines, found, strict=True):
-        offsets = [m.start("label") for m in matches if m.start() > 0 and is_label(m["label"])]
+        offsets = [m.start("label") for m in matches if not _opens(m) and is_label(m["label"])]
         pieces += _cut(line, offsets) if offsets else [line]
     return pieces

@@ -13,12 +13,11 @@ from nonanswer.reading.transcripts.floor import (
     word_count,
 )
 from nonanswer.reading.transcripts.model import UNKNOWN, Speech
-from nonanswer.reading.transcripts.names import addressed_at
+from nonanswer.reading.transcripts.names import addressed_at, is_answer
 from nonanswer.reading.transcripts.questions import Question
 from nonanswer.records import Role
 
-_ASKS = re.compile(r"q|question|interviewer|reporter|journalist", re.IGNORECASE)
-_ANSWERS = re.compile(r"a|answer|interviewee|the (?:witness|deponent)", re.IGNORECASE)
+_ASKS = re.compile(r"q|question|interviewer|reporter|journalist|correspondent", re.IGNORECASE)
 _PRESIDES = re.compile(
     r"operator|(?:the |mr\.? |madam )(?:deputy |lord )?speaker"
     r"|the (?:court|(?:court )?reporter|clerk|videographer|presiding officer)",
@@ -41,7 +40,7 @@ def assign_roles(
     asking = _asking_turns(speeches, questions, live)
     askers = set(filter(_ASKS.fullmatch, people))
     # Where the file itself says who answers, others who speak after a question are objecting, not answering.
-    marked = [who for who in people if _ANSWERS.fullmatch(who)]
+    marked = [who for who in people if is_answer(who)]
     labelled = set(marked) if 0 < sum(who in askers for who in people) <= 2 * len(marked) else set()
     answerers = set(named) or labelled or _answerers(speeches, people, _pairs(speeches, people, live, asking))
     for position, i in enumerate(live):
@@ -109,7 +108,11 @@ def _answerers(speeches: Sequence[Speech], people: Sequence[str], pairs: Sequenc
     main = {leader, *(who for who in counts if counts[who] >= enough)}
     nearby = {j + step for j in replies if people[j] in main for step in range(-_SESSION, _SESSION + 1)}
     panel = {people[j] for j in replies if j in nearby and (not drawn[people[j]] or counts[people[j]] > 1)}
-    return (main | panel) - {""}
+    # A host's other guests are answerers too, however short their interviews.
+    put = Counter(people[i] for i, j in pairs if people[j] in main and people[i] not in main)
+    hosted = Counter(people[j] for i, j in pairs if put[people[i]] >= enough and not drawn[people[j]])
+    guests = {who for who in likely if hosted[who] > 1}
+    return (main | panel | guests) - {""}
 
 
 def _chairs(speeches: Sequence[Speech], people: Sequence[str]) -> set[str]:

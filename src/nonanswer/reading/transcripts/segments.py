@@ -70,7 +70,9 @@ def json_speeches(text: str, notes: Notes) -> list[Speech]:
         raise notes.refusal(f"this JSON cannot be read ({error}). Export it again.") from None
     if isinstance(document, dict):
         keys = ("utterances", "segments", "speakers", "transcription", "chunks", "turns", "transcript")
-        lists = [document.get(key) for key in keys]
+        results = document.get("results")
+        inner = results if isinstance(results, dict) else {}
+        lists = [*map(document.get, keys), inner.get("utterances"), inner.get("audio_segments")]
         document = next((found for found in lists if _are_segments(found)), None)
     if not _are_segments(document):
         raise notes.refusal(
@@ -79,7 +81,7 @@ def json_speeches(text: str, notes: Notes) -> list[Speech]:
     rows = [
         (
             _time(segment.get("start")) or f"segment {number}",
-            {"text": "", **segment, "speaker": _speaker(segment)},
+            {"text": segment.get("transcript", ""), **segment, "speaker": _speaker(segment)},
         )
         for number, segment in enumerate(document, 1)
     ]
@@ -93,7 +95,7 @@ def _are_segments(value: Any) -> bool:
     return (
         isinstance(value, list)
         and all(isinstance(v, dict) for v in value)
-        and any("text" in v for v in value)
+        and any("text" in v or "transcript" in v for v in value)
     )
 
 

@@ -4,12 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
+from nonanswer.reading.transcripts.emphasis import emphasised_labels
 from nonanswer.reading.transcripts.labels import (
+    ADDRESS,
     FINISHED,
     Label,
     alone,
     brackets,
     colon,
+    dash,
     full_stop,
     q_or_a,
     with_time,
@@ -24,7 +27,7 @@ Labels = dict[int, Label]
 _TALK = re.compile(
     r"\b(?:I|me|my|we|us|our|you|your|this|that|here|it|is|was|let|says?|said|questions?|quote|one)\b"
 )
-_STYLES: tuple[Style, ...] = (colon, full_stop, with_time, brackets, alone)
+_STYLES: tuple[Style, ...] = (colon, full_stop, with_time, brackets, dash, alone)
 
 
 _FREE_FORM: dict[Style, float] = {colon: 0.8, with_time: 0.3}
@@ -33,36 +36,51 @@ _FREE_FORM: dict[Style, float] = {colon: 0.8, with_time: 0.3}
 
 def find_labels(lines: Sequence[Line]) -> Labels:
     """The labels in the style that recurs most, and `Q` and `A`, which go with any style."""
-    starts = {i for i, line in enumerate(lines) if line.opens or i == 0 or FINISHED.search(lines[i - 1].text)}
+    starts = {i for i, line in enumerate(lines) if line.opens or i == 0 or _ends_before(lines[i - 1], line)}
     questions = _questions_and_answers(lines, starts)
     free = [i for i in range(len(lines)) if i not in questions]
     found = {style: _Candidates(style, lines, free, starts).speakers() for style in _STYLES}
     best = max(_STYLES, key=lambda style: _score(style, found[style]))
+    if emphasised := emphasised_labels(lines, found[colon] | found[best] | questions):
+        return emphasised
     if not _is_layout(best, found[best], lines, len(questions)):
         return questions
-    # A typist may slip from "ROSS." to "ROSS:".
-    names = {label.name for label in found[best].values()}
+    # A typist may slip from "ROSS." to "ROSS:", and a call's operator is often set differently.
+    names = {label.name for label in found[best].values()} | {"Operator", "OPERATOR"}
     slips = {
         i: label
         for style in (colon, full_stop)
         for i, label in found[style].items()
         if label.name in names and label.rest and (style is colon or label.name.isupper())
     }
-    return slips | found[best] | questions
+    guests = {i: label for i, label in found[colon].items() if i in starts and _stands_out(label)}
+    return guests | slips | found[best] | questions
+
+
+def _stands_out(label: Label) -> bool:
+    """`Secretary Ross: Yes.` and `Hon. Members: No!` are labels in a document of any style."""
+    titled = " " in label.name and _has_title(label.name) and not ADDRESS.fullmatch(label.name)
+    return label.rest[:1].isupper() and (titled or is_shared(label.name))
+
+
+def _ends_before(above: Line, line: Line) -> bool:
+    """Whether the line above ends a sentence, or is a heading in capitals."""
+    heading = above.text.isupper() and len(above.text) > 8 and not line.text.isupper()
+    return heading or FINISHED.search(above.text) is not None
 
 
 def _score(style: Style, labels: Labels) -> float:
     counts = Counter(without_description(label.name) for label in labels.values())
     score = sum(count if count > 1 else 0.5 for count in counts.values())
-    # Headings and stage directions look like these two.
-    return score / 2 if style in (alone, brackets) else score
+    # Headings and stage directions look like these.
+    return score / 2 if style in (alone, brackets, dash) else score
 
 
 def _is_layout(style: Style, labels: Labels, lines: Sequence[Line], questions: int) -> bool:
     """A few look-alikes make no layout: labels recur, or they open much of the document."""
     counts = Counter(without_description(label.name) for label in labels.values())
     recurs = len(labels) > 2 and max(counts.values()) > 1
-    if style in (alone, brackets):
+    if style in (alone, brackets, dash):
         return recurs and len(labels) * 3 >= questions
     dense = len(labels) * 4 > sum(line.opens for line in lines)
     plain = len(labels) > 1 and (style is with_time or 0 in labels or all(map(_in_capitals, counts)))
@@ -85,7 +103,9 @@ def _questions_and_answers(lines: Sequence[Line], starts: set[int]) -> Labels:
         return labels
     # And in a parliament, "Q1." numbers a question without standing for its asker.
     return {
-        i: label for i, label in labels.items() if label.name[0] == "Q" and not lines[i].text[1:2].isdigit()
+        i: label
+        for i, label in labels.items()
+        if label.name[0] == "Q" and not re.match(r"Q\d", lines[i].text)
     }
 
 
@@ -129,6 +149,8 @@ class _Candidates:
         if self.style is alone:
             set_apart = i in self.starts or recurs or " -- " in self.lines[i].text
             return set_apart and (several or recurs or name.casefold() == "operator")
+        if self.style is dash:
+            return recurs and i in self.starts
         if self.style is brackets:
             return name[-1].isdigit() or (recurs and several)
         return True
