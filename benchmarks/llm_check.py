@@ -1,6 +1,6 @@
 """The four LLM strategies against a real server: `transformers serve` with a tiny model, on 127.0.0.1.
 
-    python benchmarks/llm_check.py [--local-model MODEL]
+    python benchmarks/llm_check.py [STRATEGY...] [--local-model MODEL]
 
 The model is too weak to judge, so this shows the protocol only: every row must end with one of the task's
 labels or as `failed`, and the server must have read and answered the calls. It needs `transformers[serving]`.
@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import re
+import signal
 import socket
 import subprocess
 import sys
@@ -81,18 +82,22 @@ def kept_to_protocol(folder: Path, options: list[str]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--local-model", help="the cascade's first model, in place of the default one")
-    local = parser.parse_args().local_model
+    parser.add_argument("strategies", nargs="*", default=["zero-shot", "few-shot", "staged", "cascade"])
+    arguments = parser.parse_args()
+    local = arguments.local_model
     cascade = ["--sure-from", "1", "--share", "0.5", *(["--local-model", local] if local else [])]
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # So that the server is stopped too.
     broken = []
     with TemporaryDirectory() as name, serving(Path(name, "server.log")) as url:
         Path(name, "pairs.csv").write_text(PAIRS)
-        for strategy, options in {"zero-shot": [], "few-shot": [], "staged": [], "cascade": cascade}.items():
+        for strategy in arguments.strategies:
+            options = cascade if strategy == "cascade" else []
             print(strategy, flush=True)
             if not kept_to_protocol(Path(name), ["--base-url", url, "--strategy", strategy, *options]):
                 broken.append(strategy)
     if broken:
         sys.exit(f"The protocol broke with: {', '.join(broken)}")
-    print("All four strategies kept to the protocol.")
+    print(f"Kept to the protocol: {', '.join(arguments.strategies)}")
 
 
 if __name__ == "__main__":

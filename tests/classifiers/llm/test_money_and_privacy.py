@@ -1,11 +1,13 @@
 import os
 import pickle
 import stat
+import sys
 from dataclasses import replace
 
 import pytest
 from scripted_llm import Raw, ScriptedLlm, error
 
+from nonanswer import analyze
 from nonanswer.classifiers.llm.endpoint import Endpoint
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.loading import load
@@ -172,6 +174,17 @@ def test_an_echoed_key_reaches_no_message_log_cache_or_result(
         shown = str(stop)
     assert KEY not in shown + caplog.text + "".join(path.read_text() for path in cached_files())
     assert "[key]" in shown or status == 401
+
+
+def test_a_missing_extra_names_the_install_command(judge, monkeypatch):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    with pytest.raises(NonanswerError, match=r"pip install.*\[llm\]"):
+        judge()
+
+
+def test_an_llm_is_not_spread_over_a_cluster(server, judge, rows):
+    with pytest.raises(NonanswerError, match="--scheduler is for local models"):
+        analyze(rows(1), judge(), scheduler=server.url)
 
 
 def test_options_for_an_llm_are_an_error_with_a_local_model():

@@ -2,11 +2,14 @@
 
 import json
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 
 from nonanswer.classifiers.llm.replies import BadReply, judgement
 from nonanswer.classifiers.llm.tasks import Judgement, Task, digest
 from nonanswer.files import cache_folder, whole_file
+
+_hashed = lru_cache(digest)
 
 
 class ReplyCache:
@@ -17,7 +20,9 @@ class ReplyCache:
         self._settings = settings
 
     def path(self, task: Task) -> Path:
-        key = digest(self._settings, task.instructions, task.item, task.labels, task.temperature, task.sample)
+        key = digest(
+            self._settings, _hashed(task.instructions), task.item, task.labels, task.temperature, task.sample
+        )
         return self._folder / f"{key}.json"
 
     def prepare(self) -> None:
@@ -33,5 +38,5 @@ class ReplyCache:
 
     def put(self, task: Task, good: Judgement) -> None:
         with whole_file(self.path(task)) as scratch:
-            scratch.touch(mode=0o600)
             scratch.write_text(json.dumps(asdict(good)), encoding="utf-8")
+            scratch.chmod(0o600)

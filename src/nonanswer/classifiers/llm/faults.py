@@ -19,7 +19,7 @@ _BAD_KEY = r"(invalid|incorrect)[ _]api[ _]key|api[ _]key (is )?(not valid|inval
 _NO_MONEY = r"insufficient[ _](quota|balance|credit|fund)|credit balance|hard[ _]limit"
 _UNKNOWN_MODEL = (
     r"model_not_(found|supported)|(unknown|invalid|no such|not a valid)[ _]model|pinned to"
-    r"|model\W+(\S+ )?(does not exist|not found|is not supported)"
+    r"|model\W+(\S+ )?(does not exist|not found)"
 )
 
 

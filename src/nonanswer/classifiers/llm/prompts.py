@@ -26,6 +26,7 @@ class Prompts:
         self._jinja = SandboxedEnvironment(
             loader=DictLoader(self.sources), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
+        self._rendered: dict[str, str] = {}
         self._jinja.filters["data"] = as_data
         for name in self.sources:  # A typing error should show before the first stage has been paid for.
             try:
@@ -34,6 +35,12 @@ class Prompts:
                 raise NonanswerError(f"{self._folder / name}, line {error.lineno}: {error.message}") from None
 
     def render(self, name: str, **values: object) -> str:
+        key = repr((name, values))  # Nearly all rows get the same instructions.
+        if key not in self._rendered:
+            self._rendered[key] = self._render(name, values)
+        return self._rendered[key]
+
+    def _render(self, name: str, values: dict[str, object]) -> str:
         try:
             return self._jinja.get_template(f"{name}.jinja").render(values).strip()
         except (TemplateError, TypeError, ArithmeticError, RecursionError) as error:
