@@ -13,7 +13,7 @@ def curve(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     files = {
         "gold.csv": "id,evasion\na,Explicit\nb,Dodging\nc,General\nd,Clarification\n",
-        "local.csv": "id,evasion,confidence\na,Explicit,0.9\nb,Explicit,0.4\n"
+        "local.csv": "id,evasion,Confidence\na,Explicit,0.9\nb,Explicit,0.4\n"
         "c,Dodging,0.5\nd,Clarification,0.7\n",
         "llm.csv": "id,evasion\nd,Clarification\nc,General\nb,Dodging\na,\n",
     }

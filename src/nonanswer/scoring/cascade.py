@@ -9,6 +9,7 @@ from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
 from nonanswer.scoring.alignment import Rows, align, place_of
 from nonanswer.scoring.rates import cell
+from nonanswer.taxonomy import slug
 
 STEPS = 20
 
@@ -61,7 +62,7 @@ def _matching(predicted: Sequence[str | None], gold: Sequence[set[str | None]]) 
 def _confidence(row: Labelled) -> float:
     if not row.clarity:
         return 0.0
-    text = cell(row.exchange.extra, "confidence")
+    text = cell({slug(name): value for name, value in row.exchange.extra.items()}, "confidence")
     try:
         confidence = float(text.replace(",", "."))
     except ValueError:
