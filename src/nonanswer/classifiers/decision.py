@@ -26,7 +26,7 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
     """What each logit stands for: the evasion labels, the clarity labels, or both."""
     first: Literal["clarity", "evasion"] = "clarity"
     """Which level is chosen first. The other follows from it, so that the two always agree."""
-    temperature: float = Field(1.0, gt=0)
+    temperature: float = Field(default=1.0, gt=0)
     prior: dict[str, float] = {}
     """Each label's share of the training rows."""
     prior_power: float = 0.0

@@ -9,9 +9,11 @@ from tokenizers import Tokenizer
 
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.decision import Floats
+from nonanswer.classifiers.distortion import Detector
 from nonanswer.classifiers.graphs import Arrays, Graphs
 from nonanswer.classifiers.inputs import Tokeniser, Tokens
 from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, Manifest
+from nonanswer.classifiers.masking import Masker
 from nonanswer.classifiers.selector import Selector
 from nonanswer.records import Exchange, Verdict
 
@@ -25,13 +27,26 @@ class Encoder(Classifier):
         selector = None
         if manifest.input.long_answers == "select":
             selector = Selector.model_validate_json((folder / SELECTOR).read_bytes())
-        self._tokeniser = Tokeniser(Tokenizer.from_file(str(folder / TOKENIZER)), manifest.input, selector)
+        self._tokeniser = Tokeniser(
+            Tokenizer.from_file(str(folder / TOKENIZER)),
+            manifest.input,
+            selector,
+            Masker.read(folder, manifest.masking) if manifest.masking else None,
+            Detector(folder) if manifest.distortion else None,
+        )
         self._graphs = Graphs([folder / name for name in manifest.graphs], threads)
 
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
+        return [verdict for verdict, _ in self.opinions(exchanges)]
+
+    def opinions(self, exchanges: Sequence[Exchange]) -> list[tuple[Verdict, Floats]]:
+        """Each verdict with the logits behind it."""
         rows = [self._tokeniser(exchange) for exchange in exchanges]
         outputs = self._graphs.run_all(rows, "logits", "focus")
-        return [self._verdict(*each) for each in zip(exchanges, rows, outputs, strict=True)]
+        return [
+            (self._verdict(exchange, row, output), output["logits"])
+            for exchange, row, output in zip(exchanges, rows, outputs, strict=True)
+        ]
 
     def logits(self, exchanges: Sequence[Exchange]) -> Floats:
         """One row for each exchange, in the order of `decision.labels`."""

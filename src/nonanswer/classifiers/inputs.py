@@ -1,7 +1,7 @@
 """An exchange as tokens. Training and inference both go through `Tokeniser`."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal, NamedTuple, Self
@@ -12,9 +12,12 @@ from pydantic import BaseModel, Field, model_validator
 from tokenizers import Tokenizer
 
 from nonanswer.asking import asks
+from nonanswer.classifiers.masking import Masker
 from nonanswer.classifiers.passages import Passage, passages
 from nonanswer.classifiers.selector import Selector
 from nonanswer.records import Exchange
+
+DISTORTION_TOKENS = ("[CD_LOW]", "[CD_HIGH]")
 
 _FIELD = re.compile(r"( ?\{(?:question|answer|context)\})")
 _ASKS_WHO = re.compile(r"\bwho(?:m|se)?\b", re.IGNORECASE)
@@ -34,9 +37,9 @@ class InputFormat(BaseModel, frozen=True, extra="forbid"):
     """A template for what follows the tokenizer's separator, where the input is a pair of segments."""
     markers: tuple[str, ...] = ()
     """Strings of the templates that become new special tokens."""
-    max_tokens: int = Field(512, ge=32)
-    question_tokens: int = Field(96, ge=4)
-    context_tokens: int = Field(128, ge=4)
+    max_tokens: int = Field(default=512, ge=32)
+    question_tokens: int = Field(default=96, ge=4)
+    context_tokens: int = Field(default=128, ge=4)
     long_answers: Literal["cut", "select", "windows"] = "cut"
     clean: bool = True
 
@@ -74,15 +77,25 @@ class _Piece(NamedTuple):
 
 
 class Tokeniser:
-    def __init__(self, tokenizer: Tokenizer, format: InputFormat, selector: Selector | None = None) -> None:
+    def __init__(
+        self,
+        tokenizer: Tokenizer,
+        format: InputFormat,
+        selector: Selector | None = None,
+        masker: Masker | None = None,
+        is_distorted: Callable[[str], bool] | None = None,
+    ) -> None:
         self.tokenizer = tokenizer
         self.format = format
         self.selector = selector
+        self.masker = masker
+        self.is_distorted = is_distorted
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = False
         self._spaced: set[Part] = set()
         self._layout = self._lay_out()
+        self._has_context = any(piece.part is Part.CONTEXT for piece in self._layout)
         self._gap = self._encode(" ...")
         tokenizer.encode_special_tokens = True  # From here on it sees users' text, where "</s>" is only text.
         self._room = format.max_tokens - sum(len(piece.ids) for piece in self._layout)
@@ -90,15 +103,12 @@ class Tokeniser:
     def __call__(self, exchange: Exchange) -> Tokens:
         # The asker's words never take more than two thirds, so the answer always has room.
         third = self._room // 3
-        has_context = any(piece.part is Part.CONTEXT for piece in self._layout)
-        limit = min(self.format.question_tokens, third if has_context else 2 * third)
-        question, truncated = self._asking(exchange.question, Part.QUESTION, limit)
-        context: list[int] = []
-        if has_context:
-            context, _ = self._asking(exchange.context, Part.CONTEXT, min(self.format.context_tokens, third))
+        asked, turn, said = self._read(exchange)
+        limit = min(self.format.question_tokens, third if self._has_context else 2 * third)
+        question, truncated = self._asking(asked, Part.QUESTION, limit)
+        context, _ = self._asking(turn, Part.CONTEXT, min(self.format.context_tokens, third))
         room = self._room - len(question) - len(context)
 
-        asked, said = self.passages(exchange)
         encoded = self._encode_all(said, Part.ANSWER)
         answer = [(token, number) for number, ids in enumerate(encoded) for token in ids]
         if len(answer) <= room:
@@ -107,23 +117,36 @@ class Tokeniser:
             starts = [*range(0, len(answer) - room, max(room // 2, 1)), len(answer) - room]
             windows = [answer[start : start + room] for start in starts]
         elif self.selector:
-            windows = [self._select(self.selector.scores(asked, [p.text for p in said]), encoded, room)]
+            scores = self.selector.scores(_joined(asked), [p.text for p in said])
+            windows = [self._select(scores, encoded, room)]
         else:
             windows, truncated = [answer[:room]], True
 
         table = np.array([self._fill(question, context, window) for window in windows], dtype=np.int64)
         ids, type_ids, parts, numbers = np.ascontiguousarray(table.transpose(2, 0, 1))
+        if self.is_distorted and self.is_distorted(exchange.answer):
+            low, high = map(self.tokenizer.token_to_id, DISTORTION_TOKENS)
+            ids[ids == low] = high
         return Tokens(ids, type_ids, parts, numbers, said, truncated)
 
     def passages(self, exchange: Exchange) -> tuple[str, list[Passage]]:
         """The question's text and the answer's passages, as the model reads them."""
+        asked, _, said = self._read(exchange)
+        return _joined(asked), said
+
+    def _read(self, exchange: Exchange) -> list[list[Passage]]:
+        """The passages of the question, of the context if the template has it, and of the answer."""
         clean = self.format.clean
-        asked = " ".join(passage.text for passage in passages(exchange.question, clean=clean))
-        return asked, passages(exchange.answer, clean=clean, may_be_a_name=bool(_ASKS_WHO.search(asked)))
+        asked = passages(exchange.question, clean=clean)
+        turn = passages(exchange.context, clean=clean) if self._has_context else []
+        said = passages(exchange.answer, clean=clean, may_be_a_name=bool(_ASKS_WHO.search(_joined(asked))))
+        return self.masker([asked, turn, said]) if self.masker else [asked, turn, said]
 
     def _lay_out(self) -> list[_Piece]:
         """The templates' pieces, inside the special tokens that the tokenizer puts around its segments."""
         templates = [text for text in (self.format.template, self.format.second_segment) if text]
+        if self.is_distorted:
+            templates[0] = f"{DISTORTION_TOKENS[0]} {templates[0]}"
         frame = self.tokenizer.encode(*["a"] * len(templates))
         layout = []
         for token, type_id, segment in zip(frame.ids, frame.type_ids, frame.sequence_ids, strict=True):
@@ -150,9 +173,8 @@ class Tokeniser:
             self._encode(f" {p.text}" if i or part in self._spaced else p.text) for i, p in enumerate(found)
         ]
 
-    def _asking(self, text: str, part: Part, limit: int) -> tuple[list[int], bool]:
+    def _asking(self, found: list[Passage], part: Part, limit: int) -> tuple[list[int], bool]:
         """At most `limit` tokens: first the sentences that ask, then those nearest the end."""
-        found = passages(text, clean=self.format.clean)
         encoded = self._encode_all(found, part)
         kept = {}
         left = limit
@@ -189,3 +211,7 @@ class Tokeniser:
             tokens = answer if part is Part.ANSWER else [(token, -1) for token in fields.get(part, ids)]
             rows += [(token, type_id, int(part), number) for token, number in tokens]
         return rows
+
+
+def _joined(found: list[Passage]) -> str:
+    return " ".join(passage.text for passage in found)

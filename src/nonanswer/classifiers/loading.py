@@ -5,8 +5,9 @@ from pathlib import Path
 
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder import Encoder
+from nonanswer.classifiers.ensemble import Ensemble
 from nonanswer.classifiers.llm.options import LlmOptions, flag
-from nonanswer.classifiers.manifest import MANIFEST, read_manifest
+from nonanswer.classifiers.manifest import MANIFEST, EnsembleManifest, read_manifest
 from nonanswer.errors import NonanswerError, require
 from nonanswer.files import cache_folder
 
@@ -44,7 +45,10 @@ def names_llm(model: str | Path | None) -> bool:
 def load_local(model: str | Path | None = None, threads: int | None = None) -> Classifier:
     """A model that runs on this machine: a folder, a Hugging Face id, or the default model."""
     folder = DEFAULT_MODEL if model is None else _find_folder(str(model))
-    return Encoder(folder, read_manifest(folder), threads)
+    manifest = read_manifest(folder)
+    if isinstance(manifest, EnsembleManifest):
+        return Ensemble(folder, manifest, threads)
+    return Encoder(folder, manifest, threads)
 
 
 def _find_folder(name: str) -> Path:

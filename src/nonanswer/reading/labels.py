@@ -10,7 +10,7 @@ from nonanswer.reading.columns import by_slug
 from nonanswer.reading.rows import Row
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, find_label, parse_label
 
-_MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.
+MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.
 _ANNOTATOR = re.compile(r"annotator_?(\d+)")
 _OUR_ID = re.compile(r"q[0-9a-f]{12}-\d+")
 _PREDICTED = (
@@ -109,7 +109,7 @@ def _given_labels(row: Row, where: str) -> Labels:
 def _label(row: Row, names: Iterable[str], labels: tuple[str, ...], where: str) -> str | None:
     for name in filter(None, names):
         text = row.text(name).strip()
-        if text.casefold() not in _MISSING:
+        if text.casefold() not in MISSING:
             return parse_label(text, labels, f"{where}, {name}")
     return None
 

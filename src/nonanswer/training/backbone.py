@@ -7,10 +7,12 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
-from tokenizers import Tokenizer
+from tokenizers import AddedToken, Tokenizer
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
 
+from nonanswer.classifiers.inputs import DISTORTION_TOKENS
+from nonanswer.classifiers.masking import placeholders
 from nonanswer.errors import NonanswerError
 from nonanswer.training.recipe import Backbone, Recipe
 
@@ -18,10 +20,26 @@ _FINAL_NORMS = ("final_layer_norm", "final_norm", "norm")
 
 
 def load_backbone(recipe: Recipe, base: Path) -> tuple[Any, Tokenizer, str | None]:
-    """The backbone in fp32, its tokenizer with the recipe's markers, and the revision that was loaded."""
+    """Like `load_pretrained`, with the tokens that the recipe adds."""
+    model, tokenizer, revision = load_pretrained(recipe.backbone, base)
+    positions = getattr(model.config, "max_position_embeddings", None)
+    if positions and recipe.input.max_tokens > positions:
+        raise NonanswerError(
+            f"{recipe.backbone.name} reads at most {positions} tokens. Lower input.max_tokens."
+        )
+    tokenizer.add_special_tokens([*recipe.input.markers, *(DISTORTION_TOKENS if recipe.distortion else ())])
+    if recipe.masking:  # Not special tokens, which are never read out of an answer's text.
+        names = placeholders(recipe.masking.kind)
+        tokenizer.add_tokens([AddedToken(name, lstrip=True, normalized=False) for name in names])
+    if tokenizer.get_vocab_size() > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(tokenizer.get_vocab_size())
+    return model, tokenizer, revision
+
+
+def load_pretrained(spec: Backbone, base: Path) -> tuple[Any, Tokenizer, str | None]:
+    """The backbone in fp32, its tokenizer, and the revision that was loaded."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    spec = recipe.backbone
     name = str(base / spec.name) if (base / spec.name).is_dir() else spec.name
     try:
         config = _configure(AutoConfig.from_pretrained(name, revision=spec.revision), spec)
@@ -32,13 +50,6 @@ def load_backbone(recipe: Recipe, base: Path) -> tuple[Any, Tokenizer, str | Non
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise NonanswerError(f"{spec.name}: this backbone could not be loaded: {cause}") from error
-
-    positions = getattr(config, "max_position_embeddings", None)
-    if positions and recipe.input.max_tokens > positions:
-        raise NonanswerError(f"{spec.name} reads at most {positions} tokens. Lower input.max_tokens.")
-    tokenizer.add_special_tokens(list(recipe.input.markers))
-    if tokenizer.get_vocab_size() > model.get_input_embeddings().num_embeddings:
-        model.resize_token_embeddings(tokenizer.get_vocab_size())
     return model, tokenizer, None if Path(name).is_dir() else _commit(spec)
 
 

@@ -1,25 +1,30 @@
 """From a recipe and labelled rows to a trained network."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 from sklearn.metrics import f1_score
+from tokenizers import Tokenizer
 from torch import Tensor
 
 from nonanswer.classifiers.decision import Decision, Floats
 from nonanswer.classifiers.inputs import Tokeniser, Tokens
 from nonanswer.errors import NonanswerError
-from nonanswer.files import whole_file
 from nonanswer.records import Exchange, Labelled
 from nonanswer.training.activations import Activations
+from nonanswer.training.auxiliary import read_intermediate
 from nonanswer.training.backbone import Trunk, load_backbone, split_backbone
 from nonanswer.training.batches import Rows
+from nonanswer.training.distortion import TrainedDetector
 from nonanswer.training.examples import Example, training_examples, usable
+from nonanswer.training.identity import claim, digest, side_inputs
+from nonanswer.training.intermediate import train_intermediate
 from nonanswer.training.loop import Loop
+from nonanswer.training.lora import add_adapters
 from nonanswer.training.loss import Objective
+from nonanswer.training.masking import load_masker
 from nonanswer.training.network import Network
 from nonanswer.training.onnx_export import example_inputs, export_graph
 from nonanswer.training.progress import log
@@ -67,12 +72,14 @@ def fit(
     held_out = [rows[i] for i in validation]
     log.info("%d training examples, %d validation rows, on %s", len(examples), len(held_out), target)
 
+    side = recipe.intermediate
+    side_cases = read_intermediate(base / side.table, side.label_column) if side else []
+
     torch.manual_seed(recipe.seed)
     backbone, tokenizer, revision = load_backbone(recipe, base)
-    _claim(work, _fingerprint(recipe, revision, examples, held_out))
-    tokeniser = Tokeniser(tokenizer, recipe.input)
-    if recipe.input.long_answers == "select":
-        tokeniser.selector = fit_selector(examples, tokeniser)
+    tokeniser = _tokeniser(recipe, base, tokenizer, examples)
+    claim(work, _fingerprint(recipe, base, revision, examples, held_out))
+    side_tokens = [tokeniser(exchange) for exchange, _ in side_cases]
     tokens = [tokeniser(example.exchange) for example in examples]
     held_out_tokens = [tokeniser(row.exchange) for row in held_out]
     log.info("%d tokens an epoch", sum(row.ids.size for row in tokens))
@@ -80,9 +87,14 @@ def fit(
     trunk, activations = None, None
     if recipe.backbone.frozen_blocks:
         trunk, backbone = split_backbone(backbone, recipe.backbone.frozen_blocks)
-        activations = _cache_trunk(trunk, recipe, work, tokens + held_out_tokens)
+        activations = _cache_trunk(trunk, recipe, work, tokens + held_out_tokens + side_tokens)
+    if recipe.lora:
+        backbone = add_adapters(backbone, recipe.lora)
     network = Network(backbone, recipe.head, on_trunk=trunk is not None).to(target)
     pad_id = _pad_id(network)
+    if side_cases:
+        labels = [label for _, label in side_cases]
+        train_intermediate(recipe, network, Rows(side_tokens, pad_id, activations), labels, work)
     scores = Loop(
         recipe,
         network,
@@ -92,12 +104,24 @@ def fit(
         _validator(recipe, network, Rows(held_out_tokens, pad_id, activations), held_out),
         work / "checkpoint.pt",
     ).run()
+    if recipe.lora:
+        network.backbone = backbone.merge_and_unload()
     if activations:
         activations.close()
     on_qevasion = any("presidency.ucsb.edu" in (row.group or "") for row in rows)
     return Fitted(
         recipe, network, trunk, tokeniser, revision, train, validation, len(examples), scores, on_qevasion
     )
+
+
+def _tokeniser(recipe: Recipe, base: Path, tokenizer: Tokenizer, examples: list[Example]) -> Tokeniser:
+    masker = load_masker(recipe.masking, base) if recipe.masking else None
+    answers = [example.exchange.answer for example in examples]
+    detector = TrainedDetector(recipe.distortion, base, answers) if recipe.distortion else None
+    tokeniser = Tokeniser(tokenizer, recipe.input, None, masker, detector)
+    if recipe.input.long_answers == "select":
+        tokeniser.selector = fit_selector(examples, tokeniser)
+    return tokeniser
 
 
 def _choose_device(name: str | None) -> torch.device:
@@ -113,7 +137,7 @@ def _pad_id(network: Network) -> int:
 
 
 def _fingerprint(
-    recipe: Recipe, revision: str | None, examples: list[Example], held_out: list[Labelled]
+    recipe: Recipe, base: Path, revision: str | None, examples: list[Example], held_out: list[Labelled]
 ) -> str:
     """Covers all that shapes the weights, and so not the decision rule or the card."""
     settings = recipe.model_dump_json(
@@ -123,18 +147,7 @@ def _fingerprint(
         (e.exchange.digest, e.exchange.context, e.target, e.labeller, e.evidence_start) for e in examples
     ]
     checked = [(row.exchange.digest, row.clarity, row.evasion) for row in held_out]
-    return hashlib.sha256(ascii((settings, revision, taught, checked)).encode()).hexdigest()
-
-
-def _claim(work: Path, fingerprint: str) -> None:
-    mark = work / "fingerprint"
-    if mark.exists() and mark.read_text() != fingerprint:
-        raise NonanswerError(
-            f"{work}: this holds an unfinished run with another recipe or other data. "
-            "Delete it to start again, or choose another output folder."
-        )
-    with whole_file(mark) as scratch:
-        scratch.write_text(fingerprint)
+    return digest((settings, revision, taught, checked, *side_inputs(recipe, base).values()))
 
 
 def _cache_trunk(trunk: Trunk, recipe: Recipe, work: Path, tokens: list[Tokens]) -> Activations:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from nonanswer.classifiers.decision import Decision
 from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, Manifest, checksum
+from nonanswer.training.distortion import TrainedDetector
 from nonanswer.training.fitting import TRUNK, Fitted
 from nonanswer.training.network import Network
 from nonanswer.training.onnx_export import example_inputs, export_graph
@@ -41,6 +42,11 @@ def write_weights(fitted: Fitted, work: Path, folder: Path) -> Manifest:
     fitted.tokeniser.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     if fitted.tokeniser.selector:
         (folder / SELECTOR).write_text(fitted.tokeniser.selector.model_dump_json(), encoding="utf-8")
+    if fitted.tokeniser.masker:
+        fitted.tokeniser.masker.write(folder)
+    if isinstance(fitted.tokeniser.is_distorted, TrainedDetector):
+        fitted.tokeniser.is_distorted.write(folder)
+    files = sorted(filter(Path.is_file, folder.rglob("*")))
     return Manifest(
         name=recipe.name,
         backbone=recipe.backbone.name if fitted.revision else Path(recipe.backbone.name).name,
@@ -48,5 +54,8 @@ def write_weights(fitted: Fitted, work: Path, folder: Path) -> Manifest:
         input=recipe.input,
         decision=Decision(labels=recipe.head.labels),
         graphs=tuple(graphs),
-        checksums={path.name: checksum(path) for path in sorted(folder.iterdir())},
+        checksums={path.relative_to(folder).as_posix(): checksum(path) for path in files},
+        masking=recipe.masking.kind if recipe.masking else None,
+        distortion=recipe.distortion is not None,
+        extras=("masking",) if recipe.masking else (),
     )

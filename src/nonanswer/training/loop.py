@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from nonanswer.errors import NonanswerError
 from nonanswer.files import whole_file
 from nonanswer.training.batches import Rows, epoch_batches, pad
-from nonanswer.training.loss import Objective, evidence_loss
+from nonanswer.training.loss import evidence_loss
 from nonanswer.training.network import Network
 from nonanswer.training.progress import Progress, log
 from nonanswer.training.recipe import Optimiser, Recipe
@@ -33,7 +33,8 @@ class _State:
 class Loop:
     recipe: Recipe
     network: Network
-    objective: Objective
+    objective: nn.Module
+    """From row numbers and their logits to each row's loss."""
     rows: Rows
     deciding: Sequence[int | None]
     """For each row, the number of its deciding passage, where that is known."""
@@ -139,7 +140,7 @@ def autocast(device: torch.device, precision: str) -> torch.autocast:
     )
 
 
-def _optimiser(network: Network, objective: Objective, settings: Optimiser) -> torch.optim.Optimizer:
+def _optimiser(network: Network, objective: nn.Module, settings: Optimiser) -> torch.optim.Optimizer:
     groups: dict[tuple[float, float], list[Any]] = {}
     for name, value in [*network.named_parameters(), *objective.named_parameters()]:
         if value.requires_grad:

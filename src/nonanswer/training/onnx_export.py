@@ -4,6 +4,7 @@ import logging
 import shutil
 import warnings
 from pathlib import Path
+from typing import Any
 
 import onnx
 import torch
@@ -47,7 +48,8 @@ def _strip_notes(model: onnx.ModelProto) -> None:
     """The exporter leaves stack traces in the graph, with the paths of the machine that trained it."""
     graph = model.graph
     del graph.value_info[:]
-    for item in (model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    items: list[Any] = [model, graph, *graph.node, *graph.input, *graph.output, *graph.initializer]
+    for item in items:
         item.ClearField("doc_string")
         item.ClearField("metadata_props")
 
@@ -65,6 +67,8 @@ def _save(model: onnx.ModelProto, path: Path) -> None:
             filled += size
     with whole_file(path) as scratch:
         onnx.save(model, scratch)
+        for weights in path.parent.glob(f"{path.stem}-*.bin"):  # onnx lets only their owner read them.
+            shutil.copymode(scratch, weights)
         for weights in path.parent.glob(f"{path.stem}-*.bin"):  # onnx lets only their owner read them.
             shutil.copymode(scratch, weights)
 

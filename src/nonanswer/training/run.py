@@ -11,12 +11,15 @@ from nonanswer.classifiers.manifest import CARD
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Labelled
-from nonanswer.training.card import Trial, render_card
+from nonanswer.training.card import render_card
+from nonanswer.training.ensembles import write_ensemble
 from nonanswer.training.examples import find_files
 from nonanswer.training.fitting import Fitted, fit
 from nonanswer.training.folder import write_weights
+from nonanswer.training.identity import FINGERPRINT, claim, rows_digest, run_digest
 from nonanswer.training.progress import log
-from nonanswer.training.recipe import read_recipe
+from nonanswer.training.recipe import Recipe, read_recipe
+from nonanswer.training.trials import Tables, trials
 from nonanswer.training.tuning import fit_decision
 
 
@@ -33,13 +36,35 @@ def train(
         raise NonanswerError(f"{output}: this already exists, and is never replaced. Choose another folder.")
     rows = read_labelled(data)
     test_rows = read_labelled(test) if test else []
-    checks = {path.name: read_labelled(path) for path in find_files(recipe.data.checks, base)}
+    checks = {f"Check `{path.name}`": read_labelled(path) for path in find_files(recipe.data.checks, base)}
+    _train(recipe, base, output, rows, test_rows, checks, device)
 
+
+def _train(
+    recipe: Recipe,
+    base: Path,
+    output: Path,
+    rows: Sequence[Labelled],
+    test: Sequence[Labelled],
+    checks: Tables,
+    device: str | None,
+) -> None:
     work = output.resolve().with_name(f"{output.resolve().name}.unfinished")
-    fitted = fit(recipe, base, rows, work, device)
     staged = work / "model"
-    shutil.rmtree(staged, ignore_errors=True)
-    write_model(fitted, work, staged, rows, test_rows, checks)
+    if recipe.ensemble:
+        if not staged.exists():  # No member began, as after a mistyped backbone, so any recipe may follow.
+            (work / FINGERPRINT).unlink(missing_ok=True)
+        claim(work, run_digest(recipe, base, rows_digest(rows)))
+        members = [member for panel in recipe.panels() for member in panel]
+        for number, member in enumerate(members, 1):
+            if not (staged / member.member_name).exists():
+                log.info("Member %d of %d: %s", number, len(members), member.member_name)
+                _train(member, base, staged / member.member_name, rows, [], {}, device)
+        write_ensemble(recipe, staged, rows, test, checks)
+    else:
+        fitted = fit(recipe, base, rows, work, device)
+        shutil.rmtree(staged, ignore_errors=True)
+        write_model(fitted, work, staged, rows, test, checks)
     if output.exists():
         output.rmdir()
     staged.rename(output)
@@ -52,7 +77,7 @@ def write_model(
     folder: Path,
     rows: Sequence[Labelled],
     test: Sequence[Labelled],
-    checks: dict[str, list[Labelled]],
+    checks: Tables,
 ) -> None:
     """Export, then tune and measure the exported weights, since those are what users run."""
     recipe = fitted.recipe
@@ -73,18 +98,10 @@ def write_model(
 
     manifest = manifest.model_copy(update={"decision": decision})
     model = Encoder(folder, manifest)
-
-    def trials(sets: dict[str, Sequence[Labelled]]) -> list[Trial]:
-        return [
-            Trial.of(title, gold, model.classify(row.exchange for row in gold))
-            for title, gold in sets.items()
-            if any(row.clarity for row in gold)
-        ]
-
-    main = trials({"Test set": test, "Validation rows": held_out})
+    main = trials(model, {"Test set": test, "Validation rows": held_out})
     measurements = tuple(trial.measurement(recipe.card.material) for trial in main)
     manifest = manifest.model_copy(update={"measurements": measurements})
-    checked = trials({f"Check `{name}`": gold for name, gold in checks.items()})
+    checked = trials(model, checks)
     (folder / CARD).write_text(render_card(fitted, manifest, agreement, main, checked), encoding="utf-8")
     manifest.write(folder)
 

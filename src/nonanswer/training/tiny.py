@@ -47,3 +47,14 @@ def write_tiny_backbone(folder: Path, architecture: str, texts: Iterable[str]) -
     )
     AutoModel.from_config(config).save_pretrained(folder)
     return folder
+
+
+def write_tiny_recogniser(folder: Path, names: Iterable[str]) -> Path:
+    """A spaCy pipeline that takes exactly these names for people."""
+    import spacy
+
+    pipeline = spacy.blank("en")
+    ruler: Any = pipeline.add_pipe("entity_ruler")
+    ruler.add_patterns([{"label": "PERSON", "pattern": name} for name in names])
+    pipeline.to_disk(folder)
+    return folder

@@ -1,0 +1,88 @@
+"""What makes two runs the same run: the recipe's settings and the content, not the place, of its inputs."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from nonanswer.classifiers.manifest import checksum
+from nonanswer.errors import NonanswerError
+from nonanswer.files import whole_file
+from nonanswer.records import Labelled
+from nonanswer.training.examples import find_files
+from nonanswer.training.recipe import Recipe
+
+FINGERPRINT = "fingerprint"
+
+_SIDE_INPUTS = (
+    ("masking", "recogniser"),
+    ("distortion", "table"),
+    ("distortion", "embedder"),
+    ("intermediate", "table"),
+)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()
+
+
+def rows_digest(rows: Sequence[Labelled]) -> str:
+    exchanges = [row.exchange for row in rows]
+    said = [(e.digest, e.context, e.speaker, e.extra.get("annotator_id")) for e in exchanges]
+    return digest((said, [(row.clarity, row.evasion, row.annotators, row.group) for row in rows]))
+
+
+def side_inputs(recipe: Recipe, base: Path) -> dict[tuple[str, str], str]:
+    """The content of what the optional sections name, by section and key."""
+    return {
+        (section, key): _content(getattr(settings, key), base)
+        for section, key in _SIDE_INPUTS
+        if (settings := getattr(recipe, section))
+    }
+
+
+def run_digest(recipe: Recipe, base: Path, data: str) -> str:
+    """Covers all that shapes the weights. `data` is the digest of the rows."""
+    settings = recipe.model_dump(
+        exclude={
+            "name": True,
+            "decision": True,
+            "card": True,
+            "export": {"min_agreement"},
+            "data": {"checks"},
+            "ensemble": {"combine"},
+        }
+    )
+    for (section, key), content in side_inputs(recipe, base).items():
+        settings[section][key] = content
+    settings["backbone"]["name"] = _content(recipe.backbone.name, base)
+    for key in ("extra", "additions"):
+        settings["data"][key] = [checksum(path) for path in find_files(settings["data"][key], base)]
+    return digest((settings, data))
+
+
+def claim(work: Path, fingerprint: str) -> None:
+    """Mark `work` as this run's, unless it is another's."""
+    mark = work / FINGERPRINT
+    if mark.exists() and mark.read_text() != fingerprint:
+        raise NonanswerError(
+            f"{work}: this holds an unfinished run with another recipe or other data. "
+            "Delete it to start again, or choose another output folder."
+        )
+    with whole_file(mark) as scratch:
+        scratch.write_text(fingerprint)
+
+
+def _content(name: str, base: Path) -> str:
+    """A digest of the file or folder, or the name itself where it is a hub's or a package's."""
+    path = base / name
+    if not path.exists():
+        return name
+    files = sorted(filter(Path.is_file, path.rglob("*"))) if path.is_dir() else [path]
+    return digest([_checksum(file, file.stat().st_mtime_ns, file.stat().st_size) for file in files])
+
+
+@lru_cache(maxsize=1024)
+def _checksum(path: Path, *_version: int) -> str:
+    return checksum(path)
