@@ -1,0 +1,182 @@
+"""`nonanswer reproduce`: a paper's grid, trained here or on a cluster, and its report."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from nonanswer.errors import NonanswerError
+from nonanswer.experiments.caption import caption
+from nonanswer.experiments.data import QEVASION_ROWS, Data, Source
+from nonanswer.experiments.distributions import describe
+from nonanswer.experiments.grid import lay_out
+from nonanswer.experiments.judges import Judge, check_models, open_judges
+from nonanswer.experiments.outcomes import Outcome
+from nonanswer.experiments.paper import RECIPES, read_paper
+from nonanswer.experiments.post_hoc import post_hoc
+from nonanswer.experiments.runs import Store
+from nonanswer.experiments.scores import Scores
+from nonanswer.experiments.stand_ins import write_stand_ins
+from nonanswer.pipeline.executors import in_order, open_executor
+from nonanswer.training.auxiliary import read_distortions, read_intermediate
+from nonanswer.training.estimate import duration, estimate_seconds, total_time
+from nonanswer.training.examples import usable
+from nonanswer.training.masking import load_masker
+from nonanswer.training.recipe import Recipe
+from nonanswer.training.splits import split_rows
+
+_TINY_RUN_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Request:
+    paper: str
+    scale: str
+    output: Path
+    data: Path | None = None
+    recipe: str | None = None
+    """A file, or the name of a recipe that ships, in place of the paper's."""
+    inputs: Mapping[str, Path] = field(default_factory=dict)
+    """The side tasks' files, by option."""
+    llms: Sequence[str] = ()
+    llm_options: Mapping[str, Any] = field(default_factory=dict)
+    scheduler: str | None = None
+
+
+class Reproduction:
+    def __init__(self, request: Request, say: Callable[[str], None]) -> None:
+        check_models(request.llms, request.llm_options)
+        for option, path in request.inputs.items():
+            if not path.exists():
+                raise NonanswerError(f"--{option} {path}: no such file. Check the path.")
+        self.request, self.say = request, say
+        self.paper = read_paper(request.paper)
+        self.scale = self.paper.scales[request.scale]
+        self.folder = request.output / f"{request.paper}-{request.scale}"
+        self.failures: list[str] = []
+        self._source = Source(request.data and request.data.resolve(), self.scale.generated)
+        shipped = RECIPES / f"{request.recipe or request.paper}.toml"
+        self._recipe = shipped if shipped.is_file() else Path(str(request.recipe)).resolve()
+        self._stand_ins = request.output.resolve() / "stand-ins"
+        if self.scale.generated:
+            self._stand_ins /= self._data.digest[:16]
+        self.grid = lay_out(self.paper, self.scale, self._recipe, request.inputs, self._stand_ins)
+
+    def dry_run(self) -> list[str]:
+        """The runs and their time. Writes and sends nothing, and needs no data if nothing has run."""
+        begun = (self.request.output / "runs").is_dir()
+        at_hand = begun or self.request.data or self.scale.generated
+        sizes = (len(self._data.train), len(self._data.test)) if at_hand else QEVASION_ROWS
+        lines, left = [], []
+        for recipe, systems in self.grid.runs.items():
+            if begun and self._store.path(recipe).exists():
+                time = "finished"
+            else:
+                left.append(_TINY_RUN_SECONDS if self.scale.generated else estimate_seconds(recipe, *sizes))
+                time = duration(left[-1])
+            lines.append(f"{time:>8}  {Path(recipe.backbone.name).name}  {_name(recipe, systems)}")
+        lines += [f"Skipped {name}: {reason}." for name, reason in self.grid.skipped.items()]
+        lines += [f"LLM {judge.estimate()}" for judge in self._judges]
+        lines.append(f"{len(self.grid.runs)} runs, {len(left)} to train. {total_time(left)}")
+        return [*lines, f"At full scale the paper reports {self.paper.published_compute}."]
+
+    def run(self) -> list[str]:
+        """Train what is not yet trained and write the report. Gives the cells that were skipped."""
+        from nonanswer.experiments.baselines import baselines
+        from nonanswer.experiments.figures import Material
+        from nonanswer.experiments.report import Findings, write_report
+
+        self._prepare()
+        with open_executor(self.request.scheduler, self.say) as executor:
+            scores = describe(self._whole) | self._ask_llms()
+            if self.paper.baselines:
+                self.say("Fitting the baselines")
+                scores |= baselines(self._data.train)
+            runs = self.grid.runs
+            jobs = [(recipe, path) for recipe in runs if not (path := self._store.path(recipe)).exists()]
+            self.say(f"{len(runs)} runs, {len(jobs)} to train")
+            for i, seconds in enumerate(in_order(executor, self._store.train, jobs)):
+                recipe = jobs[i][0]
+                self.say(
+                    f"Trained {i + 1} of {len(jobs)} in {duration(seconds)}: {_name(recipe, runs[recipe])}"
+                )
+
+        outcomes = {
+            name: Outcome(system, [self._store.read(member) for member in system.panels()[0]], self._data)
+            for name, system in self.grid.systems.items()
+        }
+        for name, outcome in outcomes.items():
+            scores |= outcome.scores(name)
+        if self.paper.post_hoc:
+            scores |= post_hoc(self.paper.post_hoc, outcomes, self.scale.trials)
+        given = {**self.request.inputs, **({"recipe": self._recipe} if self.request.recipe else {})}
+        findings = Findings(
+            self.request.scale,
+            caption(self.request.scale, self.scale, self.grid, self._source, self._data, given),
+            scores,
+            Material(self._whole, outcomes),
+            self.grid.skipped,
+            {judge.source: judge.name for judge in self._judges},
+            {
+                name: [self._store.path(run.recipe).name for run in each.runs]
+                for name, each in outcomes.items()
+            },
+        )
+        return write_report(self.paper, findings, self.folder)
+
+    def _prepare(self) -> None:
+        """Make the stand-ins, and meet any fault in the inputs now, not hours into the grid."""
+        rows, systems, base = self._data.train, self.grid.systems.values(), self._recipe.parent
+        for system in systems:
+            split_rows(rows, usable(rows, system), system.split)
+        self._store.folder.mkdir(parents=True, exist_ok=True)
+        if self.scale.generated:
+            masks = any(system.masking for system in systems)
+            write_stand_ins(self._stand_ins, self.scale.backbones.values(), rows, masks)
+        for system in systems:
+            if system.intermediate:
+                read_intermediate(base / system.intermediate.table, system.intermediate.label_column)
+            if system.distortion:
+                read_distortions(base / system.distortion.table)
+            if system.masking:
+                load_masker(system.masking, base)
+
+    def _ask_llms(self) -> Scores:
+        scores: Scores = {}
+        for judge in self._judges:
+            self.say(f"Asking {judge.name} about {len(judge.gold):,} rows")
+            try:
+                found, failures = judge.scores()
+            finally:
+                self.say(f"Used at {judge.classifier.server}: {judge.classifier.usage}")
+            scores |= found
+            if failures:
+                self.failures.append(
+                    f"{judge.name} failed on {len(failures):,} rows. The first: {failures[0]}"
+                )
+        return scores
+
+    @cached_property
+    def _whole(self) -> Data:
+        return self._source.read()
+
+    @cached_property
+    def _data(self) -> Data:
+        return self._whole.sample(self.scale.rows)
+
+    @cached_property
+    def _store(self) -> Store:
+        folder = self.request.output.resolve() / "runs"
+        return Store(folder, self._recipe.parent, self._source, self.scale, self._data.digest)
+
+    @cached_property
+    def _judges(self) -> list[Judge]:
+        request = self.request
+        return (
+            open_judges(request.llms, request.llm_options, self.paper.llm, self._data) if request.llms else []
+        )
+
+
+def _name(recipe: Recipe, systems: list[str]) -> str:
+    return f"seed {recipe.seed}, fold {recipe.split.fold}, for {', '.join(systems)}"

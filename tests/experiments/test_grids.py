@@ -1,0 +1,153 @@
+"""What the grids hold, and the studies, without training anything."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow.parquet
+import pytest
+from sklearn.metrics import f1_score
+from toy import toy_rows, write_rows
+from typer.testing import CliRunner
+
+from nonanswer.cli.app import app
+from nonanswer.errors import NonanswerError
+from nonanswer.experiments import adjustments
+from nonanswer.experiments.data import Data, Source
+from nonanswer.experiments.distributions import describe
+from nonanswer.experiments.figures import size_curve
+from nonanswer.experiments.outcomes import Outcome
+from nonanswer.experiments.paper import RECIPES, read_paper
+from nonanswer.experiments.post_hoc import cross_validated
+from nonanswer.experiments.reproduce import Reproduction, Request
+from nonanswer.experiments.runs import Run
+from nonanswer.experiments.stand_ins import generated_rows
+from nonanswer.experiments.tables import fill
+from nonanswer.taxonomy import EVASION
+from nonanswer.training.estimate import estimate_seconds
+from nonanswer.training.recipe import read_recipe
+
+ROOT = Path(__file__).parents[2]
+ALL_INPUTS = dict.fromkeys(("recogniser", "intermediate", "distortions"), ROOT)
+
+
+def grid(paper, scale, folder):
+    return Reproduction(Request(paper, scale, folder, inputs=ALL_INPUTS), print).grid
+
+
+def test_the_paper_scale_has_the_published_settings(tmp_path):
+    systems = grid("kclarity", "paper", tmp_path).systems
+    large = systems["large"]
+    assert (large.backbone.name, large.ensemble.seeds) == ("FacebookAI/roberta-large", (13, 21, 42))
+    assert (large.input.max_tokens, large.optimiser.epochs, large.optimiser.patience) == (512, 20, 5)
+    assert [name for name, system in systems.items() if system.intermediate] == ["intermediate"]
+    assert len(grid("pfw", "paper", tmp_path).runs) == 3 * 50 + 2 * 5
+
+
+@pytest.mark.parametrize("paper", ["kclarity", "pfw"])
+def test_the_small_scale_is_sized_to_about_ninety_minutes(paper, tmp_path):
+    seconds = sum(estimate_seconds(run, 3448, 308) for run in grid(paper, "small", tmp_path).runs)
+    assert 75 < seconds / 60 < 100
+
+
+def test_a_dry_run_needs_no_data_writes_nothing_and_lists_what_it_skips(cli, tmp_path):
+    result = cli("reproduce", "kclarity", "--scale", "paper", "--dry-run", "-o", "out")
+    assert "roberta-large  seed 13, fold 0, for large, large-five" in result.stdout, result.stderr
+    assert "Skipped intermediate: give `--intermediate FILE`." in result.stdout
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_cell_whose_input_was_not_given_is_skipped():
+    rows = fill(read_paper("kclarity").tables["appendix-g"], {}, {"distortion": "give it"}, {})
+    assert [cells[0].ours for cells in rows] == ["", "", "skipped"]
+
+
+@pytest.mark.parametrize(
+    "path", [*RECIPES.iterdir(), *(ROOT / "recipes").glob("*.toml")], ids=lambda p: p.stem
+)
+def test_train_lists_the_models_of_each_recipe_that_ships(path, tmp_path):
+    data = write_rows(tmp_path / "data.jsonl", toy_rows(9))
+    result = CliRunner().invoke(app, ["train", str(path), "--data", str(data), "-o", "none", "--dry-run"])
+    assert result.stdout.count("-seed") == {"kclarity": 5, "pfw": 100, "pfw-code": 100}.get(path.stem, 1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"data": ROOT}, "train.parquet: no such file"),
+        ({"llms": ["gpt"]}, "--model llm:gpt"),
+        ({"llm_options": {"workers": 2}}, "--workers is for an LLM"),
+        ({"inputs": {"distortions": Path("gone.csv")}}, "--distortions gone.csv: no such file"),
+        ({"recipe": "kclarity"}, "every_fold = true"),
+    ],
+)
+def test_a_mistake_is_named_before_anything_is_written(changes, message, tmp_path):
+    with pytest.raises(NonanswerError, match=message):
+        Reproduction(Request("pfw", "smoke", tmp_path, **changes), print).run()
+    assert not any(tmp_path.iterdir())
+
+
+def test_a_row_without_a_label_is_refused_and_not_dropped(tmp_path):
+    rows = toy_rows(9)
+    for split in ("train", "test"):
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / f"{split}.parquet")
+        rows[3]["evasion_label"] = ""
+    with pytest.raises(NonanswerError, match=r"test\.parquet, row 4: this row lacks"):
+        Source(tmp_path, generated=False).read()
+
+
+def test_qevasions_statistics_are_the_published_ones(shared):
+    scores = describe(Source(shared / "data/qevasion", generated=False).read())
+    tables = [*read_paper("kclarity").tables.values(), *read_paper("pfw").tables.values()]
+    cells = [cell for table in tables for row in fill(table, scores, {}, {}) for cell in row]
+    compared = [cell for cell in cells if cell.score and cell.published]
+    assert len(compared) == 45
+    # The paper's "4 others" is 100 less five rounded shares.
+    assert [(cell.column, cell.ours) for cell in compared if cell.ours != cell.published] == [
+        ("4 others", "21.4")
+    ]
+
+
+def test_out_of_fold_rows_are_judged_only_by_runs_that_held_them_out():
+    data = Data(*generated_rows())
+    system = read_recipe(RECIPES / "pfw.toml")
+    truth = np.eye(9)[[EVASION.index(row.evasion) for row in data.train]]
+    noise = np.random.default_rng(0)
+    runs = []
+    for member in system.panels()[0]:
+        held = list(range(member.split.fold, len(truth), 5))
+        runs.append(Run(member, held, truth[held] + noise.normal(0, 0.6, (len(held), 9)), np.zeros((60, 9))))
+    outcome = Outcome(system, runs, data)
+    curve, scores = size_curve(outcome).mean(0), outcome.scores("s")
+    assert curve[0] == pytest.approx(scores["s/fold/evasion/f1"].mean, abs=0.1) and curve[0] < 0.6
+    assert curve[-1] == pytest.approx(scores["s/oof/evasion/f1"].mean) and curve[-1] > 0.95
+
+
+def test_the_quick_score_is_macro_f1():
+    chance = np.random.default_rng(0)
+    logits, gold = chance.normal(size=(12, 9)), chance.integers(6, size=12)
+    assert adjustments.quick_f1(logits, gold) == pytest.approx(
+        f1_score(gold, logits.argmax(1), average="macro")
+    )
+
+
+GOLD = np.arange(90) % 3
+RIGHT, WRONG = np.eye(3)[GOLD], np.eye(3)[(GOLD + 1) % 3]
+
+
+@pytest.mark.parametrize(
+    ("adjustment", "inputs"),
+    [
+        (adjustments.weights(2, trials=12), np.stack([WRONG, RIGHT], axis=1)),
+        (adjustments.thresholds(3), RIGHT + np.array([1.5, 0, 0])),
+        (adjustments.mask(3, 3), np.hstack([9 * RIGHT, WRONG])),
+    ],
+)
+def test_an_adjustment_finds_a_real_fault(adjustment, inputs):
+    assert cross_validated(adjustment, inputs, GOLD, np.arange(90) % 2) == 1
+
+
+def test_cross_validation_takes_away_a_gain_that_was_only_noise():
+    chance = np.random.default_rng(0)
+    inputs, gold, mask = chance.normal(size=(180, 12)), chance.integers(9, size=180), adjustments.mask(3, 9)
+    fitted = adjustments.quick_f1(mask.apply(mask.fit(inputs, gold), inputs), gold)
+    assert cross_validated(mask, inputs, gold, np.arange(180) % 2) < 0.15 < fitted
