@@ -39,6 +39,7 @@ def expected(asker, answerer):
         ("TOM BRAY: {q} SEN. WREN VANE (D-OH): {a} ", "TOM BRAY", "SEN. WREN VANE"),
         ("<Q - Tom Bray - Acme>: {q}\n<A - Wren Vane>: {a}\n", "Tom Bray", "Wren Vane"),
         ("Q - Tom Bray {{BIO 17 <GO>}}\n{q}\nA - Wren Vane {{BIO 18 <GO>}}\n{a}\n", "Tom Bray", "Wren Vane"),
+        ("Tom Bray  10{n}:03\n{q}\n\nWren Vane  10{n}:09\n{a}\n\n", "Tom Bray", "Wren Vane"),
         ("Tom Bray - {q}\nWren Vane - {a}\n", "Tom Bray", "Wren Vane"),
         ("Tom Bray (\n0{n}:10\n):\n{q}\nWren Vane (\n0{n}:20\n):\n{a}\n", "Tom Bray", "Wren Vane"),
         ("[00:0{n}:10] **Tom Bray:** {q}\n\n[00:0{n}:20] **Wren Vane:** {a}\n\n", "Tom Bray", "Wren Vane"),
@@ -52,6 +53,17 @@ def expected(asker, answerer):
 )
 def test_each_person_gets_their_words_and_nothing_else(template, asker, answerer):
     assert said(read(interview(template))) == expected(asker, answerer)
+
+
+def test_a_chair_whose_only_label_is_a_form_of_address():
+    transcript = read(interview("Mr. Chairman. {q}\nMs. Vane. {a}\n") * 2)
+    assert said(transcript) == expected("Mr. Chairman", "Ms. Vane") * 2
+
+
+def test_a_wrapped_first_line_is_not_taken_for_a_job():
+    opening = "Thanks, Wren. Today the President told Speaker"
+    transcript = read(f"Tom Bray\n{opening}\nLee to wait.\n" + interview("Wren Vane\n{a}\nTom Bray\n{q}\n"))
+    assert transcript.turns[0].text == f"{opening} Lee to wait."
 
 
 def test_bold_questions_in_word():
@@ -124,6 +136,11 @@ def test_the_records_notes_after_a_speech_in_xml():
     template = '<speech speakername="Tom Bray"><p>{q}</p></speech><speech speakername="Wren Vane"><p>{a}</p>'
     transcript = read(f"<publicwhip>{interview(template + note + '</speech>')}</publicwhip>")
     assert said(transcript) == expected("Tom Bray", "Wren Vane")
+
+
+def test_a_raised_decimal_point_is_not_a_court_reporters_padding():
+    transcript = read("·1· ·Q.· ·How much?\n·2· ·A.· ·It was 4·3%.\n·3· ·Q.· ·Why?\n·4· ·A.· ·Costs rose.")
+    assert transcript.turns[1].text == "It was 4·3%."
 
 
 TRIAL = """

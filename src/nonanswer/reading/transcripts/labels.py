@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from nonanswer.reading.transcripts.names import ABBREVIATED_TITLES, is_name
 
-CLOCK = r"\d{1,2}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
+CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
 _ASIDES = r"(?: ?[(\[][^()\[\]]{1,80}[)\]]){0,3}"
@@ -71,10 +71,8 @@ def colon(text: str) -> Label | None:
 def full_stop(text: str) -> Label | None:
     """`Mr. ROSS of Ohio [presiding]. Yes.` and `ANN ROSS. Yes.`"""
     label = _label(_STOP, text)
-    # "Mr. Chairman." addresses somebody, and "Mr. Ross." alone calls on them.
-    if label is None or ADDRESS.fullmatch(label.name) or not (label.rest or label.name.isupper()):
-        return None
-    return label
+    # "Mr. Ross." alone calls on him.
+    return label if label and (label.rest or label.name.isupper()) else None
 
 
 def brackets(text: str) -> Label | None:

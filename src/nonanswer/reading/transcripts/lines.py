@@ -20,6 +20,8 @@ _PAGE_COUNT = re.compile(r"(?:.{0,80}\s\s)?(?:Page \d+(?: of \d+)?|\d+ of \d+)")
 _STAMP = r"\d\d:\d\d(?::\d\d)?(?: ?[AP]M)?"
 _NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,2}})(?:\s|$)")
 _MARGIN_STAMP = re.compile(rf"\s\s{_STAMP}$")
+_PADDING = re.compile(r"(?<!\d)·|·(?!\d)")
+"""Court reporters' software pads with middle dots. Between digits, one is a decimal point."""
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
 
 
@@ -70,8 +72,7 @@ def _without_number_columns(page: Sequence[Row]) -> list[Row]:
 
 def _without_line_numbers(rows: Sequence[Row], notes: Notes) -> list[Row]:
     """The text of a court transcript, whose lines are counted on each page. Empty for any other document."""
-    # Court reporters' software pads with middle dots.
-    filled = [(text.replace("·", " ").rstrip(), location) for text, location in rows if text.strip()]
+    filled = [(_PADDING.sub(" ", text).rstrip(), location) for text, location in rows if text.strip()]
     matches = [_NUMBERED.match(text) for text, _ in filled]
     numbered = [(i, int(match[1])) for i, match in enumerate(matches) if match]
     steps = [(i, j) for (i, first), (j, second) in pairwise(numbered) if second == first + 1]

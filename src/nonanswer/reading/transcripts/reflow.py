@@ -19,7 +19,8 @@ _WORD = rf"(?:{ABBREVIATION}|[A-Z][\w'’-]{{0,30}})"
 _CAPITALS = rf"(?:{ABBREVIATION}[ ]|[A-Z][A-Z'’-]{{1,30}}[ ]){{0,4}}[A-Z][A-Z'’-]{{1,30}}"
 _PARTY = r"(?:[ ]\([^()]{1,40}\))?"
 _RUN_ON = re.compile(
-    rf"""(?:^|(?<=[.?!\])"”—–-])\ ?)
+    rf"""(?: ^ | (?<=[.?!\])"”—–-])\ ? | (?<=[.?!]'')\  | (?<=[.?!]['’])[ ]
+           | (?<=[a-z,])\ (?=[A-Z ]{{4,40}}:) )
          (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d+){{0,4}}) {_PARTY}
                     (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})? {_PARTY} :
                   | Q\.?(?=\ [A-Z—–-]) | {_CAPITALS}\.
@@ -30,6 +31,7 @@ _RUN_ON = re.compile(
 _JOB = re.compile(
     r"\b(?:Officer|President|Analyst|C[EFOT]O|Director|Relations|Chair(?:man|woman)?|Founder|[ES]?VP|Treasurer)\b"
 )
+_JOB_JOINERS = ("of", "and", "for", "the", "at", "in", "de", "plc")
 
 
 def reflow(lines: Sequence[Line]) -> list[Line]:
@@ -89,9 +91,9 @@ def _is_seat(name: str, text: str) -> bool:
 
 
 def _is_job(text: str) -> bool:
-    if not (_JOB.search(text) and alone(text)) or re.search(
-        r" (?:--|-|–|—) |:|\b(?:I|[Ww]e|you|[Oo]ur)\b", text
-    ):
+    if not (_JOB.search(text) and alone(text)) or re.search(r" (?:--|-|–|—) |:|\bI\b", text):
+        return False
+    if any(word.islower() and word not in _JOB_JOINERS for word in re.findall(r"\w[\w.'’-]*", text)):
         return False
     return not text.startswith(("The ", "Mr", "Madam")) and (
         "," in text or _JOB.search(text.split()[-1]) is not None

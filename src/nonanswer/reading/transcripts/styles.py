@@ -119,6 +119,8 @@ class _Candidates:
         # Meeting software labels every line, with whatever people typed as their name.
         self.free_form = len(found) > _FREE_FORM.get(style, 1) * len(lines)
         self.named = {i: label for i, label in found.items() if self._is_named(label.name)}
+        names = {label.name for label in self.named.values() if self.counts[label.name] > 3}
+        self.labels_with = Counter(word for name in names for word in name_words(name))
         most = 0.8 * len(self.named)
         self.indented = sum(lines[i].opens for i in self.named) > most
         self.in_capitals = sum(_in_capitals(label.name) for label in self.named.values()) > most
@@ -169,6 +171,9 @@ class _Candidates:
 
     def _before_full_stop(self, i: int, name: str, rest: str) -> bool:
         several = " " in name
+        # "Mr. Chairman." addresses the chair, unless it recurs and the chair has no other label.
+        if ADDRESS.fullmatch(name) and (self.counts[name] < 4 or self.labels_with[name_words(name)[-1]] > 1):
+            return False
         if name.isupper():
             # In a text that is all capitals, every short sentence would pass.
             shouting = rest.isupper() and len(rest) > 8
