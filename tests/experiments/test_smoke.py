@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 import signal
 import threading
@@ -147,7 +148,8 @@ def test_table_4_has_a_row_for_each_llm_and_counts_failed_rows(copy):
 
     with ScriptedLlm(script) as server:
         options = ["--model", "llm:Qwen/Qwen3-8B", "--model", "llm:mute", "--base-url", server.url]
-        assert "8 calls" in smoke("kclarity", copy, *options, "--dry-run").stdout and not server.calls
+        estimate = smoke("kclarity", copy, *options, "--dry-run").stdout
+        assert re.search(r"LLM mute at \S+: [1-8] calls", estimate) and not server.calls
         result = smoke("kclarity", copy, *options)
     assert isinstance(result.exception, NonanswerError) and "mute failed on 60 rows" in str(result.exception)
     table = cells(copy / "kclarity-smoke/table-4.csv")

@@ -1,6 +1,7 @@
 """`nonanswer reproduce`"""
 
 import logging
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -58,11 +59,10 @@ def reproduce(
         require("train", "torch", "transformers", "onnx", "sklearn", "matplotlib", "optuna")
     from nonanswer.experiments.reproduce import Reproduction, Request
 
+    folder = output or Path(os.devnull)  # A dry run without -o finds no finished runs.
     inputs = _given(intermediate=intermediate, distortions=distortions, recogniser=recogniser)
     llm_options = _given(base_url=base_url, workers=workers)
-    request = Request(
-        paper, scale, output or Path(), data, recipe, inputs, models or (), llm_options, scheduler
-    )
+    request = Request(paper, scale, folder, data, recipe, inputs, models or (), llm_options, scheduler)
     reproduction = Reproduction(request, _say)
     if dry_run:
         typer.echo("\n".join(map(printable, reproduction.dry_run())))

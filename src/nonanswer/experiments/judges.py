@@ -57,7 +57,7 @@ def check_models(models: Sequence[str], options: Mapping[str, Any]) -> None:
 
 def open_judges(models: Sequence[str], options: Mapping[str, Any], settings: Llm, data: Data) -> list[Judge]:
     """Sends nothing yet."""
-    examples = {"examples": data.train} if settings.strategy == "few-shot" else {}
+    examples: dict[str, Any] = {"examples": data.train} if settings.strategy == "few-shot" else {}
     judges: dict[str, Judge] = {}
     for model in dict.fromkeys(models):
         classifier = load(model, llm=LlmOptions(strategy=settings.strategy, **examples, **options))

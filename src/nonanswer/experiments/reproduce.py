@@ -78,7 +78,9 @@ class Reproduction:
             lines.append(f"{time:>8}  {Path(recipe.backbone.name).name}  {_name(recipe, systems)}")
         lines += [f"Skipped {name}: {reason}." for name, reason in self.grid.skipped.items()]
         lines += [f"LLM {judge.estimate()}" for judge in self._judges]
-        lines.append(f"{len(self.grid.runs)} runs, {len(left)} to train. {total_time(left)}")
+        lines.append(
+            f"{len(self.grid.runs)} runs, {len(left)} to train. {total_time(left) if left else ''}".strip()
+        )
         return [*lines, f"At full scale the paper reports {self.paper.published_compute}."]
 
     def run(self) -> list[str]:
