@@ -26,6 +26,10 @@ benchmark: $(VENV)/base-installed
 install-check: $(VENV)/base-installed
 	$(BIN)/python scripts/install_check.py
 
+llm-check: $(VENV)/dev-installed
+	$(BIN)/pip install --quiet 'transformers[serving]'
+	$(BIN)/python benchmarks/llm_check.py
+
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)
 

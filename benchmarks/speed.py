@@ -1,4 +1,4 @@
-"""Wall time and peak memory of whole commands with the default model: `python benchmarks/speed.py [INPUT]`."""
+"""Wall time and peak memory of whole commands: `python benchmarks/speed.py [INPUT]`."""
 
 import os
 import statistics

@@ -1,4 +1,4 @@
-"""Whether the default model's labels survive changes that should not matter, and whether its evidence is its own.
+"""Whether the default model's labels survive changes that should not matter, and its evidence is its own.
 
     python benchmarks/trust.py QEVASION_TRAIN [ROWS]
 
@@ -57,14 +57,19 @@ for name, change in {"Names and parties swapped": swap_names, "Dashes, quotes, s
     pairs = [(v, changed) for v, changed in pairs if changed.digest != v.exchange.digest]
     again = model.classify(changed for _, changed in pairs)
     flips = sum(v.clarity != new.clarity for (v, _), new in zip(pairs, again, strict=True))
-    print(f"{name}: {flips} of the {len(pairs)} rows touched change their clarity label ({count} rows in all)")
+    print(
+        f"{name}: {flips} of the {len(pairs)} rows touched change their clarity label ({count} rows in all)"
+    )
 
 several = [v for v in verdicts if len(sentences(v.exchange.answer)) > 2]
-others = [chance.choice([s for s in sentences(v.exchange.answer) if v.evidence not in s] or [""]) for v in several]
+others = [
+    chance.choice([s for s in sentences(v.exchange.answer) if v.evidence not in s] or [""]) for v in several
+]
 own = list(map(moved, several, model.classify(without(v.exchange, v.evidence) for v in several)))
 other = list(map(moved, several, model.classify(map(without, (v.exchange for v in several), others))))
+wins = sum(a > b for a, b in zip(own, other, strict=True))
 print(
     f"Taking out the evidence moves the probabilities by {fmean(own):.3f}, a random other sentence by "
-    f"{fmean(other):.3f}; the evidence moves them more in {sum(a > b for a, b in zip(own, other, strict=True))} "
+    f"{fmean(other):.3f}; the evidence moves them more in {wins} "
     f"of {len(several)} rows"
 )

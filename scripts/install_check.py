@@ -1,4 +1,4 @@
-"""Install the wheel, then the git URL, each into a new environment, and run the main job outside the checkout."""
+"""Install the wheel and the git URL into new environments, and run the main job outside the checkout."""
 
 import json
 import shutil
@@ -28,7 +28,9 @@ def check(requirement: str, folder: Path) -> None:
 
 
 with tempfile.TemporaryDirectory() as scratch:
-    subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", scratch, ROOT], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", scratch, ROOT], check=True
+    )
     (wheel,) = Path(scratch).glob("*.whl")
     print(f"The wheel is {wheel.stat().st_size / 1e6:.1f} MB")
     check(str(wheel), Path(scratch) / "from-wheel")

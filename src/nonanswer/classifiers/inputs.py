@@ -147,7 +147,7 @@ class Tokeniser:
         templates = [text for text in (self.format.template, self.format.second_segment) if text]
         if self.is_distorted:
             templates[0] = f"{DISTORTION_TOKENS[0]} {templates[0]}"
-        frame = self.tokenizer.encode(*["a"] * len(templates))
+        frame = self.tokenizer.encode("a", "a" if self.format.second_segment else None)
         layout = []
         for token, type_id, segment in zip(frame.ids, frame.type_ids, frame.sequence_ids, strict=True):
             if segment is None:

@@ -4,15 +4,15 @@ import sys
 
 import typer
 
-from nonanswer.cli.analyze import analyze
 from nonanswer.cli import ask
+from nonanswer.cli.analyze import analyze
 from nonanswer.cli.cascade_curve import cascade_curve
 from nonanswer.cli.compare import compare
 from nonanswer.cli.evaluate import evaluate
+from nonanswer.cli.parse import parse
 from nonanswer.cli.prompts import prompts
 from nonanswer.cli.reproduce import reproduce
 from nonanswer.cli.submit import submit
-from nonanswer.cli.parse import parse
 from nonanswer.cli.train import train
 from nonanswer.errors import NonanswerError
 from nonanswer.text import printable
@@ -26,19 +26,14 @@ app = typer.Typer(
 )
 app.command()(analyze)
 app.command(context_settings=ask.SETTINGS)(ask.ask)
+app.command()(parse)
 app.command()(compare)
 app.command()(evaluate)
 app.command()(submit)
-app.command()(parse)
 app.command()(train)
 app.command()(reproduce)
 app.command()(cascade_curve)
 app.command()(prompts)
-
-
-@app.callback()
-def _commands() -> None:
-    pass
 
 
 def main() -> None:

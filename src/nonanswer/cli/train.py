@@ -14,7 +14,9 @@ def train(
     data: Annotated[str, typer.Option(help="A labelled table, or ailsntua/QEvasion.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The new model folder.")],
     test: Annotated[str | None, typer.Option(help="A labelled table to score for the model's card.")] = None,
-    device: Annotated[str | None, typer.Option(help="cpu or cuda. The default is a GPU if there is one.")] = None,
+    device: Annotated[
+        str | None, typer.Option(help="cpu or cuda. The default is a GPU if there is one.")
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate the time, and train nothing.")] = False,
 ) -> None:
     """Fine-tune an encoder from a recipe. Run it again to resume."""

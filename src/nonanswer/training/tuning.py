@@ -34,7 +34,7 @@ def fit_decision(
 
 
 def _prior(rows: Sequence[Labelled]) -> dict[str, float]:
-    prior = {}
+    prior: dict[str, float] = {}
     for labels, given in ((CLARITY, [row.clarity for row in rows]), (EVASION, [row.evasion for row in rows])):
         counts = Counter(filter(None, given))
         prior |= {label: round(count / counts.total(), 6) for label in labels if (count := counts[label])}
