@@ -22,7 +22,8 @@ _TITLE = (
 _TAG = rf"""(?: >> | [QA][.:](?=\s) | Q(?=\s) | (?i:speaker)[ _]?\d+\s*:
               | (?!{_NOT_A_NAME}) {_NAME} (?:,?\s+(?:of\s+|the\s+)?{_NAME}){{0,5}}
                 (?:\s*\([^()]{{1,40}}\))? :(?!\d) (?:\s*\([\d:]+\))?
-              | (?:{_TITLE}|(?i:{_TITLE})(?=\s+[A-Z]['’]?[A-Z])|THE) (?:\s+[A-Z][A-Z'’-]+){{1,2}} \.(?=\s) )"""
+              | (?:{_TITLE}|(?i:{_TITLE})(?=\s+[A-Z]['’]?[A-Z])|THE)
+                (?:\s+[A-Z][A-Z'’-]+){{1,2}} \.(?=\s) )"""
 _OFFICE = r"The\s+(?:Vice\s+President|President|Chairman|Witness)"
 _NAME_AND_STOP = rf"(?:{_OFFICE}|{_TITLE}\s+[A-Z][\w'’-]+)\.(?=\s)"
 _TAGS = re.compile(rf"\s*(?:{_TAG}\s*)+", re.VERBOSE)
