@@ -4,16 +4,18 @@ from collections import Counter
 
 import pytest
 import torch
-from toy import toy_rows, write_rows, write_task
+from toy import REPLIES, toy_rows, write_rows, write_task
 
+from nonanswer.classifiers.inputs import Tokeniser
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import EVASION
 from nonanswer.training.backbone import load_backbone, run_backbone, split_backbone
 from nonanswer.training.examples import Example, answers_digest, training_examples
+from nonanswer.training.lexical import fit_lexicon
 from nonanswer.training.loss import Objective, class_weights
-from nonanswer.training.recipe import Backbone, Data, Loss, Recipe, Split, read_recipe
+from nonanswer.training.recipe import Backbone, Data, Deciding, Loss, Recipe, Split, read_recipe
 from nonanswer.training.splits import split_rows
 from nonanswer.training.tiny import ARCHITECTURES
 
@@ -92,3 +94,11 @@ def test_class_weights():
 def test_the_loss_of_a_model_that_knows_nothing(label, settings, expected):
     objective = Objective([Example(Exchange("q", "a"), {label: 1.0}, "")], EVASION, settings)
     assert objective(torch.tensor([0]), torch.zeros(1, 9)).item() == pytest.approx(expected)
+
+
+def test_the_lexicon_learns_labels_from_words_alone(rows, tmp_path):
+    recipe = read_recipe(write_task(tmp_path) / "recipe.toml")
+    tokeniser = Tokeniser(load_backbone(recipe, tmp_path)[1], recipe.input)
+    lexicon = fit_lexicon(recipe.model_copy(update={"decision": Deciding(lexical_weight=1)}), rows, tokeniser)
+    logits = [lexicon.logits(*tokeniser.passages(Exchange("Will you?", reply))) for reply in REPLIES.values()]
+    assert [EVASION[each.argmax()] for each in logits] == list(REPLIES)

@@ -53,7 +53,7 @@ def test_a_trained_model_is_never_replaced(toy_model):
 
 
 def test_the_default_recipes_path_in_miniature(tmp_path):
-    """A quantised T5 trunk, passage selection and evidence."""
+    """A quantised T5 trunk, passage selection, evidence and the lexicon."""
     recipe = RECIPE.replace("dropout = 0.05", "dropout = 0.0\nfrozen_blocks = 1").replace(
         "[input]", '[input]\nlong_answers = "select"'
     )
@@ -66,6 +66,8 @@ def test_the_default_recipes_path_in_miniature(tmp_path):
         [loss]
         evidence_weight = 0.5
         labeller_bias = true
+        [decision]
+        lexical_weight = 0.2
         [export]
         int8 = true
     """

@@ -12,7 +12,8 @@ from nonanswer.classifiers.decision import Floats
 from nonanswer.classifiers.distortion import Detector
 from nonanswer.classifiers.graphs import Arrays, Graphs
 from nonanswer.classifiers.inputs import Tokeniser, Tokens
-from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, Manifest
+from nonanswer.classifiers.lexicon import Lexicon
+from nonanswer.classifiers.manifest import LEXICON, SELECTOR, TOKENIZER, Manifest
 from nonanswer.classifiers.masking import Masker
 from nonanswer.classifiers.selector import Selector
 from nonanswer.records import Exchange, Verdict
@@ -34,6 +35,9 @@ class Encoder(Classifier):
             Masker.read(folder, manifest.masking) if manifest.masking else None,
             Detector(folder) if manifest.distortion else None,
         )
+        self._lexicon = (
+            Lexicon.model_validate_json((folder / LEXICON).read_bytes()) if manifest.lexicon else None
+        )
         self._graphs = Graphs([folder / name for name in manifest.graphs], threads)
 
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
@@ -43,15 +47,16 @@ class Encoder(Classifier):
         """Each verdict with the logits behind it."""
         rows = [self._tokeniser(exchange) for exchange in exchanges]
         outputs = self._graphs.run_all(rows, "logits", "focus")
-        return [
-            (self._verdict(exchange, row, output), output["logits"])
-            for exchange, row, output in zip(exchanges, rows, outputs, strict=True)
-        ]
+        opinions = []
+        for exchange, row, output in zip(exchanges, rows, outputs, strict=True):
+            if self._lexicon:
+                output["logits"] += self._lexicon.logits(*self._tokeniser.passages(exchange))
+            opinions.append((self._verdict(exchange, row, output), output["logits"]))
+        return opinions
 
     def logits(self, exchanges: Sequence[Exchange]) -> Floats:
         """One row for each exchange, in the order of `decision.labels`."""
-        outputs = self._graphs.run_all(map(self._tokeniser, exchanges), "logits")
-        return np.array([output["logits"] for output in outputs])
+        return np.array([logits for _, logits in self.opinions(exchanges)])
 
     def _verdict(self, exchange: Exchange, tokens: Tokens, output: Arrays) -> Verdict:
         if not np.isfinite(output["logits"]).all():

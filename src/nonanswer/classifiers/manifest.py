@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 SELECTOR = "selector.json"
+LEXICON = "lexicon.json"
 CARD = "README.md"
 
 FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")]
@@ -55,6 +56,7 @@ class Manifest(_Manifest, frozen=True):
     checksums: dict[FileName, str]
     """The SHA-256 of every file that the model needs to run."""
     measurements: tuple[Measurement, ...] = ()
+    lexicon: bool = optional(False)
     masking: Kind | None = optional(None)
     distortion: bool = optional(False)
     extras: tuple[Literal["masking"], ...] = optional(())
@@ -65,6 +67,7 @@ class Manifest(_Manifest, frozen=True):
         if sorted(self.decision.labels) not in map(sorted, (CLARITY, EVASION, CLARITY + EVASION)):
             raise ValueError("its labels are not the taxonomy's")
         needed = [TOKENIZER, *self.graphs, *([SELECTOR] if self.input.long_answers == "select" else [])]
+        needed += [LEXICON] if self.lexicon else []
         needed += [f"{RECOGNISER}/config.cfg"] if self.masking else []
         needed += [DETECTOR, DETECTOR_TOKENIZER] if self.distortion else []
         if not self.graphs or not self.checksums.keys() >= set(needed):

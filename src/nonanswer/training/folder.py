@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from nonanswer.classifiers.decision import Decision
-from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, Manifest, checksum
+from nonanswer.classifiers.lexicon import Lexicon
+from nonanswer.classifiers.manifest import LEXICON, SELECTOR, TOKENIZER, Manifest, checksum
 from nonanswer.training.distortion import TrainedDetector
 from nonanswer.training.fitting import TRUNK, Fitted
 from nonanswer.training.network import Network
@@ -23,7 +24,7 @@ class _OneExchange(nn.Module):
         return tuple(output for output in self.network(inputs, type_ids, parts) if output is not None)
 
 
-def write_weights(fitted: Fitted, work: Path, folder: Path) -> Manifest:
+def write_weights(fitted: Fitted, work: Path, folder: Path, lexicon: Lexicon | None = None) -> Manifest:
     """Fill a new `folder` with what the model needs to run. The manifest is not yet tuned or written."""
     recipe = fitted.recipe
     folder.mkdir()
@@ -42,6 +43,8 @@ def write_weights(fitted: Fitted, work: Path, folder: Path) -> Manifest:
     fitted.tokeniser.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     if fitted.tokeniser.selector:
         (folder / SELECTOR).write_text(fitted.tokeniser.selector.model_dump_json(), encoding="utf-8")
+    if lexicon:
+        (folder / LEXICON).write_text(lexicon.model_dump_json(), encoding="utf-8")
     if fitted.tokeniser.masker:
         fitted.tokeniser.masker.write(folder)
     if isinstance(fitted.tokeniser.is_distorted, TrainedDetector):
@@ -55,6 +58,7 @@ def write_weights(fitted: Fitted, work: Path, folder: Path) -> Manifest:
         decision=Decision(labels=recipe.head.labels),
         graphs=tuple(graphs),
         checksums={path.relative_to(folder).as_posix(): checksum(path) for path in files},
+        lexicon=lexicon is not None,
         masking=recipe.masking.kind if recipe.masking else None,
         distortion=recipe.distortion is not None,
         extras=("masking",) if recipe.masking else (),

@@ -99,6 +99,7 @@ class Deciding(Section, frozen=True):
     first: Literal["clarity", "evasion"] = "clarity"
     calibrate: bool = True
     prior_power: float | Literal["fit"] = 0.0
+    lexical_weight: float = Field(0.0, ge=0)
 
 
 class Export(Section, frozen=True):

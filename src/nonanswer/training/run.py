@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
+
 from nonanswer.classifiers.decision import Decision, Floats
 from nonanswer.classifiers.encoder import Encoder
 from nonanswer.classifiers.manifest import CARD
@@ -17,6 +19,7 @@ from nonanswer.training.examples import find_files
 from nonanswer.training.fitting import Fitted, fit
 from nonanswer.training.folder import write_weights
 from nonanswer.training.identity import FINGERPRINT, claim, rows_digest, run_digest
+from nonanswer.training.lexical import fit_lexicon
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe, read_recipe
 from nonanswer.training.trials import Tables, trials
@@ -83,12 +86,16 @@ def write_model(
     recipe = fitted.recipe
     held_out = [rows[i] for i in fitted.validation]
     exchanges = [row.exchange for row in held_out]
+    trained_on = [rows[i] for i in fitted.train]
     reference = fitted.logits(exchanges)
+    lexicon = fit_lexicon(recipe, trained_on, fitted.tokeniser) if recipe.decision.lexical_weight else None
+    if lexicon:
+        reference += np.array([lexicon.logits(*fitted.tokeniser.passages(each)) for each in exchanges])
     log.info("Exporting")
-    manifest = write_weights(fitted, work, folder)
+    manifest = write_weights(fitted, work, folder, lexicon)
     log.info("Measuring")
     logits = Encoder(folder, manifest).logits(exchanges)
-    decision = fit_decision(recipe, [rows[i] for i in fitted.train], held_out, logits)
+    decision = fit_decision(recipe, trained_on, held_out, logits)
     agreement = _agreement(decision, reference, logits)
     if agreement < recipe.export.min_agreement:
         raise NonanswerError(
