@@ -39,5 +39,5 @@ $(VENV)/base-installed: pyproject.toml | $(BIN)/pip
 
 # The package accepts a range of torch versions. Development uses this one.
 $(VENV)/dev-installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[dev]'
 	touch $@

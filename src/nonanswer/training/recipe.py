@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, model_validator
+from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
 from nonanswer.classifiers.inputs import InputFormat
 from nonanswer.classifiers.manifest import Combine, optional
@@ -99,7 +99,7 @@ class Deciding(Section, frozen=True):
     first: Literal["clarity", "evasion"] = "clarity"
     calibrate: bool = True
     prior_power: float | Literal["fit"] = 0.0
-    lexical_weight: float = Field(0.0, ge=0)
+    lexical_weight: NonNegativeFloat = 0.0
 
 
 class Export(Section, frozen=True):
