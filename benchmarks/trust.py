@@ -9,16 +9,14 @@ import random
 import re
 import sys
 from dataclasses import replace
-from pathlib import Path
 from statistics import fmean
 
+from validation import validation_rows
+
 from nonanswer.classifiers.loading import load_local
-from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import EVASION
 from nonanswer.text import sentences
-from nonanswer.training.recipe import read_recipe
-from nonanswer.training.splits import split_rows
 
 PAIRS = [
     *[("Republican", "Democrat"), ("Republicans", "Democrats"), ("Trump", "Biden"), ("Obama", "Bush")],
@@ -44,13 +42,11 @@ def without(exchange: Exchange, passage: str) -> Exchange:
     return replace(exchange, answer=exchange.answer.replace(passage, " ", 1))
 
 
-rows = read_labelled(sys.argv[1])
-recipe = read_recipe(Path(__file__).parent.parent / "recipes/default.toml")
-_, validation = split_rows(rows, list(range(len(rows))), recipe.split)
+validation = validation_rows(sys.argv[1])
 chance = random.Random(0)
 count = int(sys.argv[2]) if len(sys.argv) > 2 else len(validation)
 model = load_local()
-verdicts = model.classify(rows[i].exchange for i in chance.sample(validation, count))
+verdicts = model.classify(row.exchange for row in chance.sample(validation, count))
 
 for name, change in {"Names and parties swapped": swap_names, "Dashes, quotes, stage notes": retype}.items():
     pairs = [(v, Exchange(change(v.exchange.question), change(v.exchange.answer))) for v in verdicts]

@@ -56,7 +56,7 @@ class Exchange:
     question: str
     answer: str
     context: str = ""
-    """The asker's whole turn."""
+    """The asker's whole turn, after their earlier one where the question is a bare "Why not?"."""
     asker: str = ""
     speaker: str = ""
     source: str = ""

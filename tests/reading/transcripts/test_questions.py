@@ -70,3 +70,8 @@ def test_does_not_ask(sentence):
 )
 def test_split_questions(turn, questions):
     assert split_questions(turn) == questions
+
+
+def test_a_run_of_follow_ups_does_not_gather_all_the_questions_before():
+    turn = "What will the town give up? Is it the library? Is it the ferry? Is it the lido?"
+    assert split_questions(turn)[-1] == "Is it the ferry? Is it the lido?"

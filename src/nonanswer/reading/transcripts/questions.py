@@ -90,7 +90,7 @@ def find_questions(text: str) -> list[Question]:
         first, *later = _clauses(text, start, end)
         context = start
         if _needs_context(text[slice(*first)]):
-            context = questions[-1].start if after_question else spans[_context_start(parts, i)][0]
+            context = _anchor(text, questions[-1]) if after_question else spans[_context_start(parts, i)][0]
             context = context if start - context < _MAX_CONTEXT else spans[i - 1][0]
         questions.append(Question(context, *first))
         questions += [Question(context if _needs_context(text[a:b]) else a, a, b) for a, b in later]
@@ -178,6 +178,11 @@ def _needs_context(question: str) -> bool:
     return not content or bool(
         _REFERS_BACK.search(plain) or (len(content) < 7 and _POINTS_BACK.search(plain))
     )
+
+
+def _anchor(text: str, earlier: Question) -> int:
+    """Where a follow-up's context starts. It reaches past the earlier question only if that one is bare."""
+    return earlier.start if repeats_earlier(text[earlier.own : earlier.end]) else earlier.own
 
 
 def _context_start(parts: Sequence[str], i: int) -> int:
