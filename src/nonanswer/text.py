@@ -40,3 +40,7 @@ def sentences(text: str) -> list[str]:
 def printable(text: str) -> str:
     """The text without the control characters that would let it drive a terminal or reorder a line."""
     return re.sub("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]", "\ufffd", text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -22,6 +22,7 @@ from nonanswer.pipeline.journal import Journal
 from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
 from nonanswer.records import Exchange, Verdict
+from nonanswer.text import count
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,22 +85,20 @@ class Analysis:
         refuse_overwrite(self._settings.outputs, [Path(path).expanduser() for path in paths])
         for number, (source, name) in enumerate(inputs, 1):
             try:
-                count = self.add(self._settings.reader.read(source, name, self.warn))
+                added = self.add(self._settings.reader.read(source, name, self.warn))
             except NonanswerError as error:
                 self._fail(str(error))
             except OSError as error:
                 self._fail(f"{name}: {error.strerror or error}.")
             else:
                 if len(inputs) > 1:
-                    self._listener.say(
-                        f"Read {number} of {len(inputs)}: {name} ({_count(count, 'question')})"
-                    )
+                    self._listener.say(f"Read {number} of {len(inputs)}: {name} ({count(added, 'question')})")
 
     def add(self, exchanges: Iterable[Exchange]) -> int:
         """Take the exchanges of one input, all or none."""
-        count = self.exchanges.extend(map(_checked, exchanges))
+        added = self.exchanges.extend(map(_checked, exchanges))
         self.inputs_read += 1
-        return count
+        return added
 
     def classify(self) -> None:
         """Fill `verdicts`, one for each exchange."""
@@ -143,9 +142,9 @@ class Analysis:
                         )
                 yield from verdicts
         if resumed:
-            listener.say(f"Resumed an interrupted run, which had labelled {_count(resumed, 'row')}.")
+            listener.say(f"Resumed an interrupted run, which had labelled {count(resumed, 'row')}.")
         if failed:
-            self._fail(f"{_count(failed, 'row')} of {done} failed and got no label. The first is {cause}")
+            self._fail(f"{count(failed, 'row')} of {done} failed and got no label. The first is {cause}")
 
     def _on_worker(self) -> OnWorker:
         if isinstance(self.classifier, Metered):  # Calls from a cluster could be neither bounded nor counted.
@@ -166,7 +165,3 @@ def _checked(exchange: Exchange) -> Exchange:
     """A mistyped correction is its own file's fault, and must not stop the others later."""
     own_correction(exchange)
     return exchange
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

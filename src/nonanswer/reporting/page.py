@@ -21,6 +21,7 @@ from nonanswer.records import Exchange, Measurement, Verdict
 from nonanswer.reporting import quotes, wording
 from nonanswer.reporting.private_paths import short_names, without_folders
 from nonanswer.scoring.rates import METHODS, event_of, rates
+from nonanswer.text import count
 
 MAX_ROWS = 5_000
 
@@ -167,7 +168,13 @@ def _environment(names: Mapping[str, str]) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"quotes": quotes, "wording": wording, "taxonomy": taxonomy, "METHODS": METHODS}
+    environment.globals |= {
+        "quotes": quotes,
+        "count": count,
+        "wording": wording,
+        "taxonomy": taxonomy,
+        "METHODS": METHODS,
+    }
     environment.filters |= {"text": wording.name, "public": partial(without_folders, names=names)}
     return environment
 

@@ -9,6 +9,7 @@ from rich.text import Text
 from nonanswer.records import Exchange, Measurement, Verdict
 from nonanswer.reporting import quotes, wording
 from nonanswer.scoring.rates import METHODS, Rates, Tally
+from nonanswer.text import count
 
 _WIDEST = 100
 _REPLY_LENGTH = 280
@@ -133,7 +134,7 @@ def _summary(screen: Screen, answerers: Mapping[str, Rates], measurements: Seque
 
 
 def _rates(screen: Screen, speaker: str, rates: Rates) -> None:
-    counted = f"{wording.count(rates.n, 'question')} labelled" if rates.n else "nothing labelled, so no rates"
+    counted = f"{count(rates.n, 'question')} labelled" if rates.n else "nothing labelled, so no rates"
     corrected = f", {rates.corrected:,} corrected by a person" if rates.corrected else ""
     screen.write((speaker, "bold"), f": {counted}{corrected}")
     for label, share in rates.shares.items():

@@ -11,6 +11,7 @@ from nonanswer.files import whole_file
 from nonanswer.records import Exchange, Turn
 from nonanswer.reporting import quotes, wording
 from nonanswer.reporting.terminal import Screen
+from nonanswer.text import count
 
 _ROLES = {"answerer": "Answerers", "asker": "Askers", "other": "Others"}
 _REPLY_LENGTH = 170
@@ -75,8 +76,7 @@ def _show_speakers(screen: Screen, turns: Sequence[Turn], exchanges: Sequence[Ex
         counts = Counter(turn.speaker for turn in turns if turn.role == role).most_common()
         if role == "answerer":
             names = [
-                f"{wording.name(who)} ({wording.count(n, 'turn')}, "
-                f"{wording.count(questions[who], 'question')})"
+                f"{wording.name(who)} ({count(n, 'turn')}, {count(questions[who], 'question')})"
                 for who, n in counts
             ]
         else:
@@ -88,7 +88,5 @@ def _show_speakers(screen: Screen, turns: Sequence[Turn], exchanges: Sequence[Ex
         f", of which {cut_off:,} cut off and {unanswered:,} with no reply" if cut_off or unanswered else ""
     )
     screen.write()
-    screen.write(
-        f"{wording.count(len(turns), 'turn')} and {wording.count(len(exchanges), 'question')}{apart}."
-    )
+    screen.write(f"{count(len(turns), 'turn')} and {count(len(exchanges), 'question')}{apart}.")
     screen.write(("Wrong roles? Use --answerer NAME. One person twice? Use --alias LABEL=NAME.", "dim"))

@@ -3,7 +3,7 @@
 from nonanswer.records import Exchange, Measurement, Verdict
 from nonanswer.scoring.rates import Rates
 from nonanswer.taxonomy import CLARITY_OF, MEANING
-from nonanswer.text import printable, squeeze
+from nonanswer.text import count, printable, squeeze
 
 TRUNCATED = "The model read only part of this exchange, because of its length."
 NOT_MEASURED = "How often this model is wrong has not been measured."
@@ -31,10 +31,6 @@ def turn_of(exchange: Exchange) -> tuple[str, ...]:
     # With no turn to go by, a second "No." is a second reply, while a long reply does not recur by chance.
     asked = exchange.context or (exchange.location if len(exchange.answer) < 60 else "")
     return exchange.source, exchange.asker, exchange.speaker, asked, exchange.answer
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def percent(share: float) -> str:

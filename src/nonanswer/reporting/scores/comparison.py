@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from nonanswer.reporting.scores.screen import Screen
-from nonanswer.reporting.wording import count, interval, percent
+from nonanswer.reporting.wording import interval, percent
 from nonanswer.scoring.comparison import Comparison
 from nonanswer.scoring.rates import METHODS, Share
 from nonanswer.taxonomy import CLARITY
+from nonanswer.text import count
 
 
 def print_comparison(comparison: Comparison) -> None:

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 
 from nonanswer.reporting.scores.screen import Screen
-from nonanswer.reporting.wording import count
 from nonanswer.scoring.agreement import Agreement
 from nonanswer.scoring.evaluation import Evaluation, EvasionScores, Scores
 from nonanswer.scoring.metrics import NO_LABEL
 from nonanswer.scoring.paired import Difference
 from nonanswer.scoring.resampling import FEW_INTERVIEWS, Interval
+from nonanswer.text import count
 
 _NAMES = {
     "f1": "Macro-F1",

@@ -9,10 +9,9 @@ from markupsafe import Markup
 
 from nonanswer.reporting.private_paths import short_names
 from nonanswer.reporting.scores.comparison import notes, shown_rows, warnings, with_interval
-from nonanswer.reporting.wording import count
 from nonanswer.scoring.comparison import Comparison
 from nonanswer.taxonomy import CLARITY, MEANING, slug
-from nonanswer.text import printable
+from nonanswer.text import count, printable
 
 
 def render_plot(comparison: Comparison, suffix: str) -> str:
