@@ -16,6 +16,7 @@ from nonanswer.records import Exchange
 from nonanswer.taxonomy import CLARITY_OF
 from nonanswer.training import run
 from nonanswer.training.backbone import load_backbone
+from nonanswer.training.finishing import write_model
 from nonanswer.training.fitting import fit
 from nonanswer.training.folder import write_weights
 from nonanswer.training.recipe import read_recipe
@@ -45,7 +46,7 @@ def test_a_masked_model_with_both_side_tasks_runs_from_its_folder_alone(tmp_path
     source = write_side_tasks(tmp_path / "source", RECIPE + MASKING + DISTORTION + INTERMEDIATE)
     write_tiny_recogniser(source / "names", ["Ines Okafor", "Tom Okafor"])
     fitted = fit_task(source)
-    run.write_model(fitted, source / "work", tmp_path / "model", read_labelled(source / "data.jsonl"), [], {})
+    write_model(fitted, tmp_path / "model", read_labelled(source / "data.jsonl"), [], {})
     shutil.rmtree(source)
 
     named = Exchange("Will Ines Okafor fund the clinic?", "We met Tom Okafor this week. No comment.")
@@ -93,7 +94,7 @@ def test_lora_trains_only_adapters_and_is_merged_into_the_exported_decoder(tmp_p
     assert merged.keys() == original.keys()
     assert not torch.equal(*(each["layers.0.mlp.up_proj.weight"] for each in (merged, original)))
 
-    write_weights(fitted, tmp_path / "work", tmp_path / "model").write(tmp_path / "model")
+    write_weights(fitted, tmp_path / "model").write(tmp_path / "model")
     (tmp_path / "model/README.md").touch()
     assert [verdict.evasion for verdict in load_local(tmp_path / "model").classify(EXCHANGES)] == list(
         REPLIES
@@ -107,11 +108,11 @@ def test_an_ensemble_of_two_debertas_resumes_and_runs(tmp_path, monkeypatch, cli
     arguments = (tmp_path / "recipe.toml", tmp_path / "data.jsonl", tmp_path / "model")
     begun = []
 
-    def fit_or_stop(recipe, *rest):
+    def fit_or_stop(recipe, *rest, **options):
         begun.append(recipe.member_name)
         if len(begun) == 2:
             raise KeyboardInterrupt
-        return fit(recipe, *rest)
+        return fit(recipe, *rest, **options)
 
     monkeypatch.setattr(run, "fit", fit_or_stop)
     with pytest.raises(KeyboardInterrupt):

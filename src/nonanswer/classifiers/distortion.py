@@ -21,4 +21,4 @@ class Detector:
         """Whether the answer scores above the median of the answers that the model was trained on."""
         ids = np.array([self._tokenizer.encode(answer).ids], dtype=np.int64)
         unused = np.zeros_like(ids)
-        return bool(self._graphs.run(Tokens(ids, unused, unused, unused, [], False))["margin"].item() > 0)
+        return bool(self._graphs.run(Tokens(ids, unused, unused, unused, "", [], False))["margin"].item() > 0)

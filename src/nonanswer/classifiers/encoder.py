@@ -50,7 +50,7 @@ class Encoder(Classifier):
         opinions = []
         for exchange, row, output in zip(exchanges, rows, outputs, strict=True):
             if self._lexicon:
-                output["logits"] += self._lexicon.logits(*self._tokeniser.passages(exchange))
+                output["logits"] += self._lexicon.logits(row.question, row.passages)
             opinions.append((self._verdict(exchange, row, output), output["logits"]))
         return opinions
 

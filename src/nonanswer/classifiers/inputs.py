@@ -60,7 +60,9 @@ class Tokens:
     parts: NDArray[np.int64]
     passage_numbers: NDArray[np.int64]
     """For each token, its index in `passages`, or -1."""
+    question: str
     passages: list[Passage]
+    """The whole question and answer, as they stood before any cut."""
     truncated: bool
 
     def feed(self) -> dict[str, NDArray[np.int64]]:
@@ -127,7 +129,7 @@ class Tokeniser:
         if self.is_distorted and self.is_distorted(exchange.answer):
             low, high = map(self.tokenizer.token_to_id, DISTORTION_TOKENS)
             ids[ids == low] = high
-        return Tokens(ids, type_ids, parts, numbers, said, truncated)
+        return Tokens(ids, type_ids, parts, numbers, _joined(asked), said, truncated)
 
     def passages(self, exchange: Exchange) -> tuple[str, list[Passage]]:
         """The question's text and the answer's passages, as the model reads them."""

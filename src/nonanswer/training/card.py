@@ -1,13 +1,14 @@
 """The model card, written from what a run measured."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from nonanswer.classifiers.decision import Choice
 from nonanswer.classifiers.manifest import Manifest
 from nonanswer.records import Labelled, Measurement, Verdict
 from nonanswer.scoring.calibration import accuracy_by_coverage, expected_calibration_error
@@ -31,6 +32,14 @@ class Trial:
     def of(cls, title: str, gold: Sequence[Labelled], verdicts: Sequence[Verdict]) -> "Trial":
         predicted = [Labelled(verdict.exchange, verdict.clarity, verdict.evasion) for verdict in verdicts]
         return cls(title, gold, verdicts, evaluate(predicted, gold))
+
+    @classmethod
+    def of_validation(cls, gold: Sequence[Labelled], choices: Iterable[Choice], model: str) -> "Trial":
+        verdicts = [
+            Verdict(row.exchange, "classified", model, **asdict(choice))
+            for row, choice in zip(gold, choices, strict=True)
+        ]
+        return cls.of("Validation rows", gold, verdicts)
 
     def measurement(self, material: str) -> Measurement:
         clarity, evasion = self.evaluation.clarity, self.evaluation.evasion

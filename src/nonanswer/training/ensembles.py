@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +11,7 @@ from nonanswer.classifiers.decision import Floats
 from nonanswer.classifiers.encoder import Encoder
 from nonanswer.classifiers.ensemble import Ensemble, decide
 from nonanswer.classifiers.manifest import CARD, EnsembleManifest, Manifest, Panel, read_manifest
-from nonanswer.records import Labelled, Verdict
+from nonanswer.records import Labelled
 from nonanswer.training.card import Trial
 from nonanswer.training.examples import usable
 from nonanswer.training.recipe import Recipe
@@ -30,9 +29,8 @@ def write_ensemble(
     manifest = EnsembleManifest(name=recipe.name, combine=recipe.ensemble.combine, panels=panels)
     model = Ensemble(folder, manifest)
 
-    choices = {i: decide(manifest, [logits[i] for logits in held_out]) for i in held_out[0]}
-    verdicts = [Verdict(rows[i].exchange, "classified", model.name, **asdict(choices[i])) for i in choices]
-    out_of_fold = Trial.of("Validation rows", [rows[i] for i in choices], verdicts)
+    choices = [decide(manifest, [logits[i] for logits in held_out]) for i in held_out[0]]
+    out_of_fold = Trial.of_validation([rows[i] for i in held_out[0]], choices, model.name)
     main = [*trials(model, {"Test set": test}), out_of_fold]
     (folder / CARD).write_text(_card(recipe, folder, main + trials(model, checks)), encoding="utf-8")
     measurements = tuple(trial.measurement(recipe.card.material) for trial in main)

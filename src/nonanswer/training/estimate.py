@@ -28,7 +28,7 @@ def estimate_seconds(recipe: Recipe, rows: int, test_rows: int) -> float | None:
     if speeds is None or recipe.lora or recipe.backbone.frozen_blocks:
         return None
     tokens = _mean_tokens(recipe)
-    held_out, epochs = rows / recipe.split.folds, recipe.optimiser.epochs
+    held_out, epochs = 0 if recipe.split.refit else rows / recipe.split.folds, recipe.optimiser.epochs
     trained, read = (rows - held_out) * epochs, held_out * (epochs + 1) + test_rows
     side_tasks = sum(map(bool, (recipe.masking, recipe.distortion, recipe.intermediate)))
     return tokens * (trained / speeds[0] + read / speeds[1]) + side_tasks * _SIDE_TASK_SECONDS
@@ -44,7 +44,8 @@ def total_time(seconds: Sequence[float | None]) -> str:
 def describe_run(recipe_path: Path, data: str, test: str | None) -> str:
     """A line for each model that the recipe trains, and the time for them all."""
     rows, test_rows = len(read_labelled(data)), len(read_labelled(test)) if test else 0
-    members = [member for panel in read_recipe(recipe_path).panels() for member in panel]
+    recipe = read_recipe(recipe_path)
+    members = recipe.folds() + [member for panel in recipe.panels() for member in panel]
     seconds = [estimate_seconds(member, rows, test_rows) for member in members]
     lines = [
         f"{member.member_name}  {member.backbone.name}  {duration(each)}"

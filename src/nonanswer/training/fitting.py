@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from sklearn.metrics import f1_score
 from tokenizers import Tokenizer
 from torch import Tensor
 
@@ -13,6 +12,7 @@ from nonanswer.classifiers.decision import Decision, Floats
 from nonanswer.classifiers.inputs import Tokeniser, Tokens
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Labelled
+from nonanswer.scoring.metrics import macro_f1
 from nonanswer.training.activations import Activations
 from nonanswer.training.auxiliary import read_intermediate
 from nonanswer.training.backbone import Trunk, load_backbone, split_backbone
@@ -40,6 +40,8 @@ class Fitted:
     recipe: Recipe
     network: Network
     trunk: Trunk | None
+    cache: Path
+    """The folder that holds the exported trunk."""
     tokeniser: Tokeniser
     revision: str | None
     train: list[int]
@@ -63,10 +65,18 @@ class Fitted:
 
 
 def fit(
-    recipe: Recipe, base: Path, rows: Sequence[Labelled], work: Path, device: str | None = None
+    recipe: Recipe,
+    base: Path,
+    rows: Sequence[Labelled],
+    work: Path,
+    device: str | None = None,
+    cache: Path | None = None,
 ) -> Fitted:
-    """Train, or go on training, in the folder `work`. The recipe's paths are relative to `base`."""
-    target = _choose_device(device)
+    """Train, or go on training, in the folder `work`. The recipe's paths are relative to `base`.
+
+    Runs with the same trunk can share a `cache` for it and its activations.
+    """
+    target, cache = _choose_device(device), cache or work
     train, validation = split_rows(rows, usable(rows, recipe), recipe.split)
     examples = training_examples(recipe, base, rows, train)
     held_out = [rows[i] for i in validation]
@@ -87,7 +97,7 @@ def fit(
     trunk, activations = None, None
     if recipe.backbone.frozen_blocks:
         trunk, backbone = split_backbone(backbone, recipe.backbone.frozen_blocks)
-        activations = _cache_trunk(trunk, recipe, work, tokens + held_out_tokens + side_tokens)
+        activations = _cache_trunk(trunk, recipe, cache, tokens + held_out_tokens + side_tokens)
     if recipe.lora:
         backbone = add_adapters(backbone, recipe.lora)
     network = Network(backbone, recipe.head, on_trunk=trunk is not None).to(target)
@@ -101,7 +111,9 @@ def fit(
         Objective(examples, recipe.head.labels, recipe.loss).to(target),
         Rows(tokens, pad_id, activations),
         [evidence_passage(example, row.passages) for example, row in zip(examples, tokens, strict=True)],
-        _validator(recipe, network, Rows(held_out_tokens, pad_id, activations), held_out),
+        _validator(recipe, network, Rows(held_out_tokens, pad_id, activations), held_out)
+        if held_out
+        else None,
         work / "checkpoint.pt",
     ).run()
     if recipe.lora:
@@ -110,7 +122,17 @@ def fit(
         activations.close()
     on_qevasion = any("presidency.ucsb.edu" in (row.group or "") for row in rows)
     return Fitted(
-        recipe, network, trunk, tokeniser, revision, train, validation, len(examples), scores, on_qevasion
+        recipe,
+        network,
+        trunk,
+        cache,
+        tokeniser,
+        revision,
+        train,
+        validation,
+        len(examples),
+        scores,
+        on_qevasion,
     )
 
 
@@ -150,13 +172,13 @@ def _fingerprint(
     return digest((settings, revision, taught, checked, *side_inputs(recipe, base).values()))
 
 
-def _cache_trunk(trunk: Trunk, recipe: Recipe, work: Path, tokens: list[Tokens]) -> Activations:
-    if not (work / TRUNK).exists():
+def _cache_trunk(trunk: Trunk, recipe: Recipe, cache: Path, tokens: list[Tokens]) -> Activations:
+    if not (cache / TRUNK).exists():
         log.info("Exporting the trunk")
         inputs = example_inputs(recipe.input.long_answers == "windows")
         del inputs["parts"]
-        export_graph(trunk, inputs, ["states"], work / TRUNK, int8=recipe.export.int8)
-    activations = Activations(work / TRUNK, work / "activations.sqlite")
+        export_graph(trunk, inputs, ["states"], cache / TRUNK, int8=recipe.export.int8)
+    activations = Activations(cache / TRUNK, cache / "activations.sqlite")
     activations.compute(tokens)
     return activations
 
@@ -169,10 +191,10 @@ def _validator(recipe: Recipe, network: Network, rows: Rows, gold: list[Labelled
     def validate() -> float:
         logits = rows.logits(network, recipe.optimiser.tokens_per_pass).numpy()
         pairs = [
-            (getattr(row, level), getattr(decision.choose(each), level))
+            (getattr(decision.choose(each), level), getattr(row, level))
             for row, each in zip(gold, logits, strict=True)
             if getattr(row, level)
         ]
-        return float(f1_score(*zip(*pairs, strict=True), average="macro")) if pairs else 0.0
+        return macro_f1(*zip(*pairs, strict=True)) if pairs else 0.0
 
     return validate

@@ -24,7 +24,7 @@ class _OneExchange(nn.Module):
         return tuple(output for output in self.network(inputs, type_ids, parts) if output is not None)
 
 
-def write_weights(fitted: Fitted, work: Path, folder: Path, lexicon: Lexicon | None = None) -> Manifest:
+def write_weights(fitted: Fitted, folder: Path, lexicon: Lexicon | None = None) -> Manifest:
     """Fill a new `folder` with what the model needs to run. The manifest is not yet tuned or written."""
     recipe = fitted.recipe
     folder.mkdir()
@@ -32,7 +32,7 @@ def write_weights(fitted: Fitted, work: Path, folder: Path, lexicon: Lexicon | N
     graphs = ["model.onnx"]
     if fitted.trunk:
         graphs = [TRUNK, "top.onnx"]
-        for path in work.glob(f"{Path(TRUNK).stem}*"):
+        for path in fitted.cache.glob(f"{Path(TRUNK).stem}*"):
             shutil.copy(path, folder)
         with torch.no_grad():
             inputs = {"states": fitted.trunk(inputs.pop("ids"), inputs["type_ids"])} | inputs

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from nonanswer.classifiers.decision import Floats
 from nonanswer.classifiers.inputs import Tokeniser
 from nonanswer.classifiers.lexicon import Lexicon, features
 from nonanswer.errors import NonanswerError
@@ -14,8 +15,16 @@ from nonanswer.records import Labelled
 from nonanswer.training.recipe import Recipe
 
 
-def fit_lexicon(recipe: Recipe, rows: Sequence[Labelled], tokeniser: Tokeniser) -> Lexicon:
-    """Its weights come scaled by the recipe's `decision.lexical_weight`."""
+def blend(logits: Floats, lexicon: Lexicon | None, rows: Sequence[Labelled], tokeniser: Tokeniser) -> Floats:
+    if not lexicon:
+        return logits
+    return logits + np.array([lexicon.logits(*tokeniser.passages(row.exchange)) for row in rows])
+
+
+def fit_lexicon(recipe: Recipe, rows: Sequence[Labelled], tokeniser: Tokeniser) -> Lexicon | None:
+    """Its weights come scaled by the recipe's `decision.lexical_weight`. Without one there is no lexicon."""
+    if not recipe.decision.lexical_weight:
+        return None
     labels = recipe.head.labels
     level = "clarity" if recipe.head.target == "clarity" else "evasion"
     rows = [row for row in rows if getattr(row, level)]

@@ -38,7 +38,7 @@ class Loop:
     rows: Rows
     deciding: Sequence[int | None]
     """For each row, the number of its deciding passage, where that is known."""
-    validate: Callable[[], float]
+    validate: Callable[[], float] | None
     checkpoint: Path
 
     def run(self) -> list[float]:
@@ -63,8 +63,10 @@ class Loop:
                 if time.monotonic() - saved > SECONDS_BETWEEN_CHECKPOINTS:
                     self._save(optimiser, state)
                     saved = time.monotonic()
-            score = self.validate()
-            log.info("Epoch %d: validation macro-F1 %.3f", epoch + 1, score)
+            score = 0.0
+            if self.validate:
+                score = self.validate()
+                log.info("Epoch %d: validation macro-F1 %.3f", epoch + 1, score)
             if settings.patience and score > max(state.scores, default=-1):
                 state.best_weights = {
                     name: value.to("cpu", copy=True) for name, value in self._weights().items()

@@ -69,8 +69,6 @@ def _save(model: onnx.ModelProto, path: Path) -> None:
         onnx.save(model, scratch)
         for weights in path.parent.glob(f"{path.stem}-*.bin"):  # onnx lets only their owner read them.
             shutil.copymode(scratch, weights)
-        for weights in path.parent.glob(f"{path.stem}-*.bin"):  # onnx lets only their owner read them.
-            shutil.copymode(scratch, weights)
 
 
 def example_inputs(windows: bool) -> dict[str, Tensor]:

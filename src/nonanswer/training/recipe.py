@@ -62,6 +62,8 @@ class Split(Section, frozen=True):
     folds: int = Field(default=5, ge=2)
     fold: int = Field(default=0, ge=0)
     seed: int = 42
+    refit: bool = optional(False)
+    """Tune and measure on every fold in turn, then train the model itself on all rows."""
 
     @model_validator(mode="after")
     def _fold_exists(self) -> Self:
@@ -187,6 +189,8 @@ class Recipe(Section, frozen=True):
             raise ValueError("[lora] freezes the whole backbone, so frozen_blocks must be 0")
         if second and self.head.target != "evasion":
             raise ValueError('ensemble.clarity_backbone needs head.target = "evasion"')
+        if self.split.refit and (self.ensemble or self.optimiser.patience or self.split.kind == "speaker"):
+            raise ValueError("split.refit rules out [ensemble], optimiser.patience and a split by speaker")
         if self.loss.evidence_weight and self.head.pooling != "spans":
             raise ValueError('evidence_weight needs pooling = "spans"')
         return self
@@ -206,9 +210,16 @@ class Recipe(Section, frozen=True):
         ]
         return [[self.model_copy(update=kind | member) for member in members] for kind in kinds]
 
+    def folds(self) -> list["Recipe"]:
+        """The recipe of each model that is trained only to measure this one."""
+        numbers = range(self.split.folds if self.split.refit else 0)
+        splits = [self.split.model_copy(update={"fold": fold, "refit": False}) for fold in numbers]
+        return [self.model_copy(update={"split": split}) for split in splits]
+
     @property
     def member_name(self) -> str:
-        return f"{self.head.target}-seed{self.seed}-fold{self.split.fold}"
+        rows = "all" if self.split.refit else f"fold{self.split.fold}"
+        return f"{self.head.target}-seed{self.seed}-{rows}"
 
 
 def read_recipe(path: Path) -> Recipe:

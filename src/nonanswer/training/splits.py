@@ -16,6 +16,8 @@ MOST_SPEAKERS = 12
 
 def split_rows(rows: Sequence[Labelled], numbers: list[int], split: Split) -> tuple[list[int], list[int]]:
     """`numbers`, divided into training and validation rows."""
+    if split.refit:
+        return numbers, []
     choose = {"interview": _by_interview, "stratified": _stratified, "speaker": _by_speaker}[split.kind]
     held_out = choose([rows[i] for i in numbers], split)
     train = [i for i, held in zip(numbers, held_out, strict=True) if not held]
