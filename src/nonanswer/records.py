@@ -2,12 +2,12 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 from nonanswer.errors import NonanswerError
-from nonanswer.taxonomy import CLARITY, EVASION, slug
+from nonanswer.taxonomy import CLARITY, EVASION, by_slug, slug
 from nonanswer.text import squeeze
 
 if TYPE_CHECKING:
@@ -37,6 +37,10 @@ COLUMNS = (
     *PROBABILITY_COLUMNS.values(),
     "model_labels",
 )
+EVENT_COLUMNS = ("event", "event_id", "interview", "interview_id", "hearing", "url")
+"""A user's columns that name the event, or interview, of a row. The earliest that is filled wins."""
+OCCASION_COLUMNS = ("source", "input_source", "date")
+"""Together, these stand for an event that is not named."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,3 +153,18 @@ class Measurement:
     rows: int
     clarity_accuracy: float
     evasion_accuracy: float | None
+
+
+def cell(row: Mapping[str, Any], column: str) -> str:
+    """A cell as text, which is empty for a missing one."""
+    value = row.get(column)
+    return "" if value is None or value != value else squeeze(str(value))
+
+
+def event_of(row: Mapping[str, Any], columns: Iterable[str] = EVENT_COLUMNS) -> str:
+    """The event that a row is from: the one that a user's column names, or else its source and date."""
+    names = by_slug(tuple(row))
+    for column in columns:
+        if column in names and (event := cell(row, names[column])):
+            return event
+    return " ".join(cell(row, names.get(name, name)) for name in OCCASION_COLUMNS).strip()

@@ -1,6 +1,7 @@
 """The CLARITY labels: three clarity levels, nine evasion types, their meanings and their spellings."""
 
 import re
+from functools import lru_cache
 
 from nonanswer.errors import NonanswerError
 
@@ -40,6 +41,12 @@ MEANING = {
 def slug(label: str) -> str:
     """A label as it appears in column names: `Clear Non-Reply` is `clear_non_reply`."""
     return "_".join(re.findall(r"[^\W_]+", label.casefold()))
+
+
+@lru_cache(maxsize=64)
+def by_slug(header: tuple[str, ...]) -> dict[str, str]:
+    """The header's names by their plain spelling: `Interview Answer` is under `interview_answer`."""
+    return {slug(name): name for name in reversed(header)}
 
 
 _OTHER_SPELLINGS = {

@@ -4,6 +4,7 @@ from keywords import PAIRS, Keywords, write_csv
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled, read_labels, read_predictions
 from nonanswer.records import Exchange
+from nonanswer.scoring.rates import rates
 
 PAIR = {"question": "Why?", "answer": "Because."}
 
@@ -100,3 +101,12 @@ def test_qevasions_test_set(shared):
     assert [len(row.annotators) for row in rows] == [3] * 308
     assert sum(row.evasion is not None for row in rows) == 275
     assert all(row.clarity and row.group for row in rows)
+
+
+@pytest.mark.parametrize("columns", [("date",), ("url", "event"), ("source", "date")])
+def test_scores_and_rates_find_the_same_events(table, columns):
+    rows = [
+        PAIR | {"clarity": "Ambivalent"} | dict.fromkeys(columns, "one") | {columns[-1]: name}
+        for name in "abc"
+    ]
+    assert len({row.group for row in read_labelled(table(rows))}) == rates(rows).events == 3

@@ -7,13 +7,14 @@ from itertools import tee
 from pathlib import Path
 
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.columns import by_slug, list_names
+from nonanswer.reading.columns import list_names
 from nonanswer.reading.labels import Labels, corrected_labels, is_result, predicted_labels
 from nonanswer.reading.pairs import exchange_in, header_of, numbered
 from nonanswer.reading.rows import Row
 from nonanswer.reading.tables import read_table
 from nonanswer.reading.workbooks import TooLargeError
 from nonanswer.records import Exchange, Verdict
+from nonanswer.taxonomy import by_slug
 from nonanswer.text import squeeze
 
 Warn = Callable[[str], None]

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from functools import lru_cache
 
 from nonanswer.errors import NonanswerError
-from nonanswer.taxonomy import slug
+from nonanswer.taxonomy import by_slug, slug
 
 # Where a table has several of these, the earliest wins.
 USUAL = {
@@ -68,12 +68,6 @@ def find_columns(header: tuple[str, ...], columns: Columns) -> dict[str, str]:
         if free and field not in columns.named:
             found[field] = free[0]
     return found
-
-
-@lru_cache(maxsize=64)
-def by_slug(header: tuple[str, ...]) -> dict[str, str]:
-    """The header's names by their plain spelling: `Interview Answer` is under `interview_answer`."""
-    return {slug(name): name for name in reversed(header)}
 
 
 def list_names(header: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.columns import HEADINGS, by_slug, list_names
+from nonanswer.reading.columns import HEADINGS, list_names
 from nonanswer.reading.labels import (
     LABEL_COLUMNS,
     Labels,
@@ -17,13 +17,8 @@ from nonanswer.reading.pairs import USUAL_COLUMNS, exchange_in, header_of, numbe
 from nonanswer.reading.rows import Row
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables import read_table
-from nonanswer.records import Labelled
-from nonanswer.taxonomy import find_label, slug
-
-GROUP_COLUMNS = (
-    *("url", "interview", "interview_id", "hearing", "group", "event", "event_id"),
-    *("input_source", "source"),
-)
+from nonanswer.records import EVENT_COLUMNS, Labelled, event_of
+from nonanswer.taxonomy import by_slug, find_label, slug
 
 
 def read_labelled(source: str | Path) -> list[Labelled]:
@@ -87,4 +82,5 @@ def _labelled(rows: list[Row], name: str, labels_in: Callable[[Row, str], Labels
 
 
 def _group(row: Row) -> str | None:
-    return next(filter(None, (row.text(name).strip() for name in GROUP_COLUMNS)), None)
+    # Only here is `group` an interview. Among rates it is more often a party, or an arm of a study.
+    return event_of(row.cells, (*EVENT_COLUMNS, "group")) or None

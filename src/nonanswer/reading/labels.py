@@ -6,9 +6,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.columns import by_slug
 from nonanswer.reading.rows import Row
-from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, find_label, parse_label
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, find_label, parse_label
 
 MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.
 _ANNOTATOR = re.compile(r"annotator_?(\d+)")

@@ -6,8 +6,7 @@ from typing import Any
 
 from nonanswer.cells import as_text
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.columns import by_slug
-from nonanswer.taxonomy import slug
+from nonanswer.taxonomy import by_slug, slug
 
 HEAD = 50
 """The header is looked for in this many rows."""

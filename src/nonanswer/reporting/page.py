@@ -17,10 +17,10 @@ from nonanswer import taxonomy
 from nonanswer.cells import guard
 from nonanswer.errors import NonanswerError
 from nonanswer.files import whole_file
-from nonanswer.records import Exchange, Measurement, Verdict
+from nonanswer.records import Exchange, Measurement, Verdict, event_of
 from nonanswer.reporting import quotes, wording
 from nonanswer.reporting.private_paths import short_names, without_folders
-from nonanswer.scoring.rates import METHODS, event_of, rates
+from nonanswer.scoring.rates import METHODS, rates
 from nonanswer.text import count
 
 MAX_ROWS = 5_000

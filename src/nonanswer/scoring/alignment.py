@@ -7,8 +7,7 @@ from operator import eq
 from pathlib import PureWindowsPath
 
 from nonanswer.errors import NonanswerError
-from nonanswer.records import Labelled
-from nonanswer.scoring.rates import cell
+from nonanswer.records import Labelled, cell
 from nonanswer.taxonomy import slug
 from nonanswer.text import squeeze
 

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from nonanswer.errors import NonanswerError
-from nonanswer.records import Labelled
+from nonanswer.records import Labelled, cell
 from nonanswer.scoring.alignment import Rows, align, place_of
-from nonanswer.scoring.rates import cell
 from nonanswer.taxonomy import slug
 
 STEPS = 20

@@ -8,8 +8,9 @@ from importlib.metadata import version
 from unicodedata import normalize
 
 from nonanswer.errors import NonanswerError
+from nonanswer.records import cell, event_of
 from nonanswer.scoring.grouping import DATE_PARTS, find_column, group_of, missing_column
-from nonanswer.scoring.rates import Rates, Row, Tally, cell, event_of
+from nonanswer.scoring.rates import Rates, Row, Tally
 from nonanswer.scoring.repeats import LABEL_COLUMNS, Cells, Repeats
 from nonanswer.taxonomy import slug
 

@@ -8,9 +8,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from nonanswer.errors import NonanswerError
-from nonanswer.records import COLUMNS
-from nonanswer.scoring.rates import Row, cell, columns_by_slug
-from nonanswer.taxonomy import slug
+from nonanswer.records import COLUMNS, cell
+from nonanswer.scoring.rates import Row
+from nonanswer.taxonomy import by_slug, slug
 
 DATE_PARTS = {"date": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
 
@@ -20,7 +20,7 @@ _WRITTEN_DATES = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
 
 
 def find_column(row: Row, name: str) -> str | None:
-    return name if name in row else columns_by_slug(tuple(row)).get(slug(name))
+    return name if name in row else by_slug(tuple(row)).get(slug(name))
 
 
 def missing_column(name: str, header: Iterable[str], file: str) -> NonanswerError:

@@ -3,12 +3,11 @@
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any, Literal
 
-from nonanswer.records import Verdict
+from nonanswer.records import Verdict, cell, event_of
 from nonanswer.scoring.proportions import cluster_worth, effective_size, wilson
-from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, parse_label, slug
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, parse_label
 
 Row = Mapping[str, Any]
 Method = Literal["replies", "events"]
@@ -19,8 +18,6 @@ METHODS: dict[Method, str] = {
     "events": "Several events: the 95% interval allows for differences between events, "
     "so with only a few it is often wide.",
 }
-
-EVENT_COLUMNS = ("event", "event_id", "interview", "interview_id", "hearing", "url")
 
 # A short reply such as "Yes." recurs by chance, so only neighbouring rows are taken to share it.
 _SHORT_REPLY = 60
@@ -136,26 +133,6 @@ def rates(items: Iterable[Verdict | Row]) -> Rates:
     for item in items:
         tally.add(item)
     return tally.rates()
-
-
-def cell(row: Row, column: str) -> str:
-    """A cell as text, which is empty for a missing one."""
-    value = row.get(column)
-    return "" if value is None or value != value else " ".join(str(value).split())
-
-
-def event_of(row: Row) -> str:
-    """The event that a row is from: the one that a user's column names, or else its source and date."""
-    names = columns_by_slug(tuple(row))
-    for column in EVENT_COLUMNS:
-        if column in names and (event := cell(row, names[column])):
-            return event
-    return " ".join(cell(row, names.get(name, name)) for name in ("source", "input_source", "date"))
-
-
-@lru_cache(maxsize=16)
-def columns_by_slug(header: tuple[str, ...]) -> dict[str, str]:
-    return {slug(name): name for name in reversed(header)}
 
 
 def _clarity(row: Row, prefix: str, where: str) -> str | None:
