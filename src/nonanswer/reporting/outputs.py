@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import ExitStack
 from functools import cache
+from itertools import filterfalse
 from pathlib import Path
 
 from nonanswer.cells import XLSX_CELL_LIMIT
@@ -50,27 +51,31 @@ def write_outputs(
     """Write every file or none. `verdicts` is gone through several times; `notices` go on the HTML page."""
     table = cache(lambda: Table(verdicts))
     with ExitStack() as stack:
-        for path in paths:
-            if _is_page(path):
-                continue
-            scratch = stack.enter_context(whole_file(path))
-            match path.suffix.casefold():
-                case ".csv":
-                    write_csv(table(), scratch)
-                    if any(column.longest > XLSX_CELL_LIMIT for column in table().columns.values()):
-                        warn(f"{path}: a cell is longer than Excel can hold. For Excel, write .xlsx instead.")
-                case ".jsonl":
-                    with scratch.open("w", encoding="ascii", newline="\n") as file:
-                        write_jsonl(verdicts, file)
-                case ".parquet":
-                    write_parquet(table(), scratch)
-                case ".xlsx":
-                    from nonanswer.reporting.workbook import write_xlsx
-
-                    write_xlsx(table(), scratch)
+        for path in filterfalse(_is_page, paths):
+            write_table(table(), stack.enter_context(whole_file(path)))
+            if path.suffix.casefold() == ".csv" and any(
+                column.longest > XLSX_CELL_LIMIT for column in table().columns.values()
+            ):
+                warn(f"{path}: a cell is longer than Excel can hold. For Excel, write .xlsx instead.")
         # A page puts itself in place, so it comes once nothing else can fail.
         for path in filter(_is_page, paths):
             write_page(verdicts, path, measurements, notices)
+
+
+def write_table(table: Table, path: Path) -> None:
+    """In the format that the suffix names."""
+    match path.suffix.casefold():
+        case ".csv":
+            write_csv(table, path)
+        case ".jsonl":
+            with path.open("w", encoding="ascii", newline="\n") as file:
+                write_jsonl(table.records, file)
+        case ".parquet":
+            write_parquet(table, path)
+        case ".xlsx":
+            from nonanswer.reporting.workbook import write_xlsx
+
+            write_xlsx(table, path)
 
 
 def _is_page(path: Path) -> bool:

@@ -43,7 +43,7 @@ class Table:
 
     def __init__(self, verdicts: Iterable[Record], first: Mapping[str, type] = _OUR_TYPES) -> None:
         """`verdicts` is gone through more than once. `first` has the columns that every row has."""
-        self._verdicts = verdicts
+        self.records = verdicts
         self.columns = {name: Column({kind}) for name, kind in first.items()}
         self.length = 0
         for verdict in verdicts:
@@ -55,7 +55,7 @@ class Table:
 
     def __iter__(self) -> Iterator[list[Any]]:
         """Each row's cells: None, text, a truth value, a number or a date."""
-        for verdict in self._verdicts:
+        for verdict in self.records:
             row = verdict.to_row()
             yield [_plain(row.get(name)) for name in self.columns]
 

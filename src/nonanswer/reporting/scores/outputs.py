@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from nonanswer.files import whole_file
+from nonanswer.reporting.outputs import write_table
 from nonanswer.reporting.scores.plot import render_plot
-from nonanswer.reporting.tables import Table, write_csv, write_jsonl, write_parquet
+from nonanswer.reporting.tables import Table
 from nonanswer.scoring.comparison import Comparison
 from nonanswer.taxonomy import CLARITY, slug
 
@@ -46,17 +47,7 @@ def write_comparison(comparison: Comparison, paths: Sequence[Path]) -> None:
     with ExitStack() as stack:
         for path in paths:
             scratch = stack.enter_context(whole_file(path))
-            match path.suffix.casefold():
-                case ".csv":
-                    write_csv(table, scratch)
-                case ".jsonl":
-                    with scratch.open("w", encoding="ascii", newline="\n") as file:
-                        write_jsonl(groups, file)
-                case ".parquet":
-                    write_parquet(table, scratch)
-                case ".xlsx":
-                    from nonanswer.reporting.workbook import write_xlsx
-
-                    write_xlsx(table, scratch)
-                case suffix:
-                    scratch.write_text(render_plot(comparison, suffix), encoding="utf-8")
+            if (suffix := path.suffix.casefold()) in (".svg", ".html"):
+                scratch.write_text(render_plot(comparison, suffix), encoding="utf-8")
+            else:
+                write_table(table, scratch)
