@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
 from nonanswer.errors import NonanswerError
@@ -111,11 +112,20 @@ class Verdict:
         row |= {name: self.probabilities.get(label) for label, name in PROBABILITY_COLUMNS.items()}
         # A second copy, by which a label that somebody typed over can be told from the model's.
         row["model_labels"] = " > ".join(filter(None, (self.clarity, self.evasion))) or "unlabelled"
-        for name, value in self.exchange.extra.items():
-            while name.casefold() in COLUMNS or name in row:
-                name = f"input_{name}"
-            row[name] = value
-        return row
+        extra = self.exchange.extra
+        return row | dict(zip(_free_names(tuple(extra)), extra.values(), strict=True))
+
+
+@lru_cache(maxsize=64)
+def _free_names(header: tuple[str, ...]) -> list[str]:
+    """Names that a reader, which goes by slugs, tells from ours and from each other."""
+    taken, names = set(COLUMNS), []
+    for name in header:
+        while (key := slug(name) or name) in taken:
+            name = f"input_{name}"
+        taken.add(key)
+        names.append(name)
+    return names
 
 
 class Results(list[Verdict]):

@@ -110,3 +110,13 @@ def test_outputs_appear_together_or_not_at_all(tmp_path):
         write(["Yes."], [Path("out.html"), *TABLES, Path("blocked/last.csv")])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["blocked", "out.csv"]
     assert Path("out.csv").read_text() == "earlier"
+
+
+def test_results_can_be_read_back_whatever_the_inputs_columns_are_called(analyze):
+    Path("a.jsonl").write_text(json.dumps(PAIRS[0] | {"_id": "7", "Name": "Kiel", "name?": "yes"}))
+    write_csv(Path("b.csv"), [PAIRS[1] | {"name": "Bergen", "#": "1", "%": "2"}])
+    analyze("a.jsonl", "b.csv", *ALL)
+    for path in TABLES:
+        first, second = read_table(path)
+        assert [first.text(name) for name in ("input_id", "name", "input_name")] == ["7", "Kiel", "yes"]
+        assert [second.text("name"), second.cells["#"], second.cells["%"]] == ["Bergen", "1", "2"]

@@ -12,6 +12,7 @@ from typing import Any, Protocol, TextIO
 
 from nonanswer.cells import as_text, guard
 from nonanswer.records import COLUMNS, PROBABILITY_COLUMNS
+from nonanswer.taxonomy import slug
 
 _OUR_TYPES = (
     dict.fromkeys(COLUMNS, str)
@@ -46,17 +47,21 @@ class Table:
         self.records = verdicts
         self.columns = {name: Column({kind}) for name, kind in first.items()}
         self.length = 0
+        # One source's `Party` and another's `party` are one column, as they are to a reader.
+        self._headings: dict[str, str] = {}
+        spellings: dict[str, str] = {}
         for verdict in verdicts:
             self.length += 1
             for name, value in verdict.to_row().items():
-                if name not in self.columns:
-                    self.columns[name] = Column()
-                self.columns[name].add(_plain(value))
+                if name not in self._headings:
+                    self._headings[name] = spellings.setdefault(slug(name) or name, name)
+                    self.columns.setdefault(self._headings[name], Column())
+                self.columns[self._headings[name]].add(_plain(value))
 
     def __iter__(self) -> Iterator[list[Any]]:
         """Each row's cells: None, text, a truth value, a number or a date."""
         for verdict in self.records:
-            row = verdict.to_row()
+            row = {self._headings[name]: value for name, value in verdict.to_row().items()}
             yield [_plain(row.get(name)) for name in self.columns]
 
 
