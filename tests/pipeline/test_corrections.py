@@ -134,3 +134,12 @@ def test_corrected_results_given_as_the_input_keep_their_corrections(results, an
     results[2]["corrected_evasion"] = "Deflection"
     analyze(write_csv(Path("results.csv"), results), "-o", "new.csv")
     assert [row["corrected_evasion"] for row in read_csv(Path("new.csv"))] == ["", "", "Deflection"]
+
+
+@pytest.mark.parametrize("columns", [(*COLUMNS, "Answer?"), ("question", "answer", "corrected_evasion")])
+def test_corrections_are_not_overwritten_whatever_was_done_to_their_columns(results, analyze, columns):
+    results[2]["corrected_evasion"] = "Deflection"
+    rows = [{name: row.get(name) for name in columns} for row in results]
+    before = write_csv(Path("results.csv"), rows).read_bytes()
+    run = analyze("a.csv", "-o", "results.csv")
+    assert (run.code, run.judged, Path("results.csv").read_bytes()) == (1, [], before)

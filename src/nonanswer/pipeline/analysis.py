@@ -15,7 +15,7 @@ from nonanswer.classifiers.loading import load
 from nonanswer.errors import NonanswerError
 from nonanswer.files import refuse_overwrite
 from nonanswer.pipeline.batches import Classify, OnWorker, classify_in_batches
-from nonanswer.pipeline.corrections import Corrections, CorrectionsFile, own_correction
+from nonanswer.pipeline.corrections import Corrections, own_correction, read_corrections
 from nonanswer.pipeline.executors import open_executor
 from nonanswer.pipeline.finding import Source, find_inputs
 from nonanswer.pipeline.journal import Journal
@@ -54,7 +54,7 @@ class Analysis:
 
     def __init__(self, settings: Settings, listener: Listener) -> None:
         self._settings, self._listener = settings, listener
-        self._corrections = [CorrectionsFile(path) for path in settings.corrections]
+        self._corrections = [read_corrections(path) for path in settings.corrections]
         self._journal: Journal | None = None
         self.exchanges: Spool[Exchange] = Spool()
         self.verdicts: Spool[Verdict] = Spool()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
@@ -11,11 +12,12 @@ from nonanswer.reading.columns import list_names
 from nonanswer.reading.labels import Labels, corrected_labels, is_result, predicted_labels
 from nonanswer.reading.pairs import exchange_in, header_of, numbered
 from nonanswer.reading.rows import Row
-from nonanswer.reading.tables import read_table
-from nonanswer.reading.workbooks import TooLargeError
+from nonanswer.reading.tables import EmptyTableError, read_table
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import by_slug
 from nonanswer.text import squeeze
+
+TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 
 Warn = Callable[[str], None]
 Key = tuple[str, str]
@@ -32,14 +34,14 @@ class Correction:
 
 
 class CorrectionsFile:
-    def __init__(self, path: str | Path) -> None:
-        self.name = str(path)
+    def __init__(self, name: str, rows: Iterable[Row]) -> None:
+        self.name = name
         self.corrections: list[Correction] = []
         self.sources: set[str] = set()
         self.unexplained: dict[Key, tuple[Labels, str]] = {}
         """Labels of a file without `model_labels`, where it cannot be known whether they were typed over."""
-        for row, identity in _identified(read_table(path), self.name):
-            where, source = f"{path}, {row.location}", row.text("source").strip()
+        for row, identity in _identified(rows, name):
+            where, source = f"{name}, {row.location}", row.text("source").strip()
             self.sources.add(source)
             labels = corrected_labels(row, where)
             if labels.clarity:
@@ -122,14 +124,34 @@ class Corrections:
 
     def refuse_loss(self, output: Path) -> None:
         """Stop if writing to `output` would replace a correction that this run does not have."""
-        if not (output.is_file() and is_results_table(output)):
-            return
-        for correction, keys in CorrectionsFile(output).match(self._exchanges):
+        for correction, keys in _held_by(output).match(self._exchanges):
             if len(keys) != 1 or self._labels.get(keys[0]) != correction.labels:
                 raise NonanswerError(
                     f"{correction.where}: holds a correction that this run would overwrite. "
                     f"Choose another name for the output, and add --corrections {output}"
                 )
+
+
+def read_corrections(path: str | Path) -> CorrectionsFile:
+    return CorrectionsFile(str(path), read_table(path))
+
+
+def _held_by(output: Path) -> CorrectionsFile:
+    """The corrections that would go if this file were replaced."""
+    try:
+        return CorrectionsFile(str(output), _correctable_rows(output) if output.is_file() else ())
+    except NonanswerError as error:
+        raise NonanswerError(
+            f"{error}\n{output} may hold corrections, so it stays. Mend it, or name another output."
+        ) from error
+
+
+def _correctable_rows(path: Path) -> Iterator[Row]:
+    if path.suffix.casefold() in TABLE_SUFFIXES:
+        with suppress(EmptyTableError):
+            header, rows = header_of(read_table(path))
+            if _can_correct(header) and not {"id", "question"}.isdisjoint(by_slug(header)):
+                yield from rows
 
 
 def own_correction(exchange: Exchange) -> Labels:
@@ -138,12 +160,7 @@ def own_correction(exchange: Exchange) -> Labels:
 
 
 def is_results_table(path: Path) -> bool:
-    try:
-        row = next(read_table(path))
-    except TooLargeError as error:
-        raise NonanswerError(f"{path}: too large to check for corrections. Move it, or delete it.") from error
-    except NonanswerError:
-        return False
+    row = next(read_table(path))
     return is_result(row) and _can_correct(row.cells)
 
 
@@ -154,6 +171,8 @@ def _can_correct(header: Iterable[str]) -> bool:
 def _identified(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, str]]:
     """Each row with its id: the one in the file or, failing that, the one that its text has."""
     header, rows = header_of(rows)
+    if not header:
+        return
     names = by_slug(header).keys()
     if not _can_correct(header):
         raise NonanswerError(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from nonanswer.errors import NonanswerError
-from nonanswer.pipeline.corrections import is_results_table
+from nonanswer.pipeline.corrections import TABLE_SUFFIXES, is_results_table
 from nonanswer.reading.sources import source_name
 from nonanswer.text import printable
 
@@ -62,7 +62,7 @@ def _is_our_output(path: Path) -> bool:
     try:
         if not path.is_file():
             return False
-        if path.suffix.casefold() in (".csv", ".jsonl", ".xlsx", ".parquet"):
+        if path.suffix.casefold() in TABLE_SUFFIXES:
             return is_results_table(path)
         with path.open("rb") as file:
             return _REPORT_MARK in file.read(2048)

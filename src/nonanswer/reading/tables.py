@@ -14,11 +14,15 @@ from nonanswer.reading.sources import local_files, source_name
 from nonanswer.reading.workbooks import read_workbook
 from nonanswer.taxonomy import slug
 
-__all__ = ["JSON_LINES", "Row", "read_table"]
+__all__ = ["JSON_LINES", "EmptyTableError", "Row", "read_table"]
 
 JSON_LINES = re.compile(r'(?:.*\n)?\{\s*"\w|\{')
 """Even under a stray first line, which is then reported as such."""
 _JSON_LIST_LIMIT = 50_000_000
+
+
+class EmptyTableError(NonanswerError):
+    """The file has no rows, with or without a header."""
 
 
 def read_table(path: str | Path, *, expect: Iterable[str] = (), name: str | None = None) -> Iterator[Row]:
@@ -35,7 +39,7 @@ def read_table(path: str | Path, *, expect: Iterable[str] = (), name: str | None
             for row in _read_file(file, headings, name):
                 yield row
     if row is None:
-        raise NonanswerError(f"{name}: the table is empty. It needs a header and at least one row.")
+        raise EmptyTableError(f"{name}: the table is empty. It needs a header and at least one row.")
 
 
 def _read_file(path: Path, headings: frozenset[str], name: str) -> Iterator[Row]:

@@ -15,17 +15,13 @@ from nonanswer.reading.rows import HEAD, Row, find_header, under_header
 UNPACKED_LIMIT = 50_000_000
 
 
-class TooLargeError(NonanswerError):
-    """The file may well be a sound table, but is not read."""
-
-
 def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator[Row]:
     """The rows of the sheet with the likeliest header, and of any other sheet with the same columns."""
     from openpyxl import load_workbook
 
     with ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > UNPACKED_LIMIT:
-            raise TooLargeError(f"{source}: over 50 MB once unpacked. Save it as CSV, which has no limit.")
+            raise NonanswerError(f"{source}: over 50 MB once unpacked. Save it as CSV, which has no limit.")
     with ExitStack() as stack:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
             file = stack.enter_context(path.open("rb"))
