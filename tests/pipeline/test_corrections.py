@@ -143,3 +143,11 @@ def test_corrections_are_not_overwritten_whatever_was_done_to_their_columns(resu
     before = write_csv(Path("results.csv"), rows).read_bytes()
     run = analyze("a.csv", "-o", "results.csv")
     assert (run.code, run.judged, Path("results.csv").read_bytes()) == (1, [], before)
+
+
+def test_the_last_correction_can_be_taken_back(results, analyze):
+    fixes = write_csv(Path("fixes.csv"), [results[2] | {"corrected_evasion": "Deflection"}])
+    assert "corrected by a person" in analyze("a.csv", "--corrections", fixes, "-o", "report.html").out
+    fixes.write_text("id,source,corrected_clarity,corrected_evasion\r\n", encoding="utf-8-sig")
+    run = analyze("a.csv", "--corrections", fixes, "-o", "report.html")
+    assert run.code == 0 and "corrected by a person" not in run.out

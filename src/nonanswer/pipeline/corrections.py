@@ -133,7 +133,10 @@ class Corrections:
 
 
 def read_corrections(path: str | Path) -> CorrectionsFile:
-    return CorrectionsFile(str(path), read_table(path))
+    try:
+        return CorrectionsFile(str(path), read_table(path))
+    except EmptyTableError:  # As the report saves it once the last correction is taken back.
+        return CorrectionsFile(str(path), ())
 
 
 def _held_by(output: Path) -> CorrectionsFile:
