@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -14,13 +15,18 @@ def _scratch(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def analyze(monkeypatch, capsys):
-    """Run `nonanswer analyze` in this process, with the keyword classifier for a model."""
+def analyze(command):
+    return partial(command, "analyze")
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Run `nonanswer` in this process, with the keyword classifier for a model."""
 
     def run(*arguments, model=None):
         model = model or Keywords()
         monkeypatch.setattr("nonanswer.pipeline.analysis.load", lambda *_, **__: model)
-        monkeypatch.setattr(sys, "argv", ["nonanswer", "analyze", *map(str, arguments)])
+        monkeypatch.setattr(sys, "argv", ["nonanswer", *map(str, arguments)])
         with pytest.raises(SystemExit) as stop:
             main()
         out, err = capsys.readouterr()

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from keywords import PAIRS, read_csv, write_csv
+from keywords import PAIRS, TRANSCRIPT, read_csv, write_csv
 from openpyxl import load_workbook
 
 from nonanswer.records import COLUMNS
@@ -151,3 +151,29 @@ def test_the_last_correction_can_be_taken_back(results, analyze):
     fixes.write_text("id,source,corrected_clarity,corrected_evasion\r\n", encoding="utf-8-sig")
     run = analyze("a.csv", "--corrections", fixes, "-o", "report.html")
     assert run.code == 0 and "corrected by a person" not in run.out
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "analyze a.csv -o checked.html",
+        "compare results.csv --by speaker -o checked.html",
+        "compare results.csv --by speaker -o checked.jsonl",
+        "parse a.txt -o checked.jsonl",
+    ],
+)
+def test_no_command_overwrites_a_correction(results, command, arguments):
+    Path("a.txt").write_text(TRANSCRIPT)
+    *_, output = arguments = arguments.split()
+    assert command(*arguments).code == command(*arguments).code == 0
+    fixes = write_csv(Path("fixes.csv"), [results[2] | {"corrected_clarity": "Clear Reply"}])
+    assert command("analyze", "a.csv", "--corrections", fixes, "-o", output).code == 0
+    before = Path(output).read_bytes()
+    run = command(*arguments)
+    assert (run.code, Path(output).read_bytes()) == (1, before) and "holds a correction" in run.err
+
+
+def test_a_report_is_rebuilt_from_an_input_that_has_its_corrections(results, analyze):
+    results[2]["corrected_evasion"] = "Deflection"
+    write_csv(Path("results.csv"), results)
+    assert [analyze("results.csv", "-o", "report.html").code for _ in range(2)] == [0, 0]

@@ -30,6 +30,7 @@ def compare(
 ) -> None:
     """Compare rates by speaker, asker, source, date or any column."""
     from nonanswer.files import refuse_overwrite
+    from nonanswer.pipeline.corrections import refuse_corrected
     from nonanswer.reading.results import read_results
     from nonanswer.reporting.outputs import check_outputs
     from nonanswer.reporting.scores.comparison import print_comparison, warnings
@@ -40,6 +41,7 @@ def compare(
 
     check_outputs(outputs or [], SUFFIXES)
     refuse_overwrite(outputs or [], map(Path, results))
+    refuse_corrected(outputs or [])
     found = comparison.compare(((file, read_results(file)) for file in results), by, event=event)
     write_comparison(found, outputs or [])
     if as_json:

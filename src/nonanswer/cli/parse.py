@@ -23,6 +23,7 @@ def parse(
 ) -> None:
     """Show a transcript's speakers, roles and exchanges, and what was skipped."""
     from nonanswer.files import refuse_overwrite
+    from nonanswer.pipeline.corrections import refuse_corrected
     from nonanswer.reading.transcripts import read_transcript
     from nonanswer.reporting.transcript import show_transcript, write_turns
 
@@ -30,6 +31,7 @@ def parse(
         refuse_overwrite([output], [source])
         if output.suffix.casefold() not in (".jsonl", ".ndjson"):
             raise NonanswerError(f"{output}: turns are written as JSON Lines. End the name with .jsonl.")
+        refuse_corrected([output])
     transcript = read_transcript(source, answerer or (), parse_aliases(alias))
     if output:
         write_turns(transcript.turns, output)

@@ -11,6 +11,7 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import list_names
 from nonanswer.reading.labels import Labels, corrected_labels, is_result, predicted_labels
 from nonanswer.reading.pairs import exchange_in, header_of, numbered
+from nonanswer.reading.reports import is_our_page, report_rows
 from nonanswer.reading.rows import Row
 from nonanswer.reading.tables import EmptyTableError, read_table
 from nonanswer.records import Exchange, Verdict
@@ -72,6 +73,7 @@ class Corrections:
 
     def __init__(self, files: list[CorrectionsFile], exchanges: Iterable[Exchange], warn: Warn) -> None:
         self._warn, self._exchanges = warn, exchanges
+        self._from_files = bool(files)
         self._unexplained = {key: value for file in files for key, value in file.unexplained.items()}
         self._labels: dict[Key, Labels] = {}
         for exchange in exchanges:
@@ -124,12 +126,17 @@ class Corrections:
 
     def refuse_loss(self, output: Path) -> None:
         """Stop if writing to `output` would replace a correction that this run does not have."""
+        is_page = output.suffix.casefold() == ".html"
+        if is_page and self._from_files:
+            return  # The file that a page saves is how its corrections are changed or taken back.
         for correction, keys in _held_by(output).match(self._exchanges):
             if len(keys) != 1 or self._labels.get(keys[0]) != correction.labels:
-                raise NonanswerError(
-                    f"{correction.where}: holds a correction that this run would overwrite. "
-                    f"Choose another name for the output, and add --corrections {output}"
+                mend = (
+                    "Press Save corrections in the page, and give that file with --corrections."
+                    if is_page
+                    else f"Choose another name for the output, and add --corrections {output}"
                 )
+                raise _overwriting(correction, mend)
 
 
 def read_corrections(path: str | Path) -> CorrectionsFile:
@@ -137,6 +144,17 @@ def read_corrections(path: str | Path) -> CorrectionsFile:
         return CorrectionsFile(str(path), read_table(path))
     except EmptyTableError:  # As the report saves it once the last correction is taken back.
         return CorrectionsFile(str(path), ())
+
+
+def refuse_corrected(outputs: Iterable[Path]) -> None:
+    """For a command that writes no corrections: stop if one of its outputs holds any."""
+    for output in outputs:
+        if corrections := _held_by(output).corrections:
+            raise _overwriting(corrections[0], "Choose another name for the output.")
+
+
+def _overwriting(correction: Correction, mend: str) -> NonanswerError:
+    return NonanswerError(f"{correction.where}: holds a correction that this run would overwrite. {mend}")
 
 
 def _held_by(output: Path) -> CorrectionsFile:
@@ -155,6 +173,8 @@ def _correctable_rows(path: Path) -> Iterator[Row]:
             header, rows = header_of(read_table(path))
             if _can_correct(header) and not {"id", "question"}.isdisjoint(by_slug(header)):
                 yield from rows
+    elif is_our_page(path):
+        yield from report_rows(path)
 
 
 def own_correction(exchange: Exchange) -> Labels:

@@ -8,12 +8,11 @@ from pathlib import Path
 
 from nonanswer.errors import NonanswerError
 from nonanswer.pipeline.corrections import TABLE_SUFFIXES, is_results_table
+from nonanswer.reading.reports import is_our_page
 from nonanswer.reading.sources import source_name
 from nonanswer.text import printable
 
 Source = str | Path
-
-_REPORT_MARK = b'<meta name="generator" content="nonanswer'
 
 
 def find_inputs(
@@ -64,8 +63,7 @@ def _is_our_output(path: Path) -> bool:
             return False
         if path.suffix.casefold() in TABLE_SUFFIXES:
             return is_results_table(path)
-        with path.open("rb") as file:
-            return _REPORT_MARK in file.read(2048)
+        return is_our_page(path)
     except (NonanswerError, OSError):
         return False  # It is reported when its turn comes to be read.
 
