@@ -193,6 +193,34 @@ def test_a_rebuilt_page_keeps_edits_unless_it_has_a_newer_correction(visit, tmp_
     )
 
 
+def test_an_edit_that_was_built_into_the_page_does_not_come_back(visit, tmp_path):
+    page = visit(VERDICTS[:1])
+
+    def rebuild(label):
+        write_page([replace(VERDICTS[0], corrected_evasion=label)], tmp_path / "report.html", MEASUREMENTS)
+        page.reload()
+
+    relabel(page, 1, "General")
+    rebuild("General")
+    relabel(page, 1, "")
+    rebuild(None)
+    expect(page.locator(".label")).to_have_text("Clear Reply · Explicit")
+    rebuild("General")
+    assert [row["corrected_evasion"] for row in saved(page)] == ["General"]
+
+
+def test_a_tab_left_open_on_the_old_page_loses_no_edit(visit, tmp_path):
+    old = visit(VERDICTS[:1])
+    relabel(old, 1, "General")
+    write_page([replace(VERDICTS[0], corrected_evasion="General")], tmp_path / "report.html", MEASUREMENTS)
+    new = old.context.new_page()
+    new.goto(old.url)
+    relabel(new, 1, "Dodging")
+    assert [row["corrected_evasion"] for row in saved(old)] == ["General"]
+    new.reload()
+    assert [row["corrected_evasion"] for row in saved(new)] == ["Dodging"]
+
+
 def test_relabelling_works_where_the_browser_stores_nothing(visit):
     page = visit(script="Object.defineProperty(window, 'localStorage', { get() { throw new Error() } })")
     relabel(page, 1, "General")

@@ -32,26 +32,35 @@ const labelOf = (row) => data.labels[row.label] && data.labels[row.correction ||
 const isChanged = (row) => row.correction !== row.built;
 
 // An edit follows its row into a rebuilt page, unless that page was built with another correction.
-const storageKey = (row) => JSON.stringify(["nonanswer", row.cells.source, row.cells.id, row.built]);
+// A row has one entry: the label chosen last, and the correction that its page was built with.
+const storageKey = (row) => JSON.stringify(["nonanswer", row.cells.source, row.cells.id]);
 let canStore = true;
 
-function recall(row) {
+function withStorage(action) {
   try {
-    const stored = localStorage.getItem(storageKey(row));
-    row.correction = stored === "" || Object.hasOwn(data.labels, stored) ? stored : row.built;
+    return action();
   } catch {
     canStore = false;
   }
 }
 
+const stored = (row) => withStorage(() => JSON.parse(localStorage.getItem(storageKey(row))));
+
+function recall(row) {
+  const edit = stored(row);
+  if (edit?.built === row.built && (edit.label === "" || Object.hasOwn(data.labels, edit.label))) {
+    row.correction = edit.label;
+  }
+}
+
 function correct(row, label) {
   row.correction = label;
-  try {
-    if (isChanged(row)) localStorage.setItem(storageKey(row), label);
-    else localStorage.removeItem(storageKey(row));
-  } catch {
-    canStore = false;
-  }
+  withStorage(() => localStorage.setItem(storageKey(row), JSON.stringify({ built: row.built, label })));
+}
+
+// An edit that this page was built with is done. Any other stays: it may be unsaved work in a newer page.
+for (const row of labelled) {
+  if (stored(row)?.label === row.built) withStorage(() => localStorage.removeItem(storageKey(row)));
 }
 
 function correctionsCsv() {
