@@ -89,7 +89,7 @@ def test_the_reports_file_does_not_pass_off_the_models_evasion_label(table):
 def test_results_of_labelled_rows_are_both_gold_and_predictions(table, column):
     rows = results(**{column: "General"})
     rows[0]["corrected_evasion"] = "Implicit"
-    rows[1] |= {"status": "failed", "clarity": "", "evasion": ""}
+    rows[1] |= {"status": "failed", "clarity": "", "evasion": "", "model_labels": "unlabelled"}
     assert [row.evasion for row in read_labels(table(rows))] == ["Implicit", "General", "General"]
     predictions = read_predictions(table(rows))
     assert [row.evasion for row in predictions] == ["Explicit", None, "Dodging"]
@@ -110,3 +110,11 @@ def test_scores_and_rates_find_the_same_events(table, columns):
         for name in "abc"
     ]
     assert len({row.group for row in read_labelled(table(rows))}) == rates(rows).events == 3
+
+
+def test_a_label_typed_over_the_models_is_not_its_prediction(table):
+    rows = results()
+    rows[0] |= {"clarity": "Ambivalent", "evasion": "General"}
+    rows[1] |= {"status": "failed", "model_labels": "unlabelled"}
+    expected = [("Clear Reply", "Explicit"), (None, None), ("Ambivalent", "Dodging")]
+    assert labels(read_predictions(table(rows))) == expected

@@ -35,7 +35,12 @@ def is_result(row: Row) -> bool:
 
 
 def predicted_labels(row: Row, where: str) -> Labels:
-    """The labels in the first set of columns that the row has. Gold columns beside them fill no gaps."""
+    """The model's labels, whatever was typed over them, or else those of the row's first set of columns.
+
+    Gold columns beside them fill no gaps.
+    """
+    if (models := _model_labels(row)) is not None:
+        return models
     for clarity, evasion, either in _PREDICTED:
         if any(row.has(name) for name in (clarity, evasion, either) if name):
             given = _completed(_label(row, [clarity], CLARITY, where), _label(row, [evasion], EVASION, where))
@@ -76,13 +81,19 @@ def annotator_columns(header: Iterable[str]) -> list[str]:
     return [match[0] for match in sorted(matches, key=lambda match: int(match[1]))]
 
 
+def _model_labels(row: Row) -> Labels | None:
+    """What the model said, if the row has the copy of it. With no label, that reads `unlabelled`."""
+    if not (written := row.text("model_labels").strip()):
+        return None
+    clarity, _, evasion = written.partition(">")
+    return Labels(find_label(clarity), find_label(evasion))
+
+
 def _typed_over(row: Row, where: str) -> tuple[str | None, str | None]:
-    written = row.text("model_labels").strip()
-    if not written:
+    if (models := _model_labels(row)) is None:
         return None, None
-    models = {find_label(label) for label in written.split(">")}
     clarity, evasion = _label(row, ["clarity"], CLARITY, where), _label(row, ["evasion"], EVASION, where)
-    return None if clarity in models else clarity, None if evasion in models else evasion
+    return None if clarity == models.clarity else clarity, None if evasion == models.evasion else evasion
 
 
 def _given_labels(row: Row, where: str) -> Labels:
