@@ -1,5 +1,6 @@
 import json
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -107,3 +108,17 @@ def test_the_paired_test_finds_a_better_system_and_not_an_equal_one():
 def test_three_interviews_cannot_make_a_difference_significant():
     test = paired_test(rows(GOLD), rows(noisy(GOLD, 0, 1)), rows(GOLD, 80))["clarity"]["f1"]
     assert test.p_value == pytest.approx(2 / 2**3, abs=0.03)
+
+
+@pytest.mark.parametrize("elsewhere", [None, "Clear Reply"])
+def test_interviews_without_a_gold_label_are_not_drawn(elsewhere):
+    checked = rows(["Explicit"] * 7 + ["General"] * 3, 10)
+    gold = checked + [replace(row, clarity=elsewhere) for row in rows([None] * 120, 10)[10:]]
+    predicted, other = rows(["Explicit"] * 120), rows(["General"] * 120)
+    scores = evaluate(predicted, gold, resamples=200)
+    assert scores.interviews == (12 if elsewhere else 1)
+    assert scores.evasion.intervals == evaluate(predicted[:10], checked, resamples=200).evasion.intervals
+    assert width(scores.evasion.intervals["acc_match"]) > 0.4
+    whole = paired_test(predicted, other, gold, resamples=200)["evasion"]["acc_match"]
+    alone = paired_test(predicted[:10], other[:10], checked, resamples=200)["evasion"]["acc_match"]
+    assert (whole.interval, whole.p_value) == (alone.interval, alone.p_value)

@@ -72,8 +72,12 @@ class Evaluation:
     predictions: int
     """More than the gold's rows only where the gold is a file of corrections."""
     interviews: int
+    """Those with a gold label."""
     resampled: str
-    """What the intervals resample: `interviews`, and `replies` or `rows` where interviews are few."""
+    """What the intervals resample: `interviews`, and `replies` or `rows` where interviews are few.
+
+    Where fewer rows have an evasion label than a clarity label, that level's signature has its own unit.
+    """
     clarity: ClarityScores | None
     """None where either side has no labels of this level."""
     evasion: EvasionScores | None
@@ -88,14 +92,14 @@ def evaluate(
 ) -> Evaluation:
     """Score the predictions, which are first lined up with the gold rows or refused."""
     clarity, evasion = levels(predicted, gold)
-    resampler = Resampler(gold, seed, resamples)
+    resamplers = [level.resampler(gold, seed, resamples) for level in (clarity, evasion) if level]
     return Evaluation(
         rows=len(gold),
         predictions=len(predicted),
-        interviews=resampler.interviews,
-        resampled=resampler.unit,
-        clarity=_clarity_scores(clarity, resampler) if clarity else None,
-        evasion=_evasion_scores(evasion, resampler) if evasion else None,
+        interviews=resamplers[0].interviews,
+        resampled=resamplers[0].unit,
+        clarity=_clarity_scores(clarity, resamplers[0]) if clarity else None,
+        evasion=_evasion_scores(evasion, resamplers[-1]) if evasion else None,
         agreement=agreement([row.annotators for row in gold]),
     )
 

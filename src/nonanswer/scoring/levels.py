@@ -44,6 +44,10 @@ class Level:
     counts: Array
     """Of the shape (rows, 1 + annotators, labels + 1, 4): against all annotators at once, then each."""
 
+    def resampler(self, gold: Sequence[Labelled], seed: int, resamples: int) -> Resampler:
+        """An interview with no gold label of this level is no evidence, so it is not drawn."""
+        return Resampler(gold, seed, resamples, [index for index, votes in enumerate(self.votes) if votes])
+
     def signature(self, resampler: Resampler) -> str:
         """The settings on which a score and its interval depend. `gold` is a digest of the gold labels."""
         settings = {

@@ -7,7 +7,7 @@ from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
 from nonanswer.scoring.alignment import name_of
 from nonanswer.scoring.levels import levels
-from nonanswer.scoring.resampling import RESAMPLES, SEED, Interval, Resampler, interval
+from nonanswer.scoring.resampling import RESAMPLES, SEED, Interval, interval
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +33,11 @@ def paired_test(
 ) -> dict[str, dict[str, Difference]]:
     """The differences by level and then by score, for the levels that all three sides have."""
     pairs = zip(levels(predicted, gold), levels(other, gold), strict=True)
-    resampler = Resampler(gold, seed, resamples)
     differences: dict[str, dict[str, Difference]] = {}
     for ours, theirs in pairs:
         if ours is None or theirs is None:
             continue
+        resampler = ours.resampler(gold, seed, resamples)
         # One seed draws the same interviews for both sides.
         drawn, drawn_other = resampler.bootstrap(ours.counts), resampler.bootstrap(theirs.counts)
         for name, metric in ours.metrics.items():

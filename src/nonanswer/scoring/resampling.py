@@ -24,8 +24,13 @@ class Resampler:
     Within one interview there are only replies to draw.
     """
 
-    def __init__(self, gold: Sequence[Labelled], seed: int, resamples: int) -> None:
+    def __init__(
+        self, gold: Sequence[Labelled], seed: int, resamples: int, scored: Sequence[int] | None = None
+    ) -> None:
+        """`scored` has the indices of the rows with a gold label, where not all have one."""
         self.seed, self.resamples = seed, resamples
+        self._scored = list(range(len(gold)) if scored is None else scored)
+        gold = [gold[index] for index in self._scored]
         interviews = _numbered([row.group for row in gold])
         replies = _numbered([(row.group, row.exchange.answer or index) for index, row in enumerate(gold)])
         self.interviews = int(interviews.max()) + 1
@@ -40,7 +45,7 @@ class Resampler:
         """The total of the rows' counts in each resample, with the shape (units, resamples, ...)."""
         totals = []
         for members in self._units.values():
-            sums = _sum_by(members, counts)
+            sums = _sum_by(members, counts[self._scored])
             random, size = np.random.default_rng(self.seed), len(sums)
             weights = (random.multinomial(size, np.full(size, 1 / size), rows) for rows in self._blocks(size))
             totals.append(np.concatenate([np.tensordot(block, sums, 1) for block in weights]))
@@ -48,7 +53,7 @@ class Resampler:
 
     def p_value(self, metric: Callable[[Array], Array], first: Array, second: Array) -> float:
         """How often the scores differ by as much when the two sides swap interviews at random."""
-        change = _sum_by(next(iter(self._units.values())), second - first)
+        change = _sum_by(next(iter(self._units.values())), (second - first)[self._scored])
         random, size = np.random.default_rng(self.seed), len(change)
         swaps = (random.integers(2, size=(rows, size)) for rows in self._blocks(size))
         moved = np.concatenate([np.tensordot(block, change, 1) for block in swaps])

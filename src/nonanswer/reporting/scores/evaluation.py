@@ -60,8 +60,8 @@ def _introduction(evaluation: Evaluation) -> str:
     rows = count(evaluation.rows, "row")
     *_, unit = evaluation.resampled.split("+")
     if evaluation.interviews == 1:
-        return f"{rows}. The gold does not name several interviews, so the 95% intervals resample {unit}."
-    start = f"{rows} from {evaluation.interviews:,} interviews. The 95% intervals resample interviews"
+        return f"{rows}. The gold labels name no second interview, so the 95% intervals resample {unit}."
+    start = f"{rows}, labelled in {evaluation.interviews:,} interviews. The 95% intervals resample interviews"
     few = f" and, as these are few, also {unit}; they may still be too narrow."
     return start + (few if evaluation.interviews < FEW_INTERVIEWS else ".")
 
