@@ -36,10 +36,16 @@ def aligned(tmp_path, monkeypatch):
             "id,source,evasion;1,in/a,General;1,in/b,Explicit;2,in/b,Dodging",
             "id,source,corrected_clarity;1,b,Ambivalent;2,b,Ambivalent",
         ),
+        ("id,evasion;1,Explicit;2,Dodging;3,General", "id,corrected_evasion;1,General;2,General"),
+        (
+            "id,evasion;1,Explicit;2,Dodging;3,General",
+            "id,evasion,model_labels;1,General,Clear Reply > Explicit;2,General,Ambivalent > Dodging",
+        ),
     ],
     ids=[
         *("position", "id", "the gold's own ids", "unrelated ids", "an id in two sources", "renamed sources"),
         *("an id with two texts", "white space", "corrections of some rows"),
+        *("some evasion labels corrected", "some labels typed over"),
     ],
 )
 def test_rows_find_their_partners(aligned, predicted, gold):

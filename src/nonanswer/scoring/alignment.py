@@ -15,6 +15,7 @@ Rows = Sequence[Labelled]
 
 # A table's own ids are the `input_id` of its results.
 _ID_COLUMNS = ("id", "input_id")
+_CORRECTABLE = {"corrected_clarity", "corrected_evasion", "model_labels"}
 _MEND = "Give one prediction for each gold row, in the same order or with the same ids."
 
 
@@ -71,7 +72,7 @@ def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> l
             raise NonanswerError(f"{place_of(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
         ordered.append(waiting.pop(key))
     # A file of corrections holds only the rows that somebody checked.
-    if waiting and not all(_column(gold, "corrected_clarity")):
+    if waiting and _CORRECTABLE.isdisjoint(map(slug, gold[0].exchange.extra)):
         key, guess = next(iter(waiting.items()))
         cause = "is used more often than" if key[0] in theirs else "is not"
         raise NonanswerError(f"{place_of(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")
