@@ -88,7 +88,7 @@ def test_a_correction_whose_reply_has_changed_is_reported(results, rerun):
     write_csv(Path("a.csv"), [*PAIRS[:2], PAIRS[2] | {"answer": "Yes."}])
     run = rerun(results)
     assert run.corrected == [NONE] * 3
-    assert "fixes.csv, row 4" in run.err and "'Will fares rise?' matches no row" in run.err
+    assert "fixes.csv, row 4" in run.err and f"{results[2]['id']} matches no row" in run.err
 
 
 def test_several_files_add_up_and_the_later_wins(results, analyze):

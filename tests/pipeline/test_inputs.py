@@ -100,7 +100,7 @@ def test_one_bad_file_is_reported_and_the_rest_go_on(analyze):
         "incomplete",
     ):
         assert words in run.err
-    assert "b.csv, row 102" in Path("out.html").read_text()
+    assert "b.csv: could not be read" in Path("out.html").read_text()
 
 
 def test_folders_and_patterns_give_each_file_once_under_a_name_of_its_own(analyze):

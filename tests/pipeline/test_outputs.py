@@ -120,3 +120,14 @@ def test_results_can_be_read_back_whatever_the_inputs_columns_are_called(analyze
         first, second = read_table(path)
         assert [first.text(name) for name in ("input_id", "name", "input_name")] == ["7", "Kiel", "yes"]
         assert [second.text("name"), second.cells["#"], second.cells["%"]] == ["Bergen", "1", "2"]
+
+
+@pytest.mark.parametrize("column", ["source", "interview", "date"])
+def test_a_report_has_no_words_but_those_of_its_exchanges(analyze, column):
+    write_csv(Path("a.csv"), [pair | {column: f"Hush {n}"} for n, pair in enumerate(PAIRS)])
+    write_csv(Path("b.csv"), [{"question": "Why?", "Hush notes": "None."}])
+    write_csv(Path("fixes.csv"), [{"question": "Hush?", "answer": "Hush.", "corrected_evasion": "General"}])
+    analyze("a.csv", "b.csv", "--corrections", "fixes.csv", "-o", "out.html")
+    page = Path("out.html").read_text(encoding="utf-8")
+    assert "matches no row" in page and "b.csv: could not be read" in page
+    assert "Hush" not in page

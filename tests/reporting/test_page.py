@@ -46,10 +46,10 @@ def test_two_short_replies_that_happen_to_match_stay_apart(html):
 
 
 def test_each_event_of_a_table_has_a_strip(html):
-    rows = [verdict("Will you?", f"In {day}.", "Explicit", extra={"date": day}) for day in ("May", "June")]
+    rows = [verdict("Will you?", "No.", "Explicit", location=f"row {n}", extra={"date": n}) for n in (2, 3)]
     page = html(rows)
     assert page.count('class="strip"') == 2
-    assert "<h3>harbour.txt June</h3>" in page
+    assert "<h3>harbour.txt, from row 3</h3>" in page
 
 
 def test_no_local_folder_is_in_the_page(html):

@@ -62,6 +62,8 @@ class Analysis:
         self.warnings: list[str] = []
         self.failures: list[str] = []
         """What was not handled: each input that could not be read, and the rows that the model failed on."""
+        self.notices: list[str] = []
+        """The warnings and failures as they may be published: with nothing from a file that was not read."""
 
     def __enter__(self) -> Self:
         return self
@@ -84,12 +86,13 @@ class Analysis:
         paths = [*(source for source, _ in inputs), *self._settings.corrections]
         refuse_overwrite(self._settings.outputs, [Path(path).expanduser() for path in paths])
         for number, (source, name) in enumerate(inputs, 1):
+            unread = f"{name}: could not be read, so none of its questions are here."
             try:
                 added = self.add(self._settings.reader.read(source, name, self.warn))
             except NonanswerError as error:
-                self._fail(str(error))
+                self._fail(str(error), unread)
             except OSError as error:
-                self._fail(f"{name}: {error.strerror or error}.")
+                self._fail(f"{name}: {error.strerror or error}.", unread)
             else:
                 if len(inputs) > 1:
                     self._listener.say(f"Read {number} of {len(inputs)}: {name} ({count(added, 'question')})")
@@ -109,10 +112,12 @@ class Analysis:
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
+        self.notices.append(message)
         self._listener.warn(message)
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, message: str, notice: str = "") -> None:
         self.failures.append(message)
+        self.notices.append(notice or message)
         self._listener.fail(message)
 
     def _protect(self, corrections: Corrections) -> None:

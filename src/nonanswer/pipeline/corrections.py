@@ -16,7 +16,6 @@ from nonanswer.reading.rows import Row
 from nonanswer.reading.tables import EmptyTableError, read_table
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import by_slug
-from nonanswer.text import squeeze
 
 TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 
@@ -31,7 +30,6 @@ class Correction:
     source: str
     labels: Labels
     where: str
-    question: str
 
 
 class CorrectionsFile:
@@ -46,9 +44,7 @@ class CorrectionsFile:
             self.sources.add(source)
             labels = corrected_labels(row, where)
             if labels.clarity:
-                self.corrections.append(
-                    Correction(identity, source, labels, where, row.text("question")[:60])
-                )
+                self.corrections.append(Correction(identity, source, labels, where))
             elif not row.has("model_labels") and (row.has("clarity") or row.has("evasion")):
                 self.unexplained[source, identity] = predicted_labels(row, where), where
 
@@ -86,9 +82,7 @@ class Corrections:
                 self._add(correction, keys)
 
     def _add(self, correction: Correction, keys: list[Key]) -> None:
-        row = " ".join(
-            filter(None, [correction.id, correction.question and repr(squeeze(correction.question))])
-        )
+        row = correction.id  # Not its words: warnings go into the report, and this row may not belong there.
         if not keys:
             self._warn(f"{correction.where}: the correction of {row} matches no row, so it was not used.")
         elif len(keys) > 1:

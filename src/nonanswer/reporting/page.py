@@ -2,7 +2,7 @@
 
 import base64
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -78,15 +78,13 @@ def write_page(
     names = short_names(verdict.exchange.source for verdict in verdicts)
     turns = _turns(verdicts, names)
     answerers: dict[str, list[Verdict]] = defaultdict(list)
-    events = defaultdict(list)
     for turn in turns:
         answerers[wording.answerer(turn.exchange)] += [row.verdict for row in turn.rows]
-        events[turn.source, event_of(turn.rows[0].verdict.to_row())].append(turn)
     style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
     page = _environment(names).get_template("report.html")
     html = page.render(
         turns=turns,
-        events=events,
+        events=_events(turns),
         sources=list(names.values()),
         answerers={speaker: rates(theirs) for speaker, theirs in answerers.items()},
         total=len(verdicts),
@@ -121,6 +119,18 @@ def _turns(verdicts: Iterable[Verdict], names: Mapping[str, str]) -> list[_Turn]
         rows = [_Row(number, verdict, quotes.find(reply, verdict.evidence)) for number, verdict in numbered]
         turns.append(_Turn(exchange, names[exchange.source], reply, rows))
     return turns
+
+
+def _events(turns: Iterable[_Turn]) -> list[tuple[str, list[_Turn]]]:
+    """Each event's turns, under the place where it starts: the user's own name for it is private."""
+    events = defaultdict(list)
+    for turn in turns:
+        events[turn.source, event_of(turn.rows[0].verdict.to_row())].append(turn)
+    in_source = Counter(source for source, _ in events)
+    return [
+        (source if in_source[source] == 1 else f"{source}, from {theirs[0].exchange.location}", theirs)
+        for (source, _), theirs in events.items()
+    ]
 
 
 def _script_data(turns: Iterable[_Turn], path: Path) -> dict[str, Any]:
