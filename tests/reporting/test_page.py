@@ -73,3 +73,9 @@ def test_slashes_that_are_not_paths_stay():
     assert without_folders(message, {}) == message
     assert without_folders("/a/b.txt and '/c d/e.txt' differ", {}) == "b.txt and 'e.txt' differ"
     assert without_folders("/a/b.txt, 3/4 of it", {}) == "b.txt, 3/4 of it"
+
+
+def test_one_name_in_two_spellings_has_one_rate(html):
+    page = html([verdict("Why?", "So.", "General", speaker=name) for name in ("Ann", "ANN.")])
+    assert "2 questions labelled" in page
+    assert 'data-speaker="ANN."' not in page

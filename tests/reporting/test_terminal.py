@@ -70,3 +70,10 @@ def test_an_ascii_terminal_gets_no_invented_question_mark(monkeypatch):
         "  => Clear Reply / Explicit (>99% confidence)",
         "     The reply states what was asked for.",
     ]
+
+
+def test_one_name_in_two_spellings_has_one_rate(capsys):
+    show_results(
+        [verdict("Why?", "So.", "General", speaker=name) for name in ("Ann", "ANN.")], [], rows=False
+    )
+    assert capsys.readouterr().out.startswith("Ann: 2 questions")

@@ -20,6 +20,7 @@ from nonanswer.files import whole_file
 from nonanswer.records import Exchange, Measurement, Verdict, event_of
 from nonanswer.reporting import quotes, wording
 from nonanswer.reporting.private_paths import short_names, without_folders
+from nonanswer.scoring.grouping import Spellings
 from nonanswer.scoring.rates import METHODS, rates
 from nonanswer.text import count
 
@@ -48,6 +49,8 @@ class _Turn:
 
     exchange: Exchange
     source: str
+    answerer: str
+    """The name under which the turn counts in the rates."""
     reply: str
     rows: list[_Row]
 
@@ -79,7 +82,7 @@ def write_page(
     turns = _turns(verdicts, names)
     answerers: dict[str, list[Verdict]] = defaultdict(list)
     for turn in turns:
-        answerers[wording.answerer(turn.exchange)] += [row.verdict for row in turn.rows]
+        answerers[turn.answerer] += [row.verdict for row in turn.rows]
     style, script = _asset("report.css"), "\n".join(map(_asset, _SCRIPTS))
     page = _environment(names).get_template("report.html")
     html = page.render(
@@ -111,13 +114,14 @@ def check_size(rows: int, path: Path) -> None:
 
 
 def _turns(verdicts: Iterable[Verdict], names: Mapping[str, str]) -> list[_Turn]:
-    turns = []
+    turns, spellings = [], Spellings()
     for _, group in groupby(enumerate(verdicts, 1), lambda pair: wording.turn_of(pair[1].exchange)):
         numbered = list(group)
         exchange = numbered[0][1].exchange
         reply = quotes.shown(exchange.answer)
         rows = [_Row(number, verdict, quotes.find(reply, verdict.evidence)) for number, verdict in numbered]
-        turns.append(_Turn(exchange, names[exchange.source], reply, rows))
+        answerer = spellings.first(wording.answerer(exchange))
+        turns.append(_Turn(exchange, names[exchange.source], answerer, reply, rows))
     return turns
 
 

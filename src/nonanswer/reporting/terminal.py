@@ -8,6 +8,7 @@ from rich.text import Text
 
 from nonanswer.records import Exchange, Measurement, Verdict
 from nonanswer.reporting import quotes, wording
+from nonanswer.scoring.grouping import Spellings
 from nonanswer.scoring.rates import METHODS, Rates, Tally
 from nonanswer.text import count
 
@@ -46,10 +47,11 @@ def show_results(verdicts: Iterable[Verdict], measurements: Sequence[Measurement
     """Print each verdict as it arrives, if `rows`, and then the rates of each answerer."""
     screen = Screen()
     tallies: dict[str, Tally] = defaultdict(Tally)
+    spellings = Spellings()
     turn, evidence = None, ""
     for verdict in verdicts:
         exchange = verdict.exchange
-        tallies[wording.answerer(exchange)].add(verdict)
+        tallies[spellings.first(wording.answerer(exchange))].add(verdict)
         if not rows:
             continue
         if turn != wording.turn_of(exchange):

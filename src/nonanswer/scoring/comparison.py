@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.metadata import version
-from unicodedata import normalize
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import cell, event_of
-from nonanswer.scoring.grouping import DATE_PARTS, find_column, group_of, missing_column
+from nonanswer.scoring.grouping import DATE_PARTS, Spellings, find_column, group_of, missing_column
 from nonanswer.scoring.rates import Rates, Row, Tally
 from nonanswer.scoring.repeats import LABEL_COLUMNS, Cells, Repeats
 from nonanswer.taxonomy import slug
@@ -43,13 +42,11 @@ def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str
     """
     repeats = Repeats((*_IDENTITY, "model") if slug(by) == "model" else _IDENTITY)
     tallies: dict[str, Tally] = {}
-    spellings: dict[str, str] = {}
+    spellings = Spellings()
     models: Counter[str] = Counter()
     namesake = None
     for row in repeats.distinct(row for file, rows in results for row in _grouped(rows, by, event, file)):
-        group = spellings.setdefault(
-            row["group"] if slug(by) == "source" else _folded(row["group"]), row["group"]
-        )
+        group = row["group"] if slug(by) == "source" else spellings.first(row["group"])
         tallies.setdefault(group or NOT_GIVEN, Tally()).add(row, event=row["event"])
         namesake = namesake or row["namesake"] or None
         if row["model"] and row["clarity"]:
@@ -87,11 +84,6 @@ def _grouped(rows: Iterable[Row], by: str, event: str | None, file: str) -> Iter
     for name in (by, event):
         if name and name not in found:
             raise missing_column(name, row, file)
-
-
-def _folded(name: str) -> str:
-    """The same for `INÉS OKORO.` and `Inés Okoro`."""
-    return normalize("NFKC", name).casefold().rstrip(".:") or name
 
 
 def _ordered(groups: Mapping[str, Rates]) -> dict[str, Rates]:

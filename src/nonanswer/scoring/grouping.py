@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from difflib import get_close_matches
 from functools import lru_cache
+from unicodedata import normalize
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import COLUMNS, cell
@@ -17,6 +18,17 @@ DATE_PARTS = {"date": "%Y-%m-%d", "month": "%Y-%m", "year": "%Y"}
 _ISO_DATE = re.compile(r"(?<!\d)((?:1[6-9]|20)\d\d)([-_./]?)(\d\d)\2(\d\d)(?!\d)")
 # 01/02/2024 is left alone: it is January in one country and February in another.
 _WRITTEN_DATES = ("%Y %m %d", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
+
+
+class Spellings:
+    """Makes one group of `INÉS OKORO.` and `Inés Okoro`."""
+
+    def __init__(self) -> None:
+        self._first: dict[str, str] = {}
+
+    def first(self, name: str) -> str:
+        """The name as it was spelt when first seen."""
+        return self._first.setdefault(normalize("NFKC", name).casefold().rstrip(".:") or name, name)
 
 
 def find_column(row: Row, name: str) -> str | None:
