@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -67,6 +68,14 @@ def test_a_corrected_copy_wins_in_either_order(tmp_path, order):
     corrected.write_bytes(corrected.read_bytes().replace(b"General", b"explicit", 1))
     found = compare([(path.name, read_results(path)) for path in (plain, corrected)[::order]], "speaker")
     assert (counts(found), found.groups["Ines"].corrected) == ([("Ines", 2, 2)], 1)
+
+
+def test_of_two_corrections_the_later_wins():
+    [row] = verdicts("Ines", 0, 1)
+    older, newer = ([replace(row, corrected_clarity=label)] for label in ("Clear Non-Reply", "Clear Reply"))
+    found = compared("speaker", older, newer, newer, [row])
+    assert counts(found) == [("Ines", 1, 1)]
+    assert "1 correction replaced by a later, different one." in warnings(found)
 
 
 def test_dates_come_from_a_column_or_the_files_name_and_are_in_order():

@@ -28,6 +28,8 @@ class Comparison:
     """How many classified rows each model labelled."""
     repeats: int
     """The rows that were given more than once, and counted once."""
+    overruled: int
+    """The corrections that gave way to a later, different one of the same row."""
     copies: list[list[str]]
     """Sources with different names and the same exchanges. Each is counted."""
     namesake: str | None
@@ -60,7 +62,14 @@ def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str
         raise NonanswerError(f"The column {by!r} is empty in every row. Fill it in, or compare by another.")
     signature = f"by:{by}|event:{event or 'auto'}|interval:wilson-jackknife-95|version:{version('nonanswer')}"
     return Comparison(
-        by, groups, dict(models.most_common()), repeats.dropped, repeats.copies(), namesake, signature
+        by,
+        groups,
+        dict(models.most_common()),
+        repeats.dropped,
+        repeats.overruled,
+        repeats.copies(),
+        namesake,
+        signature,
     )
 
 

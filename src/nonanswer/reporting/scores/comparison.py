@@ -53,6 +53,8 @@ def warnings(comparison: Comparison) -> list[str]:
         found.append(f"Mixed models: {models}. A difference in rates may come from the models.")
     if comparison.repeats:
         found.append(f"{count(comparison.repeats, 'repeated row')} counted once.")
+    if comparison.overruled:
+        found.append(f"{count(comparison.overruled, 'correction')} replaced by a later, different one.")
     if comparison.namesake:
         found.append(
             f"The input's own {comparison.by} column is called {comparison.namesake} in the results."
