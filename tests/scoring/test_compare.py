@@ -50,6 +50,18 @@ def test_rows_given_twice_count_once(path):
     assert (counts(found), found.repeats) == ([("a.txt", 1, 3)], 3)
 
 
+def test_two_files_of_one_name_are_two_sources_and_two_events():
+    ines = verdicts("Ines", 1, 4, "t.csv")
+    tam = verdicts("Tam", 3, 3, "t.csv") + ines[-1:]
+    assert counts(compared("source", ines, tam, tam)) == [("t.csv (file 1)", 1, 4), ("t.csv (file 2)", 3, 4)]
+    assert compared("model", ines, tam).groups["tiny"].events == 2
+
+
+def test_checked_parts_of_a_source_belong_to_the_whole():
+    rows = verdicts("Ines", 1, 5, "t.csv")
+    assert counts(compared("source", rows[:1], rows[1:3], rows)) == [("t.csv", 1, 5)]
+
+
 def test_the_same_exchanges_in_two_events_both_count_and_are_pointed_out():
     found = compared("speaker", verdicts("Ines", 1, 3, "2030/a.txt"), verdicts("Ines", 1, 3, "2031/a.txt"))
     assert (counts(found), found.copies) == ([("Ines", 2, 6)], [["2030/a.txt", "2031/a.txt"]])

@@ -7,16 +7,17 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from nonanswer.errors import NonanswerError
-from nonanswer.records import cell, event_of
+from nonanswer.records import EVENT_COLUMNS, OCCASION_COLUMNS, cell, event_of
 from nonanswer.scoring.grouping import DATE_PARTS, Spellings, find_column, group_of, missing_column
 from nonanswer.scoring.rates import Rates, Row, Tally
 from nonanswer.scoring.repeats import LABEL_COLUMNS, Cells, Repeats
-from nonanswer.taxonomy import slug
+from nonanswer.taxonomy import by_slug, slug
 
 NOT_GIVEN = "(not given)"
 GROUP_LIMIT = 5000
 
 _IDENTITY = ("id", "speaker", "question", "answer")
+_NEEDED = (*_IDENTITY, *LABEL_COLUMNS, *EVENT_COLUMNS, *OCCASION_COLUMNS, "context")
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,9 +48,9 @@ def compare(results: Iterable[tuple[str, Iterable[Row]]], by: str, *, event: str
     spellings = Spellings()
     models: Counter[str] = Counter()
     namesake = None
-    for row in repeats.distinct(row for file, rows in results for row in _grouped(rows, by, event, file)):
-        group = row["group"] if slug(by) == "source" else spellings.first(row["group"])
-        tallies.setdefault(group or NOT_GIVEN, Tally()).add(row, event=row["event"])
+    for row in repeats.distinct(_grouped(rows, by, event, file) for file, rows in results):
+        group = row["source"] if slug(by) == "source" else spellings.first(row["group"])
+        tallies.setdefault(group or NOT_GIVEN, Tally()).add(row, event=row["chosen_event"] or event_of(row))
         namesake = namesake or row["namesake"] or None
         if row["model"] and row["clarity"]:
             models[row["model"]] += 1
@@ -80,10 +81,11 @@ def _grouped(rows: Iterable[Row], by: str, event: str | None, file: str) -> Iter
     for row in rows:
         group, column = group_of(row, by, file), event and find_column(row, event)
         found |= {None if group is None else by, event if column else None}
-        yield {name: cell(row, name) for name in (*_IDENTITY, *LABEL_COLUMNS, "source", "context")} | {
+        names = by_slug(tuple(row))
+        yield {name: cell(row, name if name in row else names.get(name, name)) for name in _NEEDED} | {
             "group": group or "",
             "namesake": find_column(row, f"input_{by}") or "",
-            "event": (column and cell(row, column)) or event_of(row),
+            "chosen_event": cell(row, column) if column else "",
         }
     if by not in found and slug(by) in DATE_PARTS:
         raise NonanswerError(
