@@ -139,3 +139,8 @@ def test_a_document_over_the_limit_is_refused(analyze):
         file.writelines([TRANSCRIPT * 1000] * (50_000 // len(TRANSCRIPT) + 1))
     run = analyze("a.txt")
     assert run.code == 1 and "50 MB" in run.err
+
+
+def test_a_name_may_start_with_a_tilde(analyze):
+    assert len(printed(analyze(write_csv(Path("~draft.csv"), PAIRS), "--json"))) == 3
+    assert "no such file" in analyze("~gone.csv").err

@@ -131,3 +131,10 @@ def test_a_report_has_no_words_but_those_of_its_exchanges(analyze, column):
     page = Path("out.html").read_text(encoding="utf-8")
     assert "matches no row" in page and "b.csv: could not be read" in page
     assert "Hush" not in page
+
+
+@pytest.mark.parametrize("output", [".", "checked.csv"])
+def test_a_submission_goes_only_into_a_zip(command, output):
+    Path("labels.txt").write_text("Explicit\nGeneral\n")
+    run = command("submit", "labels.txt", "--task", 1, "-o", output)
+    assert run.code == 1 and "End its name in .zip" in run.err

@@ -18,9 +18,11 @@ def submit(
     """Write a submission for the CLARITY task on Codabench."""
     from nonanswer.files import refuse_overwrite
     from nonanswer.reading.labelled import read_predictions
+    from nonanswer.reporting.outputs import check_outputs
     from nonanswer.scoring.submission import TASKS, write_submission
 
     refuse_overwrite([output], [Path(predictions)])
+    check_outputs([output], [".zip"])
     rows = read_predictions(predictions)
     write_submission(rows, task, output)
     typer.echo(printable(f"Wrote {len(rows):,} {TASKS[task]} labels to {output}."), err=True)

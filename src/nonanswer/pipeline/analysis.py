@@ -21,6 +21,7 @@ from nonanswer.pipeline.finding import Source, find_inputs
 from nonanswer.pipeline.journal import Journal
 from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
+from nonanswer.reading.sources import local_path
 from nonanswer.records import Exchange, Verdict
 from nonanswer.text import count
 
@@ -84,7 +85,7 @@ class Analysis:
         """Read files, folders and patterns. A bad file gives a failure and no rows; the rest go on."""
         inputs = find_inputs(given, self._listener.say, self._fail)
         paths = [*(source for source, _ in inputs), *self._settings.corrections]
-        refuse_overwrite(self._settings.outputs, [Path(path).expanduser() for path in paths])
+        refuse_overwrite(self._settings.outputs, list(map(local_path, paths)))
         for number, (source, name) in enumerate(inputs, 1):
             unread = f"{name}: could not be read, so none of its questions are here."
             try:
@@ -155,8 +156,8 @@ class Analysis:
         if isinstance(self.classifier, Metered):  # Calls from a cluster could be neither bounded nor counted.
             raise NonanswerError("--scheduler is for local models. For an LLM, drop it and raise --workers.")
         model = self._settings.model
-        if isinstance(model, str | Path) and Path(model).expanduser().is_dir():
-            model = os.path.realpath(Path(model).expanduser())
+        if isinstance(model, str | Path) and local_path(model).is_dir():
+            model = os.path.realpath(local_path(model))
         # Dask already runs a task on each of a worker's threads.
         loader = partial(_load, model, self._settings.threads or 1, self._settings.llm)
         return OnWorker(loader, self.classifier.fingerprint, secrets.token_hex(8))

@@ -9,7 +9,7 @@ from pathlib import Path
 from nonanswer.errors import NonanswerError
 from nonanswer.pipeline.corrections import TABLE_SUFFIXES, is_results_table
 from nonanswer.reading.reports import is_our_page
-from nonanswer.reading.sources import source_name
+from nonanswer.reading.sources import local_path, source_name
 from nonanswer.text import printable
 
 Source = str | Path
@@ -39,7 +39,7 @@ def find_inputs(
 
 def _expand(item: Source) -> list[Path] | None:
     """The files of a folder or a pattern. None for anything else."""
-    path = Path(item).expanduser()
+    path = local_path(item)
     if str(item) and path.is_dir():
         return list(_files_in(path))
     if path.exists() or glob.escape(str(path)) == str(path):
@@ -72,7 +72,7 @@ def _names(sources: list[Source]) -> list[str]:
     """A file's own name, with as many of its folders as it takes to tell it from the others."""
     parts = [
         Path(os.path.abspath(path)).parts if path.is_file() else (source_name(source),)  # noqa: PTH100
-        for source, path in ((source, Path(source).expanduser()) for source in sources)
+        for source, path in ((source, local_path(source)) for source in sources)
     ]
     endings = Counter(each[start:] for each in parts for start in range(len(each)))
     names = []

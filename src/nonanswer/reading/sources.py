@@ -21,6 +21,11 @@ def source_name(source: str | Path) -> str:
     return "stdin" if str(source) == STDIN else str(source)
 
 
+def local_path(source: str | Path) -> Path:
+    """With `~` as the home folder. `Path.expanduser` fails on a file whose name only starts with one."""
+    return Path(os.path.expanduser(source))  # noqa: PTH111
+
+
 def is_hub_name(source: str | Path) -> bool:
     """Whether this is `OWNER/NAME` or `OWNER/NAME:SPLIT`, and could not be a mistyped path."""
     match = _HUB_NAME.fullmatch(source) if isinstance(source, str) else None
@@ -33,7 +38,7 @@ def is_hub_name(source: str | Path) -> bool:
 @contextmanager
 def local_files(source: str | Path) -> Iterator[list[Path]]:
     """Files that can be read more than once. Only a data set on the hub comes in several."""
-    path = Path(source).expanduser()
+    path = local_path(source)
     if str(source) == STDIN or path.is_fifo():
         with TemporaryDirectory(prefix="nonanswer-") as folder:
             copy = Path(folder, "stdin")
