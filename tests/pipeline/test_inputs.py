@@ -144,3 +144,32 @@ def test_a_document_over_the_limit_is_refused(analyze):
 def test_a_name_may_start_with_a_tilde(analyze):
     assert len(printed(analyze(write_csv(Path("~draft.csv"), PAIRS), "--json"))) == 3
     assert "no such file" in analyze("~gone.csv").err
+
+
+@pytest.mark.parametrize("by_the_shell", [False, True])
+def test_what_nonanswer_left_beside_a_transcript_is_not_counted_again(command, by_the_shell):
+    Path("in").mkdir()
+    Path("in/talk.txt").write_text(TRANSCRIPT)
+    Path("in/~$talk.docx").write_text("locked")
+    command("parse", "in/talk.txt", "-o", "in/a.jsonl")
+    command("analyze", "in/talk.txt", "-o", "in/results.csv", "-o", "in/report.html")
+    rates = [f"--output=in/rates.{suffix}" for suffix in ("csv", "jsonl", "svg", "html")]
+    assert command("compare", "in/results.csv", "--by", "speaker", *rates).code == 0
+    run = command("analyze", *(sorted(Path("in").iterdir()) if by_the_shell else ["in"]), "--json")
+    assert (run.code, [row["source"] for row in printed(run)]) == (0, ["talk.txt"] * 3)
+    assert "not a transcript" in command("analyze", "in/report.html").err
+
+
+def test_turns_and_results_of_other_inputs_are_read(command):
+    Path("talk.txt").write_text(TRANSCRIPT)
+    write_csv(Path("in/a.csv"), PAIRS)
+    command("parse", "talk.txt", "-o", "in/turns.jsonl")
+    run = command("analyze", "in", "-o", "results.csv", "--json")
+    assert [row["source"] for row in printed(run)] == ["a.csv"] * 3 + ["turns.jsonl"] * 3
+    run = command("analyze", "results.csv", "talk.txt", "--json")
+    assert [row.get("input_source") for row in printed(run)] == [None] * 3 + ["a.csv"] * 3
+
+
+def test_a_lock_file_among_the_shells_matches_is_passed_over(analyze):
+    Path("~$iefing.docx").write_text("locked")
+    assert analyze(write_csv(Path("a.csv"), PAIRS), "~$iefing.docx").code == 0

@@ -16,6 +16,7 @@ from nonanswer.errors import NonanswerError
 from nonanswer.files import refuse_overwrite
 from nonanswer.pipeline.batches import Classify, OnWorker, classify_in_batches
 from nonanswer.pipeline.corrections import Corrections, own_correction, read_corrections
+from nonanswer.pipeline.derived import Seen
 from nonanswer.pipeline.executors import open_executor
 from nonanswer.pipeline.finding import Source, find_inputs
 from nonanswer.pipeline.journal import Journal
@@ -84,12 +85,17 @@ class Analysis:
     def read(self, given: Iterable[Source]) -> None:
         """Read files, folders and patterns. A bad file gives a failure and no rows; the rest go on."""
         inputs = find_inputs(given, self._listener.say, self._fail)
-        paths = [*(source for source, _ in inputs), *self._settings.corrections]
+        paths = [*(each.source for each in inputs), *self._settings.corrections]
         refuse_overwrite(self._settings.outputs, list(map(local_path, paths)))
-        for number, (source, name) in enumerate(inputs, 1):
+        seen = None
+        for number, (source, name, is_derived) in enumerate(inputs, 1):
             unread = f"{name}: could not be read, so none of its questions are here."
+            exchanges = self._settings.reader.read(source, name, self.warn)
+            if is_derived and len(inputs) > 1:
+                seen = seen or Seen(self.exchanges, self._listener.say)
+                exchanges = seen.new_among(exchanges, name)
             try:
-                added = self.add(self._settings.reader.read(source, name, self.warn))
+                added = self.add(exchanges)
             except NonanswerError as error:
                 self._fail(str(error), unread)
             except OSError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import list_names
-from nonanswer.reading.labels import Labels, corrected_labels, is_result, predicted_labels
+from nonanswer.reading.labels import Labels, corrected_labels, predicted_labels
 from nonanswer.reading.pairs import exchange_in, header_of, numbered
 from nonanswer.reading.reports import is_our_page, report_rows
 from nonanswer.reading.rows import Row
@@ -165,7 +165,7 @@ def _correctable_rows(path: Path) -> Iterator[Row]:
     if path.suffix.casefold() in TABLE_SUFFIXES:
         with suppress(EmptyTableError):
             header, rows = header_of(read_table(path))
-            if _can_correct(header) and not {"id", "question"}.isdisjoint(by_slug(header)):
+            if can_correct(header) and not {"id", "question"}.isdisjoint(by_slug(header)):
                 yield from rows
     elif is_our_page(path):
         yield from report_rows(path)
@@ -176,12 +176,7 @@ def own_correction(exchange: Exchange) -> Labels:
     return corrected_labels(Row(exchange.location, exchange.extra), f"{exchange.source}, {exchange.location}")
 
 
-def is_results_table(path: Path) -> bool:
-    row = next(read_table(path))
-    return is_result(row) and _can_correct(row.cells)
-
-
-def _can_correct(header: Iterable[str]) -> bool:
+def can_correct(header: Iterable[str]) -> bool:
     return not {"corrected_clarity", "corrected_evasion", "model_labels"}.isdisjoint(by_slug(tuple(header)))
 
 
@@ -191,7 +186,7 @@ def _identified(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, str]]:
     if not header:
         return
     names = by_slug(header).keys()
-    if not _can_correct(header):
+    if not can_correct(header):
         raise NonanswerError(
             f"{name}: no corrected_clarity or corrected_evasion column among {list_names(header)}. "
             "Use a results file, or the file that the report saves."

@@ -4,37 +4,56 @@ import glob
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal, NamedTuple
 
 from nonanswer.errors import NonanswerError
-from nonanswer.pipeline.corrections import TABLE_SUFFIXES, is_results_table
+from nonanswer.pipeline.corrections import TABLE_SUFFIXES, can_correct
+from nonanswer.reading.labels import is_result
 from nonanswer.reading.reports import is_our_page
 from nonanswer.reading.sources import local_path, source_name
+from nonanswer.reading.tables import read_table
 from nonanswer.text import printable
 
 Source = str | Path
 
 
+class Input(NamedTuple):
+    source: Source
+    name: str
+    """What its rows will have as their `source`."""
+    is_derived: bool
+    """Whether nonanswer made it from another file, which may be an input too."""
+
+
 def find_inputs(
     given: Iterable[Source], say: Callable[[str], None], fail: Callable[[str], None]
-) -> list[tuple[Source, str]]:
-    """Each input once, with the name that its rows will have as their `source`."""
-    found: dict[str, Source] = {}
+) -> list[Input]:
+    """Each input once. The derived ones come last."""
+    passed_over = []  # Named one by one, as a shell does for a pattern.
+    found: dict[str, tuple[Source, bool]] = {}
     for item in given:
         files = _expand(item)
-        if files is None:
-            found.setdefault(os.path.realpath(item), item)
-            continue
-        ours = set(filter(_is_our_output, files))
-        for file in files:
-            if file in ours:
+        kept = False
+        for file in [item] if files is None else files:
+            kind = _kind(local_path(file))
+            if kind == "summary" or (kind == "results" and files is not None):
                 say(f"{file}: left out, because it holds nonanswer's own results.")
-            else:
-                found.setdefault(os.path.realpath(file), file)
-        if len(ours) == len(files):
+            elif kind != "litter":
+                found.setdefault(os.path.realpath(file), (file, kind != "original"))
+                kept = True
+        if not kept and files is not None:
             fail(f"{item}: no files to read there. Check the path.")
-    sources = list(found.values())
-    return list(zip(sources, _names(sources), strict=True))
+        elif not kept:
+            passed_over.append(str(item))
+    if passed_over and not found:
+        fail(f"{', '.join(passed_over)}: not a transcript or a table of questions. Name one of those.")
+    names = _names([source for source, _ in found.values()])
+    inputs = [
+        Input(source, name, derived) for (source, derived), name in zip(found.values(), names, strict=True)
+    ]
+    return sorted(inputs, key=lambda each: each.is_derived)
 
 
 def _expand(item: Source) -> list[Path] | None:
@@ -53,19 +72,27 @@ def _files_in(path: Path) -> Iterator[Path]:
         for entry in sorted(path.iterdir()):
             if not entry.name.startswith(".") and not (entry.is_symlink() and entry.is_dir()):
                 yield from _files_in(entry)
-    elif not (path.name.startswith("~$") or path.name.casefold() in ("thumbs.db", "desktop.ini")):
+    else:
         yield path
 
 
-def _is_our_output(path: Path) -> bool:
-    try:
+def _kind(path: Path) -> Literal["original", "results", "turns", "summary", "litter"]:
+    """`results`, `turns` and a `summary`, which is a report or a comparison, are nonanswer's own."""
+    with suppress(NonanswerError, OSError):  # It is reported when its turn comes to be read.
         if not path.is_file():
-            return False
-        if path.suffix.casefold() in TABLE_SUFFIXES:
-            return is_results_table(path)
-        return is_our_page(path)
-    except (NonanswerError, OSError):
-        return False  # It is reported when its turn comes to be read.
+            return "original"
+        if path.name.startswith("~$") or path.name.casefold() in ("thumbs.db", "desktop.ini"):
+            return "litter"
+        if path.suffix.casefold() not in TABLE_SUFFIXES:
+            return "summary" if is_our_page(path) else "original"
+        row = next(read_table(path))
+        if row.has("clustered_by") and row.has("signature"):
+            return "summary"
+        if is_result(row) and can_correct(row.cells):
+            return "results"
+        if all(map(row.has, ("speaker", "role", "text", "location"))):
+            return "turns"
+    return "original"
 
 
 def _names(sources: list[Source]) -> list[str]:

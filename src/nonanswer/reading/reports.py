@@ -9,13 +9,14 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.rows import Row
 from nonanswer.taxonomy import EVASION
 
-_MARK = b'<meta name="generator" content="nonanswer'
+_MARK = re.compile(rb'(?:<meta name="generator" content|data-generator)="nonanswer')
 _DATA = re.compile(rb'<script type="application/json" id="data">([^<]*)')
 
 
 def is_our_page(path: Path) -> bool:
+    """Whether this is a report or a plot."""
     with path.open("rb") as file:
-        return _MARK in file.read(2048)
+        return _MARK.search(file.read(2048)) is not None
 
 
 def report_rows(path: Path) -> list[Row]:
