@@ -2,7 +2,10 @@
 
 import re
 
-_ABBREVIATIONS = "Mr Mrs Ms Dr Prof Sen Rep Gov Gen Col Lt Sgt Adm Capt Rev Hon St Mt Jr Sr vs Inc Corp"
+SHORT_TITLES = (
+    "Mr Mrs Ms Mx Dr Prof Sen Rep Gov Gen Adm Lt Col Sgt Capt Rev Hon Amb Sec St Rt Pres Maj Brig Cmdr Det"
+)
+_ABBREVIATIONS = f"{SHORT_TITLES} hon rt Mt Jr Sr vs Inc Corp"
 _NOT_ABBREVIATED = "".join(rf"(?<!\b{word})" for word in _ABBREVIATIONS.split())
 # The space after a sentence is optional: scraped transcripts lose it where a paragraph ended.
 _SENTENCE_END = re.compile(

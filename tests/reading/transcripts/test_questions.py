@@ -63,6 +63,7 @@ def test_does_not_ask(sentence):
         ("Rents rose. Why? Because of you. Will you cap rents?", ["Will you cap rents?"]),
         ("Tenants ask me, “Who cares?” Will you meet tenants?", ["Will you meet tenants?"]),
         ("Can I ask a follow-up? Can we continue to fund the depot?", ["Can we continue to fund the depot?"]),
+        ("Will my right hon. Friend meet Sec. Vane?", ["Will my right hon. Friend meet Sec. Vane?"]),
         ("Did you raise any objection?", ["Did you raise any objection?"]),
         ("What kind of town does that? " + "It is a town that has lost its way. " * 8, []),
         ("Good morning, how are you? Can you hear me? Mr. Lee? Any other questions?", []),

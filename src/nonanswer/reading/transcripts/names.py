@@ -6,11 +6,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from nonanswer.reading.transcripts.model import UNKNOWN
-from nonanswer.text import word_set
+from nonanswer.text import SHORT_TITLES, word_set
 
-ABBREVIATED_TITLES = word_set(
-    "mr mrs ms mx dr prof sen rep gov gen adm lt col sgt capt rev hon amb sec st rt pres maj brig cmdr det"
-)
+ABBREVIATED_TITLES = word_set(SHORT_TITLES.lower())
 TITLES = ABBREVIATED_TITLES - {"st"} | word_set("""
     the miss madam madame sir dame lord lady baroness doctor professor senator representative
     congressman congresswoman delegate governor mayor president vice prime minister chancellor premier
