@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from nonanswer.reading.transcripts.lines import page_lines, text_lines
-from nonanswer.reading.transcripts.model import Line, Notes
+from nonanswer.reading.transcripts.model import Emphasis, Line, Notes
 from nonanswer.reading.transcripts.names import is_name
 from nonanswer.text import squeeze
 
@@ -66,7 +66,8 @@ def docx_lines(data: bytes, notes: Notes) -> list[Line]:
         raise notes.refusal(
             "this is not a Word document, or it is damaged. Save it as DOCX or text."
         ) from None
-    rows, headings = [], set()
+    rows = []
+    styles: dict[str, Emphasis] = {}
     for number, paragraph in enumerate(body.xpath(".//w:p[not(ancestor::w:txbxContent)]"), 1):
         # Runs are read one by one, as a paragraph's own text leaves out tracked insertions.
         runs = paragraph.xpath(
@@ -76,10 +77,10 @@ def docx_lines(data: bytes, notes: Notes) -> list[Line]:
         in_left_cell = paragraph.xpath("parent::w:tc[following-sibling::w:tc][count(w:p) = 1]")
         if in_left_cell and is_name(name := text.strip().rstrip(":")):
             text = f"{name}:"
-        if (paragraph.style or "").startswith(("Heading", "Title")) or _all_bold(runs):
-            headings.add(location)
+        heading = (paragraph.style or "").startswith(("Heading", "Title"))
+        styles[location] = "heading" if heading else "bold" if _all_bold(runs) else ""
         rows += [(row, location) for row in ["", *text.split("\n")]]
-    return [replace(line, styled=line.location in headings) for line in page_lines([rows], notes)]
+    return [replace(line, style=styles[line.location]) for line in page_lines([rows], notes)]
 
 
 def _all_bold(runs: Iterable[Any]) -> bool:
@@ -104,11 +105,12 @@ def _without_markup(lines: list[Line]) -> list[Line]:
     for line in lines:
         mark = _BLOCK_MARK.match(line.text)
         text = line.text[mark.end() :] if mark else line.text
-        styled = bool(mark and mark["heading"])
+        style: Emphasis = "heading" if mark and mark["heading"] else ""
         if re.search(r"[*_\\&]|\]\(", text) and any(map(str.isalnum, text)):
             tokens = [t for t in parser.parseInline(text)[0].children or [] if t.type != "text" or t.content]
-            styled |= all(token.level > 0 for token in tokens if token.type == "text")
+            if not style and all(token.level > 0 for token in tokens if token.type == "text"):
+                style = "bold" if any(token.type == "strong_open" for token in tokens[:2]) else "italic"
             text = "".join(token.content for token in tokens if token.type != "image")
         if text.strip():
-            plain.append(replace(line, text=squeeze(text), styled=styled, opens=line.opens or bool(mark)))
+            plain.append(replace(line, text=squeeze(text), style=style, opens=line.opens or bool(mark)))
     return plain

@@ -214,7 +214,7 @@ def _is_heading(line: Line, previous: Line, before_label: bool, after_heading: b
         return True
     if len(words) > 20 or _SENTENCE_END.search(text) or text[-1] in ",;":
         return False
-    if line.styled:
+    if line.style:
         return True
     capitalised = sum(not word.islower() for word in words) > 0.6 * len(words)
     apart = line.opens or (text.isupper() and len(words) > 1 and not previous.text.isupper())

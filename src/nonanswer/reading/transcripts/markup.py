@@ -1,5 +1,6 @@
 """Saved web pages as lines, and TheyWorkForYou's XML as speeches."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from nonanswer.reading.transcripts.lines import page_lines
-from nonanswer.reading.transcripts.model import Line, Notes, Speech
+from nonanswer.reading.transcripts.model import Emphasis, Line, Notes, Speech
 from nonanswer.reading.transcripts.names import is_name
 from nonanswer.text import squeeze, word_set
 
@@ -15,7 +16,11 @@ _UNSEEN = word_set(
     "head title script style noscript template svg iframe nav aside footer button select figure"
 )
 _HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
-_EMPHASIS = _HEADINGS | word_set("b strong i em")
+_STYLES: dict[Emphasis, frozenset[str]] = {
+    "heading": _HEADINGS,
+    "bold": word_set("b strong"),
+    "italic": word_set("i em"),
+}
 _BLOCKS = _HEADINGS | word_set(
     "p div br hr li ul ol dl dt dd table tr td th blockquote pre section article main header center form body"
 )
@@ -47,7 +52,7 @@ class _Page:
         self.lines: list[Line] = []
         self.pieces: list[str] = []
         self.ancestors: list[int] = []
-        self.emphasis = 0
+        self.open_tags: Counter[str] = Counter()
         self.first: Line | None = None
 
     def enter(self, element: Any, number: int) -> bool:
@@ -55,7 +60,7 @@ class _Page:
         if element.tag in _BLOCKS:
             self.end_line()
         self.ancestors.append(number)
-        self.emphasis += element.tag in _EMPHASIS
+        self.open_tags[element.tag] += 1
         if element.tag in _UNSEEN or element.get("hidden") is not None:
             return False
         if element.tag == "pre":
@@ -73,7 +78,7 @@ class _Page:
         if element.tag in _BLOCKS:
             self.end_line()
         self.ancestors.pop()
-        self.emphasis -= element.tag in _EMPHASIS
+        self.open_tags[element.tag] -= 1
         self.add(element.tail)
 
     def add(self, text: str | None) -> None:
@@ -81,9 +86,16 @@ class _Page:
         if text and text.strip():
             # Pages are often one long line of source, so paragraphs are counted instead.
             location = f"paragraph {len(self.lines) + 1}"
-            self.first = self.first or Line("", location, styled=True, ancestors=tuple(self.ancestors))
-            if self.first.styled and not self.emphasis:
-                self.first = replace(self.first, styled=False)
+            style = self.style()
+            self.first = self.first or Line("", location, style=style, ancestors=tuple(self.ancestors))
+            if self.first.style and not style:
+                self.first = replace(self.first, style="")
+
+    def style(self) -> Emphasis:
+        for style, tags in _STYLES.items():
+            if any(self.open_tags[tag] for tag in tags):
+                return style
+        return ""
 
     def end_line(self) -> None:
         if self.first:

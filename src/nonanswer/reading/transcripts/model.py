@@ -1,7 +1,7 @@
 """What a transcript passes through: lines, then speeches, then the finished `Transcript`."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Turn
@@ -9,6 +9,8 @@ from nonanswer.records import Exchange, Turn
 MAX_BYTES = 50_000_000
 UNKNOWN = "(unknown)"
 """Stands for the speaker of words that the file gives to nobody."""
+
+Emphasis = Literal["", "heading", "bold", "italic"]
 
 
 class Skipped(NamedTuple):
@@ -33,8 +35,8 @@ class Line:
     location: str
     opens: bool = True
     """Known to start a paragraph. A line that may only be wrapped does not."""
-    styled: bool = False
-    """Set as a heading, or wholly in bold or italics."""
+    style: Emphasis = ""
+    """How the whole of it is set."""
     ancestors: tuple[int, ...] = ()
     """The elements of a web page that enclose it, outermost first."""
 
