@@ -105,6 +105,8 @@ class _Page:
 
 def hansard_speeches(data: bytes, notes: Notes) -> list[Speech]:
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, remove_comments=True)
+    # The parser counts only line feeds. In UTF-16, which has NULs, a byte is not a character.
+    data = data if b"\n" in data or b"\0" in data else data.replace(b"\r", b"\n")
     try:
         root = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
