@@ -396,3 +396,30 @@ def test_line_numbers_that_come_apart_from_their_text():
     numbers = "".join(f"{n}\n" for n in range(1, 26))
     transcript = read(f"{numbers}Q. Did you sign?\nA. I did\n\f{numbers}not sign.\n")
     assert pairs(transcript) == [("Did you sign?", "A", "I did not sign.")]
+
+
+def test_lords_hansard_as_text():
+    transcript = read("""
+        Baroness Vane of Selwick
+        (Lab)
+        To ask His Majesty’s Government what the ferry costs.
+        The Minister of State, Department for Transport
+        (Lord Bray of Harbury) (Con)
+        My Lords, it pays for itself.
+        Baroness Vane of Selwick
+        (Lab)
+        Why have fares doubled?
+        Noble Lords
+        Hear, hear!
+        Lord Bray of Harbury
+        (Con)
+        Fuel is dear.
+    """)
+    assert pairs(transcript) == [
+        (
+            "To ask His Majesty’s Government what the ferry costs.",
+            "Lord Bray of Harbury",
+            "My Lords, it pays for itself.",
+        ),
+        ("Why have fares doubled?", "Lord Bray of Harbury", "Fuel is dear."),
+    ]

@@ -35,10 +35,11 @@ _NOT_NAMES = word_set("""
 _NOT_PEOPLE = word_set("""
     participants remarks session section statement statements contents transcript call conference release
     question questions answer answers summary keywords file date time is are was""")
+_CHORUS = re.compile(r"(?:several |some )?(?:(?:hon\. )?members|noble lords)", re.IGNORECASE)
 _SHARED = re.compile(
     r"q|question|>>|(?:unidentified|unknown|unnamed)\b.*|(?:an? )?(?:reporter|journalist|correspondent|"
     r"questioner|voice|audience(?: member)?|participant|(?:fe)?male(?: speaker| voice)?|"
-    r"(?:several |some )?(?:hon\. )?members?)",
+    rf"(?:hon\. )?member|{_CHORUS.pattern})",
     re.IGNORECASE,
 )
 _ANSWERS = re.compile(r"a(?: \(.+\))?|answer|interviewee|the (?:witness|deponent)", re.IGNORECASE)
@@ -62,6 +63,16 @@ class Name(NamedTuple):
 def is_shared(label: str) -> bool:
     """Whether the label, like `Q`, may stand for a different person each time."""
     return label == UNKNOWN or _SHARED.fullmatch(label) is not None
+
+
+def is_chorus(label: str) -> bool:
+    """Whether the label stands for a chamber that calls out together."""
+    return _CHORUS.fullmatch(label) is not None
+
+
+def is_question(label: str) -> bool:
+    """Whether the label itself says that a question follows."""
+    return label.casefold() in ("q", "question")
 
 
 def is_answer(label: str) -> bool:

@@ -18,7 +18,7 @@ from nonanswer.reading.transcripts.names import (
     without_description,
 )
 
-_OFFICE_HOLDER = re.compile(r"(The [^()]+|(?:Mr|Madam) Deputy Speaker) \(([^()]+ [^()]+)\)")
+_OFFICE_HOLDER = re.compile(r"(The [^()]+|(?:Mr|Madam) Deputy Speaker) \(([^()]+ [^()]+)\)(?: \([^()]+\))?")
 _SAME_TITLE = {"chairman": "chair", "chairwoman": "chair", "sen": "senator", "rep": "representative"}
 _SAME_TITLE |= {"gov": "governor", "doctor": "dr", "gen": "general", "mrs": "ms", "miss": "ms"}
 _SAME_TITLE |= {"sec": "secretary", "pres": "president", "adm": "admiral", "amb": "ambassador"}

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from nonanswer.reading.transcripts.labels import ABBREVIATION, ADDRESS, CLOCK, TIME, alone
+from nonanswer.reading.transcripts.floor import spoken
+from nonanswer.reading.transcripts.labels import ABBREVIATION, ADDRESS, CLOCK, TIME, alone, colon, q_or_a
 from nonanswer.reading.transcripts.model import Line
 from nonanswer.reading.transcripts.names import TITLES, is_name, name_words, without_description
 
@@ -84,8 +85,8 @@ def _fold_titles(lines: Sequence[Line]) -> list[Line]:
 
 
 def _is_seat(name: str, text: str) -> bool:
-    """`(Leeds) (Lab)` under a name, or `(Ann Ross)` under an office."""
-    if re.fullmatch(r"(?:\([A-Z][^()]{1,60}\) ?){2}", text):
+    """`(Leeds) (Lab)` or `(Lab)` under a name, or `(Ann Ross)` under an office."""
+    if re.fullmatch(r"(?:\([A-Z][^()]{1,60}\) ?){2}|\([A-Z][\w-]{1,7}\)", text) and spoken(text):
         return True
     return name.startswith("The ") and text[0] + text[-1] == "()" and " " in text and is_name(text[1:-1])
 

@@ -13,7 +13,7 @@ from nonanswer.reading.transcripts.floor import (
     word_count,
 )
 from nonanswer.reading.transcripts.model import UNKNOWN, Speech
-from nonanswer.reading.transcripts.names import addressed_at, is_answer
+from nonanswer.reading.transcripts.names import addressed_at, is_answer, is_chorus
 from nonanswer.reading.transcripts.questions import Question
 from nonanswer.records import Role
 
@@ -36,7 +36,7 @@ def assign_roles(
     """The role of each speech's speaker. If any answerers are `named`, they are the only ones."""
     # Captions that mark only a change of speaker give no way to follow a person from turn to turn.
     people = [f">>{i}" if speech.speaker == ">>" else speech.speaker for i, speech in enumerate(speeches)]
-    live = [i for i, speech in enumerate(speeches) if not speech.recorded and not _presides(speech.speaker)]
+    live = [i for i, speech in enumerate(speeches) if not speech.recorded and _takes_part(speech.speaker)]
     asking = _asking_turns(speeches, questions, live)
     askers = set(filter(_ASKS.fullmatch, people))
     # Where the file itself says who answers, others who speak after a question are objecting, not answering.
@@ -50,8 +50,8 @@ def assign_roles(
     return ["answerer" if who in answerers else "asker" if who in askers else "other" for who in people]
 
 
-def _presides(speaker: str) -> bool:
-    return speaker == UNKNOWN or _PRESIDES.fullmatch(speaker) is not None
+def _takes_part(speaker: str) -> bool:
+    return not (speaker == UNKNOWN or is_chorus(speaker) or _PRESIDES.fullmatch(speaker))
 
 
 def _asking_turns(
