@@ -162,3 +162,35 @@ def test_each_sworn_witness_is_a_person():
     assert [who for _, who, _ in pairs(read(TRIAL))] == ["A (WREN VANE)", "A (TOM LEE)", "A (TOM LEE)"]
     assert ("MR. BRAY", "We call Tom Lee.") in said(read(TRIAL))
     assert {e.speaker for e in read(TRIAL, answerers=["Lee"]).exchanges if e.answer} == {"A (TOM LEE)"}
+
+
+@pytest.mark.parametrize(
+    ("bold", "italic", "plain"),
+    [("**{}**\n\n", "*{}*\n\n", "{}\n\n"), ("<p><b>{}</b></p>", "<p><i>{}</i></p>", "<p>{}</p>")],
+)
+def test_prompts_are_set_like_the_questions_and_credits_are_not(bold, italic, plain):
+    rounds = list(zip(ASKED, REPLIED, strict=True))
+    rounds.insert(1, ("The union calls it “a sham”", "The union is wrong."))
+    rounds.append(("Tell me about your plans:", "I have none."))
+    page = "".join(bold.format(q) + plain.format(a) for q, a in rounds)
+    transcript = read(page + italic.format("Tom Bray writes on rail.") + plain.format("Subscribe today."))
+    assert [(q, a) for q, _, a in pairs(transcript)] == rounds
+
+
+def test_capitals_that_end_a_wrapped_sentence_are_no_speaker():
+    transcript = read(interview("TOM BRAY. {q}\nCHAIR VANE. {a}\n") + "We watch the\nCORE CPI. It is flat.")
+    assert said(transcript)[-1] == ("CHAIR VANE", f"{REPLIED[-1]} We watch the CORE CPI. It is flat.")
+
+
+@pytest.mark.parametrize(
+    ("note", "goes_on"),
+    [
+        ("(Whereupon, the witness read the lease.)", True),
+        ("(Whereupon, Exhibit 2 was\nmarked.)", True),
+        ("(Whereupon, the deposition was\nadjourned.)", False),
+        ("(Whereupon, at 4:10 p.m., the witness left.)", False),
+    ],
+)
+def test_only_a_note_that_ends_the_sitting_ends_the_reply(note, goes_on):
+    [exchange] = read(f"Q. Did you sign?\nA. I did.\n{note}\nThat is not my name.").exchanges
+    assert exchange.answer.endswith("not my name." if goes_on else "I did.")

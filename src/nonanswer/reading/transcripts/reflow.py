@@ -32,11 +32,28 @@ _RUN_ON = re.compile(
 _JOB = re.compile(
     r"\b(?:Officer|President|Analyst|C[EFOT]O|Director|Relations|Chair(?:man|woman)?|Founder|[ES]?VP|Treasurer)\b"
 )
+_OPEN_NOTE = re.compile(r"[\[(][wt]hereupon[^\])]{0,200}(?<![a-z]{2}[.:])", re.IGNORECASE)
 _JOB_JOINERS = ("of", "and", "for", "the", "at", "in", "de", "plc")
 
 
 def reflow(lines: Sequence[Line]) -> list[Line]:
-    return _split_run_ons(_fold_titles([piece for line in lines for piece in _split_tags(_plain(line))]))
+    pieces = [piece for line in _fold_notes(lines) for piece in _split_tags(_plain(line))]
+    return _split_run_ons(_fold_titles(pieces))
+
+
+def _fold_notes(lines: Sequence[Line]) -> list[Line]:
+    """Puts a wrapped `(Whereupon, ...)` on one line, as only the whole of it shows whether speech goes on."""
+    folded: list[Line] = []
+    for line in lines:
+        if (
+            folded
+            and _OPEN_NOTE.fullmatch(folded[-1].text)
+            and not (colon(line.text) or q_or_a(line.text, True))
+        ):
+            folded[-1] = replace(folded[-1], text=f"{folded[-1].text} {line.text}")
+        else:
+            folded.append(line)
+    return folded
 
 
 def _plain(line: Line) -> Line:

@@ -27,6 +27,7 @@ Labels = dict[int, Label]
 _TALK = re.compile(
     r"\b(?:I|me|my|we|us|our|you|your|this|that|here|it|is|was|let|says?|said|questions?|quote|one)\b"
 )
+_DANGLING = re.compile(r" (?:the|an?|of|in|on|at|to|for|from|by|with|and|or|than|as|is|was)$")
 _STYLES: tuple[Style, ...] = (colon, full_stop, with_time, brackets, dash, alone)
 
 
@@ -177,7 +178,10 @@ class _Candidates:
         if name.isupper():
             # In a text that is all capitals, every short sentence would pass.
             shouting = rest.isupper() and len(rest) > 8
-            return not shouting and (several or (self.counts[name] > 1 and i in self.starts))
+            if self.counts[name] > 1:
+                return not shouting and (several or i in self.starts)
+            # "U.S. GDP." may only end the sentence that was wrapped above it.
+            return not shouting and several and not (i and _DANGLING.search(self.lines[i - 1].text[-12:]))
         if not (self.lines[i].opens if self.indented else i in self.starts):
             return False
         if is_shared(name) or (several and _has_title(name)):
