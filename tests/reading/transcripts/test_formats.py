@@ -221,3 +221,26 @@ def test_a_zoom_caption_without_a_name_is_nobodys():
 def test_captions_with_trailing_spaces():
     srt = "1\n00:00:01,000 --> 00:00:02,000\nANN: Why?\n\n2\n00:00:02,000 --> 00:00:03,000\nTOM: Cost.\n"
     assert pairs(read(srt.replace("\n", "  \n").encode())) == [("Why?", "TOM", "Cost.")]
+
+
+@pytest.mark.parametrize(
+    ("name", "turn"),
+    [("iPad (3)", ("iPad (3)", "He did not.")), ("Al | Acme", ("(unknown)", "Al | Acme: He did not."))],
+)
+def test_a_screen_name_that_speaks_once_in_a_short_meeting(name, turn):
+    cues = ["Ann Ross: Did you sign?", "Tom Lee: I did.", f"{name}: He did not.", "Ann Ross: When?"]
+    assert turns(read(captions(*cues)))[1:3] == [("Tom Lee", "I did."), turn]
+
+
+def test_a_subtitles_dash_is_another_voice():
+    transcript = read(
+        captions("ANN: Did you sign?", "TOM: I did.", "- Who saw it?\n- Nobody.", "ANN: Thanks.")
+    )
+    assert turns(transcript)[1:3] == [("TOM", "I did."), ("(unknown)", "Who saw it? Nobody.")]
+    assert "no speaker is given" in transcript.warnings[0]
+
+
+def test_xml_with_carriage_returns_for_line_ends():
+    speeches = '<speech speakername="Ann Ross">Why?</speech>\r<speech speakername="Tom Lee">Cost.</speech>'
+    transcript = read(f"<publicwhip>\r{speeches}\r</publicwhip>".encode())
+    assert [turn.location for turn in transcript.turns] == ["line 2", "line 3"]

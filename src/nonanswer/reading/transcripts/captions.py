@@ -10,7 +10,7 @@ from typing import NamedTuple
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
-from nonanswer.reading.transcripts.labels import Label
+from nonanswer.reading.transcripts.labels import Label, colon
 from nonanswer.reading.transcripts.layout import find_speeches
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.styles import find_labels
@@ -35,7 +35,8 @@ def caption_speeches(text: str, notes: Notes) -> list[Speech]:
         return [speech for cue in cues for speech in _voices(cue)]
     whole = [Line(_plain(" ".join(cue.rows)), cue.start) for cue in cues]
     labels = find_labels(whole)
-    if len(labels) > max(10, 0.8 * len(whole)) and all(len(cue.rows) == 1 for cue in cues):
+    throughout = len(labels) > max(10, 0.8 * len(whole)) or all(colon(line.text) for line in whole)
+    if throughout and len(labels) > 2 and all(len(cue.rows) == 1 for cue in cues):
         # Where each caption has its own label, as in Zoom's, one without is nobody's.
         said = [(labels.get(i) or Label(UNKNOWN, line.text), line.location) for i, line in enumerate(whole)]
         return [Speech(label.name, label.rest, location) for label, location in said if label.rest]
@@ -45,7 +46,7 @@ def caption_speeches(text: str, notes: Notes) -> list[Speech]:
             piece for row in cue.rows for piece in re.split(r"(?<!>)(?=>>)", _plain(row)) if piece.strip()
         ]
         lines += [Line(piece.strip(), cue.start, opens=False) for piece in pieces]
-    return find_speeches(lines, notes)
+    return find_speeches(lines, notes, subtitles=True)
 
 
 def _seconds(stamp: str) -> float:

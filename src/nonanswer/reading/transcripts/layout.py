@@ -8,12 +8,14 @@ from itertools import takewhile
 from nonanswer.reading.transcripts import debris
 from nonanswer.reading.transcripts.debris import BREAK, CLIP, CLOSING, DIRECTION, EXAMINER, RULE
 from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label
-from nonanswer.reading.transcripts.model import Line, Notes, Speech
-from nonanswer.reading.transcripts.names import is_answer
+from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
+from nonanswer.reading.transcripts.names import is_answer, parse_name
 from nonanswer.reading.transcripts.reflow import reflow
 from nonanswer.reading.transcripts.styles import Labels, find_labels
 
 _STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
+_DIALOGUE = re.compile(r"[-–] ?([A-Z].*)")
+"""In subtitles, a dash marks another voice without saying whose."""
 _TOPIC_NUMBER = re.compile(r"\[\d{1,2}\.\] ")
 _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
@@ -28,12 +30,15 @@ class _Draft:
     lines: list[Line] = field(default_factory=list)
 
 
-def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
+def find_speeches(lines: Sequence[Line], notes: Notes, subtitles: bool = False) -> list[Speech]:
     lines = reflow(lines)
     labels = find_labels(lines)
     labels = {i: label for i, label in labels.items() if not _is_note(lines[i].text)}
     changes = {i: line for i, line in enumerate(lines) if line.text.startswith(">>") and i not in labels}
     labels |= {i: Label(">>", line.text.lstrip("> ")) for i, line in changes.items()}
+    if subtitles:
+        dashes = ((i, _DIALOGUE.match(line.text)) for i, line in enumerate(lines) if i not in labels)
+        labels |= {i: Label(UNKNOWN, dash[1]) for i, dash in dashes if dash}
     # On a web page, the transcript is the smallest element that holds all the labels.
     levels = zip(*(lines[i].ancestors for i in labels), strict=False) if len(labels) > 2 else iter(())
     frame = tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))

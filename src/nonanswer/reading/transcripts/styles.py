@@ -139,7 +139,8 @@ class _Candidates:
             return False
         if is_name(without_description(name)):
             return True
-        typed = self.counts[name] > 1 or is_name(name.title()) or (len(self.lines) > 20 and name.islower())
+        plain = name.partition(" (")[0].title()
+        typed = self.counts[name] > 1 or is_name(plain) or (len(self.lines) > 20 and name.islower())
         return self.free_form and len(name.split()) <= 8 and typed
 
     def _is_speaker(self, i: int, label: Label) -> bool:
