@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from nonanswer.reading.transcripts.conversation import Said
 from nonanswer.reading.transcripts.exchanges import find_exchanges
+from nonanswer.reading.transcripts.floor import runs_on
 from nonanswer.reading.transcripts.language import require_english
 from nonanswer.reading.transcripts.model import UNKNOWN, Notes, Speech, Transcript
-from nonanswer.reading.transcripts.names import is_shared
+from nonanswer.reading.transcripts.names import is_question, is_shared
 from nonanswer.reading.transcripts.people import find_people, name_speakers
 from nonanswer.reading.transcripts.questions import find_questions
 from nonanswer.reading.transcripts.roles import assign_roles
@@ -27,7 +28,7 @@ def assemble(
             "no speakers are marked, so there is no telling who asks and who answers. "
             "Start each turn with a label such as 'NAME:', or export it with speaker labels."
         )
-    if len(speeches) > 2 and {speech.speaker.casefold() for speech in speeches} <= {"q", "question"}:
+    if len(speeches) > 2 and all(is_question(speech.speaker) for speech in speeches):
         raise notes.refusal(
             "only the questions are labelled, so there is no telling where a reply starts. "
             "Start each reply with 'A:' or the speaker's name."
@@ -65,8 +66,7 @@ def _continues(speaker: str, before: Speech, after: Speech) -> bool:
     """Whether `after` is more of the speaker's turn. Two `Q` labels in a row may be two people."""
     if after.new_topic or after.recorded != before.recorded or after.speaker == ">>":
         return False
-    open_ended = before.text[-1].isalnum() or before.text[-1] == ","
-    mid_sentence = open_ended and (after.text[0].islower() or after.text[0].isdigit())
+    mid_sentence = runs_on(before.text, after.text)
     if after.speaker == UNKNOWN:
         return mid_sentence or speaker == UNKNOWN
     return after.speaker == speaker and (mid_sentence or not is_shared(speaker))

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
+from nonanswer.asking import is_inverted
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.model import Speech
-from nonanswer.reading.transcripts.names import is_answer, is_shared
+from nonanswer.reading.transcripts.names import is_answer, is_question, is_shared
 from nonanswer.reading.transcripts.questions import Question
 from nonanswer.records import Role
 
@@ -48,6 +49,7 @@ class Conversation:
         self.texts = [item.speech.text for item in said]
         self.speakers = [item.speech.speaker for item in said]
         self.words = [floor.word_count(text) for text in self.texts]
+        self.punctuated = 2 * sum(text.endswith((".", "?", "!")) for text in self.texts) > len(said)
 
     def asking_turn(self, i: int) -> list[int]:
         """The pieces of the asker's turn that starts at `i`, across nods and interruptions."""
@@ -123,7 +125,7 @@ class Conversation:
 
     def _puts_question(self, i: int) -> bool:
         in_full = self.words[i] > _ASIDE or any(map(is_answer, self.speakers[i + 1 : i + 2]))
-        labelled = self.speakers[i] == "Q" and in_full and not floor.is_broken(self.texts[i])
+        labelled = is_question(self.speakers[i]) and in_full and not floor.is_broken(self.texts[i])
         return self.said[i].role == "asker" and (bool(self.said[i].questions) or labelled)
 
     def _answers_several(self, i: int) -> bool:
@@ -141,7 +143,17 @@ class Conversation:
             return text.casefold().startswith("sustained") or self.words[j] > 4 * BRIEF
         return not same_person and self.words[j] >= 2 * BRIEF
 
+    def _runs_on(self, i: int, j: int) -> bool:
+        """Whether turn `j` ends a sentence of turn `i`, as when captions put a `Mm-hmm` in the middle."""
+        unmarked = self.punctuated and floor.runs_on(self.texts[i], self.texts[j])
+        return unmarked and not is_inverted(self.texts[j]) and all(map(self._only_listens, range(i + 1, j)))
+
+    def _only_listens(self, i: int) -> bool:
+        return floor.is_housekeeping(self.texts[i]) and not floor.says_no(self.texts[i])
+
     def _goes_on_asking(self, i: int, j: int) -> bool:
+        if self._runs_on(i, j):
+            return True
         between = self.texts[i + 1 : j]
         broken, has_question = floor.is_broken(self.texts[i]), bool(self.said[i].questions)
         if sum(self.words[i + 1 : j]) >= BRIEF or (has_question and any(map(floor.says_yes_or_no, between))):
@@ -157,26 +169,35 @@ class Conversation:
     def _goes_on_replying(self, pieces: Sequence[int], j: int) -> bool:
         i = pieces[-1]
         text, more, between = self.texts[i], self.texts[j], range(i + 1, j)
-        interruption = sum(self.words[i + 1 : j])
+        broken = floor.is_broken(text)
+        # However long a chair takes to restore order, the reply that was shouted down goes on afterwards.
+        interruption = sum(
+            self.words[k] for k in between if not (broken and floor.keeps_order(self.texts[k]))
+        )
+        asked = [k for k in between if self._puts_question(k)]
         if len(pieces) >= 5 * _MAX_PIECES or floor.passes_over(more):
             return False
-        if floor.is_broken(text) and floor.resumes(more):
-            return interruption < 3 * BRIEF and not any(
-                "?" in self.texts[k] for k in between if self._puts_question(k)
-            )
-        if any(self.said[k].role == "asker" and self.said[k].questions for k in between):
+        if (broken and floor.resumes(more)) or self._runs_on(i, j):
+            return interruption < 3 * BRIEF and not any(map(self._asks_in_full, asked))
+        if any(self.said[k].questions or not broken for k in asked):
             return False
         if self.words[j] < sum(self.words[k] for k in between if self.said[k].role == "answerer"):
             return False  # The other answerer has the floor now, and this one is heckling.
-        if floor.is_broken(text) or floor.resumes(more):
+        if broken or floor.resumes(more):
             return interruption < BRIEF
-        if floor.hands_over(text) or floor.is_housekeeping(more) or any(map(self._puts_question, between)):
+        if floor.hands_over(text) or floor.is_housekeeping(more):
             return False
         # "Which one do you mean?" is not yet the reply.
         only_begun = len(pieces) == 1 and self.words[i] < BRIEF and not floor.says_yes_or_no(text)
+        # After a reply in earnest, the next `Q` may be another reporter on another subject.
+        if "?" not in text and not floor.is_housekeeping(text):
+            only_begun &= not any(is_question(self.speakers[k]) for k in between)
         if only_begun and not any(floor.hands_over(self.texts[k]) for k in between):
             return interruption < BRIEF
         return interruption < BRIEF and all(map(self._only_interjects, between))
+
+    def _asks_in_full(self, i: int) -> bool:
+        return "?" in self.texts[i] or (bool(self.said[i].questions) and not floor.is_broken(self.texts[i]))
 
     def _only_interjects(self, i: int) -> bool:
         text = self.texts[i]

@@ -16,6 +16,10 @@ _COURTESIES = (
     r"how's it going|have a (?:good|great|nice) \w+|(?:i )?appreciate (?:it|that)",
     r"(?:i'm )?sorry|excuse me|pardon(?: me)?|go raibh.{0,60}",
 )
+_YOUR_TURN = (
+    r"\bwhy don't you (?:start|take (?:that|this|it)|go first)\b"
+    r"|^(?:\w+, )?(?:do )?you want to (?:take|start|answer)(?: (?:that|this|it))?(?: one)?\W*$"
+)
 _HANDOVERS = (
     rf"(?:^\W*{LEAD_IN}|, {LEAD_IN}|\byou (?:can|may) )go ahead(?! (?:and|with))\b",
     r"\b(?:next|last|final|first) question(?: (?:comes|is from|will come|goes)|\W*$)",
@@ -23,9 +27,9 @@ _HANDOVERS = (
     r"\byou may (?:now )?(?:proceed|begin)\b|\bthe floor is yours\b",
     r"\byield back|\btime (?:has expired|is up)|^(?:the )?gentle(?:man|woman|lady) from [\w,. ]{1,35}\W*$",
     r"^(?:order|(?:prime )?minister|secretary of state)\W*$",
-    r"^i call (?!on|for|it|that)|^over to you|\bwhy don't you (?:start|take (?:that|this|it)|go first)\b",
+    r"^i call (?!on|for|it|that)|^over to you",
     r"^(?:i'll|i will|we'll|let's|let me) (?:come|go) (?:back )?to (?:you|the back)\b(?! (?:on|with))",
-    r"^(?:\w+, )?(?:do )?you want to (?:take|start|answer)(?: (?:that|this|it))?(?: one)?\W*$",
+    _YOUR_TURN,
 )
 # Questions about the proceedings, not about their subject.
 _PROCEDURES = (
@@ -58,6 +62,11 @@ _LINK = re.compile(
 _COURTESY = re.compile(rf"\W{{0,4}}{LEAD_IN}(?:{'|'.join(_COURTESIES)})\W*")
 _HANDOVER = re.compile("|".join(_HANDOVERS))
 _PROCEDURE = re.compile("|".join(_PROCEDURES))
+_PAST = re.compile(r"\bdid(?:n't)? (?:you|s?he|they|any\w+) (?!want)")
+"""What somebody did is the subject, however much it sounds like procedure: `Did you speak up?`"""
+_DELEGATION = re.compile(
+    rf"{_YOUR_TURN}|\bi(?:'ll| will) let [\w. ]{{1,30}} (?:take|answer) (?:that|this|it)\b"
+)
 _NODS = word_set("""
     yes yeah yep no okay ok sure right mm-hmm mm-hm mhm uh-huh hmm oh ah um uh well all alright great
     good fine got it i see so and but please sir ma'am of course absolutely exactly true understood""")
@@ -95,6 +104,11 @@ def is_talked_over(text: str) -> bool:
 def resumes(text: str) -> bool:
     """Whether it picks up in mid-sentence."""
     return _RESUMED.match(text) is not None
+
+
+def runs_on(before: str, after: str) -> bool:
+    """Whether one sentence seems to run from `before` into `after`, with no dash to show it."""
+    return (before[-1:].isalnum() or before[-1:] == ",") and (after[:1].islower() or after[:1].isdigit())
 
 
 def is_nod(text: str) -> bool:
@@ -142,6 +156,17 @@ def hands_over(text: str) -> bool:
     return any(map(gives_floor, last)) or (bool(last) and is_call(last[-1]) and not is_nod(last[-1]))
 
 
+def keeps_order(text: str) -> bool:
+    return text.startswith("Order")
+
+
+def delegates(reply: str) -> bool:
+    """Whether it only passes the question to a colleague: `Yes. Ann, do you want to take that?`"""
+    parts = sentences(reply) if len(reply) < 200 else []
+    rest = [part for part in parts if not _DELEGATION.search(normalise(part))]
+    return len(rest) < len(parts) and all(map(is_housekeeping, rest)) and not says_no(reply)
+
+
 def is_housekeeping(text: str) -> bool:
     """Whether it holds nothing but thanks, nods, names and handing over."""
     return len(text) < 400 and all(is_nod(s) or is_formality(s) or gives_floor(s) for s in sentences(text))
@@ -149,6 +174,10 @@ def is_housekeeping(text: str) -> bool:
 
 def says_yes_or_no(text: str) -> bool:
     return _YES_OR_NO.match(text) is not None
+
+
+def says_no(text: str) -> bool:
+    return says_yes_or_no(text) and text[:2].casefold() == "no"
 
 
 def passes_over(reply: str) -> bool:
