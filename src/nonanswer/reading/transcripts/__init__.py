@@ -1,7 +1,7 @@
 """Transcripts to turns and exchanges.
 
 formats (documents, markup, captions, segments) -> lines -> labels, debris, layout -> speeches
--> people -> roles -> questions, exchanges
+-> people -> questions, procedure -> roles -> exchanges
 """
 
 from collections.abc import Iterable, Mapping, Sequence

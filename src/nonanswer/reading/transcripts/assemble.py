@@ -11,7 +11,7 @@ from nonanswer.reading.transcripts.language import require_english
 from nonanswer.reading.transcripts.model import UNKNOWN, Notes, Speech, Transcript
 from nonanswer.reading.transcripts.names import is_question, is_shared
 from nonanswer.reading.transcripts.people import find_people, name_speakers
-from nonanswer.reading.transcripts.questions import find_questions
+from nonanswer.reading.transcripts.procedure import questions_in_turns
 from nonanswer.reading.transcripts.roles import assign_roles
 from nonanswer.records import Turn
 
@@ -38,7 +38,7 @@ def assemble(
     _warn_of_stray_labels(speeches, person, notes)
     speeches = list(_join_neighbours(speeches))
     sure = [_before_stray_label(speech, person) for speech in speeches]
-    questions = [find_questions(speech.text) for speech in sure]
+    questions = questions_in_turns(sure)
     roles = assign_roles(sure, questions, find_people(answerers, person, notes))
     said = [
         Said(part, role, found, shortened=part is not whole)

@@ -9,7 +9,15 @@ from itertools import accumulate, pairwise
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.conversation import BRIEF, SPLICE, Conversation, Reply, Said
 from nonanswer.reading.transcripts.model import Notes
-from nonanswer.reading.transcripts.names import addressed_at, is_answer, is_shared
+from nonanswer.reading.transcripts.names import (
+    addressed_at,
+    is_answer,
+    is_question,
+    is_shared,
+    name_words,
+    parse_name,
+)
+from nonanswer.reading.transcripts.procedure import invites
 from nonanswer.reading.transcripts.questions import Question, find_questions, repeats_earlier
 from nonanswer.records import Exchange
 from nonanswer.text import sentence_spans
@@ -58,7 +66,9 @@ def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Itera
     questions = _questions(talk, pieces, context, starts) or _statement(talk, pieces, context, repliers)
     location = talk.said[pieces[0]].speech.location
     if not questions:
-        if repliers and floor.word_count(context) > 7 and not floor.is_housekeeping(context):
+        heard = any(item.role == "answerer" for item in talk.said[pieces[-1] + 1 : pieces[-1] + 2])
+        in_earnest = floor.word_count(context) > 7 and not floor.is_housekeeping(context)
+        if (repliers and in_earnest) or (heard and "?" in context):
             notes.skip(location, context, "no question found")
         return
     if not repliers and not _awaits_reply(talk, pieces[-1], context[questions[-1].end :]):
@@ -103,6 +113,14 @@ def _questions(
         for start, end in pairwise([0, *ends, starts[-1]])
         for question in find_questions(context[start : end - len(SPLICE)])
     ]
+    # What a piece's own reply showed to be procedure, or not to be, still holds.
+    for start, i in zip(starts, pieces, strict=False):
+        if not talk.said[i].questions and talk.texts[i].endswith("?"):
+            questions = [q for q in questions if not start <= q.own < start + len(talk.texts[i])]
+    questions = questions or [
+        Question(*(starts[-2] + offset for offset in question))
+        for question in talk.said[pieces[-1]].questions
+    ]
     # A false start gives way to the question that was then asked in full.
     return [q for q in questions if q.end + len(SPLICE) not in ends] or questions
 
@@ -112,10 +130,10 @@ def _statement(
 ) -> list[Question]:
     """Under a `Q`, a statement that gets a reply was put as a question."""
     i = pieces[-1]
-    if talk.speakers[i].casefold() not in ("q", "question") or not repliers:
+    if not is_question(talk.speakers[i]) or not repliers:
         return []
     spans = [span for span in sentence_spans(context) if not floor.is_housekeeping(context[slice(*span)])]
-    if not spans:
+    if not spans or ("?" in context and invites(talk.texts[repliers[0]])):
         return []
     question = Question(spans[-3:][0][0], spans[-1][0], spans[-1][1])
     words = floor.word_count(context[question.start : question.end])
@@ -132,7 +150,7 @@ def _awaits_reply(talk: Conversation, i: int, afterwards: str) -> bool:
     if goes_on or floor.hands_over(afterwards):
         return False  # The asker went on after a clip or a break, or was only opening the proceedings.
     in_session = any(item.role == "answerer" for item in talk.said[max(0, i - 3) : i])
-    return (in_session or i < 2 or talk.speakers[i] == "Q") and floor.word_count(afterwards) < BRIEF
+    return (in_session or i < 2 or is_question(talk.speakers[i])) and floor.word_count(afterwards) < BRIEF
 
 
 def _addressees(questions: Sequence[Question], context: str, replies: Mapping[str, Reply]) -> list[str]:

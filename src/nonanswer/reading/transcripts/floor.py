@@ -36,7 +36,7 @@ _PROCEDURES = (
     r"\b(?:can|could|do) (?:you|every\w+) (?:all |guys )?(?:hear|see) (?:me|us|my screen)\b",
     r"\b(?:(?:can|could|may|might) i|if i (?:can|could|may)) (?:\w+ ){0,2}"
     r"(?:follow|ask|finish|respond|continue|proceed|interrupt|approach|squeeze|(?:have|get|do) (?:one|a))\b"
-    r"(?!.*(?:\b(?:what|why|how|when|where|who|whether|if|your|on what)\b|[,:—] ?(?:do|is|are|will|did|has)))"
+    r"(?!.*(?:\b(?:what|why|how|when|where|who|whether|if|your|you to)\b|[,:—] ?(?:do|is|are|will|did|has)))"
     r"[^—]{0,65}$",
     r"\b(?:will|would) (?:the|my) [\w. ]{1,30} (?:yield|give way)\W*$|\b(?:call|take) the roll\b",
     rf"^\W*{LEAD_IN}(?:(?:are|is) there )?any (?:\w+ )?(?:questions|objections?|discussion)\W*$",
@@ -141,7 +141,8 @@ def is_link(sentence: str) -> bool:
 
 def is_formality(sentence: str) -> bool:
     """Whether the sentence is about the occasion, and so is no question even with a question mark."""
-    procedure = _PROCEDURE.search(normalise(sentence[-300:])) is not None
+    plain = normalise(sentence[-300:])
+    procedure = _PROCEDURE.search(plain) is not None and not _PAST.search(plain)
     return (
         procedure
         or is_courtesy(sentence)
