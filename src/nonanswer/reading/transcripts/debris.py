@@ -33,6 +33,11 @@ CLIP = re.compile(
         (?:,[^()\[\]]{1,60})? [)\]]""",
     re.IGNORECASE | re.VERBOSE,
 )
+SOUNDBITE = re.compile(
+    r"\(soundbite of [^()]*\b(?:archived|recording|speech|conference|film|show|podcast|ad)\b[^()]*\)",
+    re.IGNORECASE,
+)
+"""A clip of speech, as against music or a noise. Radio transcripts do not mark where it ends."""
 BREAK = re.compile(r"[(\[](?:commercial(?: break)?|announcements|break|recess)\.?[)\]]\.?", re.IGNORECASE)
 
 _PAGE_MARK = re.compile(r"\[\[?Page \w+\]\]?|(?:\d+ \w+ \d{4} ?: )?Column \d+\w{0,2}|- ?\d{1,3} ?-|-?MORE-?")

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.conversation import BRIEF, SPLICE, Conversation, Reply, Said
@@ -30,7 +30,7 @@ _RECALL = 4
 
 
 def find_exchanges(said: Sequence[Said], notes: Notes) -> list[Exchange]:
-    talk = Conversation([item for item in said if not item.speech.recorded])
+    talk = Conversation(_without_clips(said, notes))
     exchanges: list[Exchange] = []
     i, last_asked = 0, 0
     earlier: Exchange | None = None
@@ -47,6 +47,37 @@ def find_exchanges(said: Sequence[Said], notes: Notes) -> list[Exchange]:
             i = pieces[-1]
         i += 1
     return exchanges
+
+
+def _without_clips(said: Sequence[Said], notes: Notes) -> list[Said]:
+    """The live turns. A clip ends a topic, unless it comes between a question and its reply."""
+    live: list[Said] = []
+    awaited = False
+    for recorded, run in groupby(said, lambda item: item.speech.recorded):
+        turns = list(run)
+        if recorded:
+            for speech in (item.speech for item in turns if item.questions):
+                notes.skip(speech.location, speech.text, "in a played clip")
+            awaited = bool(live and live[-1].questions) and not any(item.speech.new_topic for item in turns)
+            continue
+        if awaited and (live[-1].role, turns[0].role) == ("asker", "answerer"):
+            turns[0] = replace(turns[0], speech=replace(turns[0].speech, new_topic=False))
+        live += turns
+    return live
+
+
+def _next_on_panel(talk: Conversation, pieces: Sequence[int], asked: Sequence[Exchange]) -> Exchange | None:
+    """After `Will each of you sign?`, a bare `Mr. Ross?` puts it to him, if he has not yet replied."""
+    i, first = pieces[-1], asked[0]
+    repliers = talk.repliers(i)
+    if talk.speakers[i] != first.asker or not repliers or not floor.is_housekeeping(talk.texts[i]):
+        return None
+    who, call = talk.speakers[repliers[0]], talk.texts[i]
+    if any(who == e.speaker for e in asked) or parse_name(who).surname not in name_words(call):
+        return None
+    reply = talk.reply(repliers[0], repliers)
+    context = first.context + SPLICE + call
+    return replace(first, speaker=who, answer=reply.text, cut_off=reply.cut_off, context=context)
 
 
 def _follows_up(exchange: Exchange, earlier: Exchange) -> bool:

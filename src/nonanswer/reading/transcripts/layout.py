@@ -1,12 +1,12 @@
 """Lines to speeches: each line goes to the speaker above it, unless it is not speech."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from nonanswer.reading.transcripts import debris
-from nonanswer.reading.transcripts.debris import BREAK, CLIP, CLOSING, DIRECTION, EXAMINER, RULE
+from nonanswer.reading.transcripts.debris import BREAK, CLIP, CLOSING, DIRECTION, EXAMINER, RULE, SOUNDBITE
 from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.names import is_answer, parse_name
@@ -19,6 +19,7 @@ _DIALOGUE = re.compile(r"[-–] ?([A-Z].*)")
 _TOPIC_NUMBER = re.compile(r"\[\d{1,2}\.\] ")
 _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
+_HOST = re.compile(r"\b(?:HOST|BYLINE)$")
 _TIME_AT_START = re.compile(rf"{TIME}:?$|(?=[\[(]{CLOCK}|\d+:\d\d:\d\d){TIME.replace('time', 'lead')}:? ")
 _SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]*$""")
 
@@ -86,6 +87,7 @@ class _Reader:
         self.current: _Draft | None = None
         self.before_clip: _Draft | None = None
         self.clip_start: int | None = None
+        self.soundbites: set[int] = set()
         self.new_topic = False
         self.left_out: list[Line] = []
         self.why = ""
@@ -117,6 +119,10 @@ class _Reader:
                 self.current = None
         elif CLIP.fullmatch(text):
             self.read_words(line)
+        elif SOUNDBITE.fullmatch(text):
+            self.notes.skip(line.location, text, "stage direction")
+            self.soundbites.add(len(self.drafts))
+            self.current = None
         elif at_rest and (EXAMINER.fullmatch(text) or (said and CLOSING.match(text))):
             self.close(line)
         elif said and self.current and BREAK.fullmatch(text):
@@ -179,6 +185,7 @@ class _Reader:
 
     def finish(self) -> list[Speech]:
         speeches, new_topic = [], False
+        _mark_soundbites(self.drafts, self.soundbites)
         # The last name in a closing list of participants is followed by whatever ends the page.
         if len(self.drafts) > 4 and not any(draft.lines or draft.resumed for draft in self.drafts[-3:-1]):
             for line in self.drafts[-1].lines:
@@ -198,6 +205,25 @@ class _Reader:
                     draft.speech.location, draft.speech.speaker, "a name or heading with no speech"
                 )
         return speeches
+
+
+def _mark_soundbites(drafts: Sequence[_Draft], starts: Collection[int]) -> None:
+    """A clip with no end mark lasts until a host, or somebody else who was heard before it, comes back."""
+    people = [parse_name(draft.speech.speaker).surname for draft in drafts]
+    heard: set[str] = set()
+    end = 0
+    for i, draft in enumerate(drafts):
+        if i in starts:
+            back = (
+                j
+                for j in range(i + 1, min(i + 1 + _LONGEST_CLIP, len(drafts)))
+                if (people[j] in heard and people[j] != people[i]) or _HOST.search(drafts[j].speech.speaker)
+            )
+            end = next(back, i + 1)
+        if i < end:
+            draft.speech = replace(draft.speech, recorded=True)
+        else:
+            heard.add(people[i])
 
 
 def _closing_direction(lines: Sequence[Line]) -> int:
