@@ -156,7 +156,8 @@ class Conversation:
             return True
         between = self.texts[i + 1 : j]
         broken, has_question = floor.is_broken(self.texts[i]), bool(self.said[i].questions)
-        if sum(self.words[i + 1 : j]) >= BRIEF or (has_question and any(map(floor.says_yes_or_no, between))):
+        answered = (has_question or floor.is_call(self.texts[i])) and any(map(floor.says_yes_or_no, between))
+        if sum(self.words[i + 1 : j]) >= BRIEF or answered:
             return False
         if broken and floor.resumes(self.texts[j]):
             return True

@@ -25,6 +25,10 @@ from nonanswer.text import sentence_spans
 _ANNOUNCES = re.compile(
     r"\b(?:to (?:follow up|switch|ask|turn|go back)|question (?:on|about|for)|one more)\b"
 )
+_TO_SEVERAL = re.compile(
+    r"\b(?:(?:each|all|any|both|either) of (?:you|the witnesses)|you (?:each|all|both)|down the line)\b",
+    re.IGNORECASE,
+)
 _RECALL = 4
 """How many turns back a bare "Why not?" may point."""
 
@@ -34,16 +38,20 @@ def find_exchanges(said: Sequence[Said], notes: Notes) -> list[Exchange]:
     exchanges: list[Exchange] = []
     i, last_asked = 0, 0
     earlier: Exchange | None = None
+    panel: list[Exchange] = []
     while i < len(talk.said):
         if talk.said[i].role == "asker":
             pieces = talk.asking_turn(i)
-            if found := list(_exchanges(talk, pieces, notes)):
+            if panel and i - last_asked <= _RECALL and (repeat := _next_on_panel(talk, pieces, panel)):
+                exchanges.append(repeat)
+                last_asked, panel = pieces[-1], [*panel, repeat]
+            elif found := list(_exchanges(talk, pieces, notes)):
                 if earlier and i - last_asked <= _RECALL and _follows_up(found[0], earlier):
                     found = [replace(e, context=earlier.context + SPLICE + e.context) for e in found]
                 else:
                     earlier = found[-1]
                 exchanges += found
-                last_asked = pieces[-1]
+                last_asked, panel = pieces[-1], [e for e in found if _TO_SEVERAL.search(e.question)][-1:]
             i = pieces[-1]
         i += 1
     return exchanges
@@ -105,6 +113,7 @@ def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Itera
     if not repliers and not _awaits_reply(talk, pieces[-1], context[questions[-1].end :]):
         notes.skip(location, context, "no answerer was being questioned")
         return
+    repliers = [j for j in repliers if j == repliers[-1] or not floor.delegates(talk.texts[j])]
     firsts = {talk.speakers[j]: j for j in reversed(repliers)}
     replies = {who: talk.reply(j, repliers) for who, j in sorted(firsts.items(), key=lambda item: item[1])}
     for question, speaker in zip(questions, _addressees(questions, context, replies), strict=True):
@@ -192,5 +201,5 @@ def _addressees(questions: Sequence[Question], context: str, replies: Mapping[st
         if floor.word_count(text) >= BRIEF or floor.says_yes_or_no(text)
     ]
     usual = next(iter(in_earnest or replies), "")
-    calls = [(-1, usual), *sorted((at, who) for who in replies for at in addressed_at(who, context))]
+    calls = [(-1, usual), *sorted((at, who) for who in replies for at in addressed_at(who, context, replies))]
     return [calls[bisect_left(calls, (question.end + 1, "")) - 1][1] for question in questions]

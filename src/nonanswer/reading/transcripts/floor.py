@@ -74,7 +74,7 @@ _NOT_CALLS = word_set("""
     what why how when where who which really never ever yes no not nothing none any and but or so is are
     was were do did does will would can you i we he she they it that this there still today tomorrow now
     correct true absolutely sure certainly exactly maybe perhaps probably possibly indeed definitely
-    always both neither yeah yep nope order""")
+    always both neither yeah yep nope order thanks""")
 _BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…)["'”’ ]*$""")
 _TALKED_OVER = re.compile(r"[\w,] [\[(]cross-?talk[\d: ]*[\])]\.?$", re.IGNORECASE)
 _CROSSTALK = re.compile(r"[\[(]cross-?talk", re.IGNORECASE)

@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from nonanswer.asking import LEAD_IN
 from nonanswer.reading.transcripts.model import UNKNOWN
 from nonanswer.text import SHORT_TITLES, word_set
 
@@ -142,12 +144,16 @@ def parse_name(label: str) -> Name:
     return Name(titles, tuple(word for word in rest[:-1] if len(word) > 1), initials, rest[-1], seat)
 
 
-def addressed_at(speaker: str, text: str) -> list[int]:
-    """Where the text speaks to this person by name or by title."""
+def addressed_at(speaker: str, text: str, present: Iterable[str]) -> list[int]:
+    """Where the text speaks to this person by name, or by a title that nobody else `present` holds."""
     name = parse_name(speaker)
+    namesake = any(parse_name(other).titles == name.titles for other in present if other != speaker)
+    title = "" if namesake or ABBREVIATED_TITLES.issuperset(name.titles) else " ".join(name.titles).title()
     forms = [re.escape(word) for word in (name.surname, *name.given[:1]) if word]
-    forms += [rf"(?:mr|madam)\.? {re.escape(' '.join(name.titles))}"] if name.titles else []
-    called = rf"(?:[A-Z][\w.]{{0,20}} ){{0,3}}(?i:{'|'.join(forms) or '(?!)'})"
+    forms += [rf"(?:mr|madam)\.? {title}"] if title else []
+    called = rf"(?:(?:[A-Z][\w.]{{0,20}} ){{0,3}}(?i:{'|'.join(forms) or '(?!)'})|{title or '(?!)'})"
     opening = rf"(?:^|[.?!,:—–-] ?|\b(?i:and|so|then|maybe|know|for|you) ){called}(?=[,:]| ?[—–]| -)"
     closing = rf"(?:, |\bfor |\bto you ){called}[.?]"
-    return [match.end() for match in re.finditer(f"{opening}|{closing}", text)]
+    # Only at the start of a sentence: "When you wrote to the Minister, ..." is put to somebody else.
+    turning = rf"(?:^|[.?!] )(?i:{LEAD_IN}(?:(?:\w+ ){{1,2}}question )?(?:to|for) the ){called}(?=[,:])"
+    return [match.end() for match in re.finditer(f"{opening}|{closing}|{turning}", text)]

@@ -6,9 +6,11 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 
 from nonanswer.reading.transcripts.floor import (
+    delegates,
     gives_floor,
     hands_over,
     is_housekeeping,
+    keeps_order,
     passes_over,
     word_count,
 )
@@ -85,8 +87,9 @@ def _pairs(
         pairs += [(i, j) for j in after[:1] if is_reply(i, j)]
         # The turn after next replies too, if it was asked for or the question was passed on.
         if len(after) == 2 and after[0] not in asking and is_reply(i, j := after[1]):
-            named = people[j] != people[after[0]] and addressed_at(people[j], speeches[i].text[-600:])
-            pairs += [(i, j)] if j not in asking and (named or passes_over(speeches[after[0]].text)) else []
+            first, said = people[after[0]], speeches[after[0]].text
+            named = people[j] != first and addressed_at(people[j], speeches[i].text[-600:], [first])
+            pairs += [(i, j)] if j not in asking and (named or passes_over(said) or delegates(said)) else []
     return pairs
 
 
@@ -121,6 +124,7 @@ def _chairs(speeches: Sequence[Speech], people: Sequence[str]) -> set[str]:
     chairing = Counter(
         who
         for who, speech in zip(people, speeches, strict=True)
-        if speech.text.startswith("Order") or (len(speech.text) < 200 and hands_over(speech.text))
+        if keeps_order(speech.text)
+        or (len(speech.text) < 200 and hands_over(speech.text) and not delegates(speech.text))
     )
     return {who for who, count in chairing.items() if count > max(1, 0.4 * turns[who])}
