@@ -9,11 +9,11 @@ import argparse
 import csv
 import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from process import measure
 
 WITHOUT_MODEL = """
 from nonanswer.classifiers.base import Classifier
@@ -57,20 +57,6 @@ def write_transcript(folder: Path, rows: int) -> Path:
     return folder / "transcript.txt"
 
 
-def measure(command: list[str], source: Path, suffix: str) -> tuple[float, float]:
-    """Seconds and megabytes."""
-    arguments = [*command, "analyze", source, "-o", source.with_name(f"results.{suffix}")]
-    env = os.environ | {"NONANSWER_CACHE": str(source.with_name("cache"))}
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(arguments, env=env, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            log.seek(0)
-            sys.exit(log.read())
-    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--rows", type=int, default=300, help="the usual size")
@@ -83,7 +69,8 @@ def main() -> None:
         for rows in (options.rows, 10 * options.rows):
             with tempfile.TemporaryDirectory() as folder:
                 source = write(Path(folder), rows)
-                seconds, peak = measure(command, source, options.output)
+                output = source.with_name(f"results.{options.output}")
+                seconds, peak = measure(*command, "analyze", source, "-o", output)
             print(f"{source.name:16}{rows:8}{seconds:10.1f}{1000 * seconds / rows:10.2f}{peak:10.0f}")
 
 
