@@ -32,6 +32,11 @@ def _best_match(data: bytes, name: str) -> CharsetMatch:
     return match
 
 
+def local_path(source: str | Path) -> Path:
+    """With `~` as the home folder. `Path.expanduser` fails on a file whose name only starts with one."""
+    return Path(os.path.expanduser(source))  # noqa: PTH111
+
+
 def refuse_overwrite(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
     """Stop if any output is one of the inputs, under whatever name."""
     existing = [output for output in outputs if output.exists()]

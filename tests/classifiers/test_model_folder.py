@@ -46,11 +46,12 @@ def test_a_manifest_that_cannot_be_trusted_is_refused(folder, change, message):
         load_local(folder)
 
 
-def test_a_mistyped_folder_is_a_short_message(cli, tmp_path):
+@pytest.mark.parametrize("name", ["models/gone", "~gone"])
+def test_a_mistyped_folder_is_a_short_message(cli, tmp_path, name):
     (tmp_path / "models").mkdir()
-    result = cli("ask", "Will you?", "No.", "--model", "models/gone")
+    result = cli("ask", "Will you?", "No.", "--model", name)
     assert (result.returncode, result.stdout) == (1, "")
-    assert result.stderr.startswith("nonanswer: models/gone: no such model folder.")
+    assert result.stderr.startswith(f"nonanswer: {name}: no such model folder.")
 
 
 def test_an_exchange_with_nothing_to_judge_gets_a_status_and_no_label(toy_model):

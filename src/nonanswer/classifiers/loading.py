@@ -9,7 +9,7 @@ from nonanswer.classifiers.ensemble import Ensemble
 from nonanswer.classifiers.llm.options import LlmOptions, flag
 from nonanswer.classifiers.manifest import MANIFEST, EnsembleManifest, read_manifest
 from nonanswer.errors import NonanswerError, require
-from nonanswer.files import cache_folder
+from nonanswer.files import cache_folder, local_path
 
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 LLM_PREFIX = "llm:"
@@ -52,7 +52,7 @@ def load_local(model: str | Path | None = None, threads: int | None = None) -> C
 
 
 def _find_folder(name: str) -> Path:
-    path = Path(name).expanduser()
+    path = local_path(name)
     if path.is_dir():
         return path
     # A mistyped `models/mine` is not sent to the hub as if it were an id.

@@ -13,7 +13,7 @@ from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
 from nonanswer.classifiers.loading import load
 from nonanswer.errors import NonanswerError
-from nonanswer.files import refuse_overwrite
+from nonanswer.files import local_path, refuse_overwrite
 from nonanswer.pipeline.batches import Classify, OnWorker, classify_in_batches
 from nonanswer.pipeline.corrections import Corrections, own_correction, read_corrections
 from nonanswer.pipeline.derived import Seen
@@ -22,7 +22,6 @@ from nonanswer.pipeline.finding import Source, find_inputs
 from nonanswer.pipeline.journal import Journal
 from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
-from nonanswer.reading.sources import local_path
 from nonanswer.records import Exchange, Verdict
 from nonanswer.text import count
 

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from nonanswer.errors import NonanswerError
+from nonanswer.files import local_path
 from nonanswer.pipeline.corrections import TABLE_SUFFIXES, can_correct
 from nonanswer.reading.labels import is_result
 from nonanswer.reading.reports import is_our_page
-from nonanswer.reading.sources import local_path, source_name
+from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables import read_table
 from nonanswer.text import printable
 

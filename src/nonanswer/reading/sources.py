@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from nonanswer.errors import NonanswerError
+from nonanswer.files import local_path
 
 STDIN = "-"
 _HUB_NAME = re.compile(r"(?P<repository>(?P<owner>\w[\w-]*)/\w(?:[\w-]|\.\d)*)(?::(?P<split>\w+))?")
@@ -19,11 +20,6 @@ _HUB_SUFFIXES = ("parquet", "jsonl", "csv", "tsv")
 
 def source_name(source: str | Path) -> str:
     return "stdin" if str(source) == STDIN else str(source)
-
-
-def local_path(source: str | Path) -> Path:
-    """With `~` as the home folder. `Path.expanduser` fails on a file whose name only starts with one."""
-    return Path(os.path.expanduser(source))  # noqa: PTH111
 
 
 def is_hub_name(source: str | Path) -> bool:
