@@ -147,6 +147,14 @@ def test_a_changed_run_is_not_resumed(tmp_path, change):
         fit_task(tmp_path)
 
 
+def test_a_run_resumes_after_its_backbone_has_moved(tmp_path):
+    short = RECIPE.replace("epochs = 6", "epochs = 1")
+    scores = fit_task(write_task(tmp_path, "electra", short)).epoch_scores
+    (tmp_path / "backbone").rename(tmp_path / "moved")
+    (tmp_path / "recipe.toml").write_text(short.replace('"backbone"', '"moved"'))
+    assert fit_task(tmp_path).epoch_scores == scores
+
+
 def test_early_stopping_ends_a_run_that_no_longer_gains(tmp_path):
     write_task(tmp_path, recipe=RECIPE.replace("epochs = 6", "epochs = 20\npatience = 2"))
     scores = fit_task(tmp_path).epoch_scores

@@ -7,6 +7,8 @@ from nonanswer.reading.labelled import read_labelled
 from nonanswer.training.recipe import Recipe, read_recipe
 
 SPEEDS = {
+    "minilm-l2": (4800, 13800),
+    "minilm-l3": (3100, 10300),
     "minilm-l6": (1300, 6700),
     "distilroberta": (490, 1800),
     "modernbert-base": (175, 610),
@@ -17,8 +19,9 @@ SPEEDS = {
 """Tokens a second in training and in inference, by the first of these that the backbone's name holds.
 
 `base` and `large` are RoBERTa's. `xlarge`, with twice the blocks of `large`, is the only one not measured.
+benchmarks/training_steps.py measures another.
 """
-_SIDE_TASK_SECONDS = 240
+_SIDE_TASK_SECONDS = 60
 """A rough allowance for masking, the distortion detector or an intermediate task."""
 
 

@@ -19,7 +19,7 @@ from nonanswer.training.backbone import Trunk, load_backbone, split_backbone
 from nonanswer.training.batches import Rows
 from nonanswer.training.distortion import TrainedDetector
 from nonanswer.training.examples import Example, training_examples, usable
-from nonanswer.training.identity import claim, digest, side_inputs
+from nonanswer.training.identity import claim, digest, rows_digest, run_digest
 from nonanswer.training.intermediate import train_intermediate
 from nonanswer.training.loop import Loop
 from nonanswer.training.lora import add_adapters
@@ -161,15 +161,10 @@ def _pad_id(network: Network) -> int:
 def _fingerprint(
     recipe: Recipe, base: Path, revision: str | None, examples: list[Example], held_out: list[Labelled]
 ) -> str:
-    """Covers all that shapes the weights, and so not the decision rule or the card."""
-    settings = recipe.model_dump_json(
-        exclude={"name": True, "decision": True, "card": True, "data": True, "export": {"min_agreement"}}
-    )
     taught = [
         (e.exchange.digest, e.exchange.context, e.target, e.labeller, e.evidence_start) for e in examples
     ]
-    checked = [(row.exchange.digest, row.clarity, row.evasion) for row in held_out]
-    return digest((settings, revision, taught, checked, *side_inputs(recipe, base).values()))
+    return run_digest(recipe, base, digest((revision, taught, rows_digest(held_out))))
 
 
 def _cache_trunk(trunk: Trunk, recipe: Recipe, cache: Path, tokens: list[Tokens]) -> Activations:

@@ -15,7 +15,8 @@ from nonanswer.training.recipe import Recipe
 
 FINGERPRINT = "fingerprint"
 
-_SIDE_INPUTS = (
+_NAMED_INPUTS = (
+    ("backbone", "name"),
     ("masking", "recogniser"),
     ("distortion", "table"),
     ("distortion", "embedder"),
@@ -33,15 +34,6 @@ def rows_digest(rows: Sequence[Labelled]) -> str:
     return digest((said, [(row.clarity, row.evasion, row.annotators, row.group) for row in rows]))
 
 
-def side_inputs(recipe: Recipe, base: Path) -> dict[tuple[str, str], str]:
-    """The content of what the optional sections name, by section and key."""
-    return {
-        (section, key): _content(getattr(settings, key), base)
-        for section, key in _SIDE_INPUTS
-        if (settings := getattr(recipe, section))
-    }
-
-
 def run_digest(recipe: Recipe, base: Path, data: str) -> str:
     """Covers all that shapes the weights. `data` is the digest of the rows."""
     settings = recipe.model_dump(
@@ -49,14 +41,15 @@ def run_digest(recipe: Recipe, base: Path, data: str) -> str:
             "name": True,
             "decision": True,
             "card": True,
+            "backbone": {"licence"},
             "export": {"min_agreement"},
             "data": {"checks"},
             "ensemble": {"combine"},
         }
     )
-    for (section, key), content in side_inputs(recipe, base).items():
-        settings[section][key] = content
-    settings["backbone"]["name"] = _content(recipe.backbone.name, base)
+    for section, key in _NAMED_INPUTS:
+        if section in settings:
+            settings[section][key] = _content(settings[section][key], base)
     for key in ("extra", "additions"):
         settings["data"][key] = [checksum(path) for path in find_files(settings["data"][key], base)]
     return digest((settings, data))

@@ -18,7 +18,8 @@ from nonanswer.training.recipe import Recipe
 def blend(logits: Floats, lexicon: Lexicon | None, rows: Sequence[Labelled], tokeniser: Tokeniser) -> Floats:
     if not lexicon:
         return logits
-    return logits + np.array([lexicon.logits(*tokeniser.passages(row.exchange)) for row in rows])
+    added: Floats = np.array([lexicon.logits(*tokeniser.passages(row.exchange)) for row in rows])
+    return logits + added
 
 
 def fit_lexicon(recipe: Recipe, rows: Sequence[Labelled], tokeniser: Tokeniser) -> Lexicon | None:
