@@ -12,16 +12,20 @@ from typer.testing import CliRunner
 from nonanswer.cli.app import app
 from nonanswer.errors import NonanswerError
 from nonanswer.experiments import adjustments
+from nonanswer.experiments.baselines import baselines
 from nonanswer.experiments.data import Data, Source
 from nonanswer.experiments.distributions import describe
 from nonanswer.experiments.figures import size_curve
 from nonanswer.experiments.outcomes import Outcome
 from nonanswer.experiments.paper import RECIPES, read_paper
-from nonanswer.experiments.post_hoc import cross_validated
+from nonanswer.experiments.post_hoc import cross_validated, paired_gains
+from nonanswer.experiments.report import write_recipes
 from nonanswer.experiments.reproduce import Reproduction, Request
 from nonanswer.experiments.runs import Run
+from nonanswer.experiments.scores import Score
 from nonanswer.experiments.stand_ins import generated_rows
 from nonanswer.experiments.tables import fill
+from nonanswer.records import Labelled
 from nonanswer.taxonomy import EVASION
 from nonanswer.training.estimate import estimate_seconds
 from nonanswer.training.recipe import read_recipe
@@ -40,7 +44,24 @@ def test_the_paper_scale_has_the_published_settings(tmp_path):
     assert (large.backbone.name, large.ensemble.seeds) == ("FacebookAI/roberta-large", (13, 21, 42))
     assert (large.input.max_tokens, large.optimiser.epochs, large.optimiser.patience) == (512, 20, 5)
     assert [name for name, system in systems.items() if system.intermediate] == ["intermediate"]
-    assert len(grid("pfw", "paper", tmp_path).runs) == 3 * 50 + 2 * 5
+    assert (large.optimiser.learning_rate, large.optimiser.batch_size) == (2e-5, 32)
+
+    pfw = grid("pfw", "paper", tmp_path)
+    assert len(pfw.runs) == 3 * 50 + 2 * 5
+    settings = {(run.input.max_tokens, run.optimiser.learning_rate, run.optimiser.epochs) for run in pfw.runs}
+    assert settings == {(512, 2e-5, 3)}
+
+
+def test_each_system_is_written_as_a_recipe_that_train_takes(tmp_path):
+    systems = grid("kclarity", "paper", tmp_path).systems
+    write_recipes(systems, tmp_path)
+    for name, system in systems.items():
+        assert read_recipe(tmp_path / f"recipes/{name}.toml") == system.model_copy(update={"name": name})
+
+
+def test_another_recipe_has_a_report_of_its_own(tmp_path):
+    requests = [Request("pfw", "small", tmp_path, recipe=name) for name in (None, "pfw-code")]
+    assert [Reproduction(each, print).folder.name for each in requests] == ["pfw-small", "pfw-code-small"]
 
 
 @pytest.mark.parametrize("paper", ["kclarity", "pfw"])
@@ -119,7 +140,27 @@ def test_out_of_fold_rows_are_judged_only_by_runs_that_held_them_out():
     outcome = Outcome(system, runs, data)
     curve, scores = size_curve(outcome).mean(0), outcome.scores("s")
     assert curve[0] == pytest.approx(scores["s/fold/evasion/f1"].mean, abs=0.1) and curve[0] < 0.6
+    each_seed = [adjustments.quick_f1(logits, truth.argmax(1)) for logits in outcome.logits_by_seed]
+    assert curve[0] == pytest.approx(np.mean(each_seed))
     assert curve[-1] == pytest.approx(scores["s/oof/evasion/f1"].mean) and curve[-1] > 0.95
+
+
+def test_the_baselines_find_the_commonest_label_and_the_words_that_give_one_away():
+    rows, _ = generated_rows()
+    scores = baselines([*rows, *(row for row in rows if row.evasion == "Explicit")])
+    share = scores["majority/oof/evasion/acc_match"].mean
+    assert scores["majority/oof/evasion/explicit/recall"].mean == 1
+    assert scores["majority/oof/evasion/f1"].mean == pytest.approx(2 * share / (1 + share) / 9)
+    assert scores["tfidf/oof/evasion/f1"].mean > 0.7
+
+
+def test_a_test_gain_is_paired():
+    _, gold = generated_rows()
+    half_right = [Labelled(row.exchange, row.clarity if i % 2 else None, None) for i, row in enumerate(gold)]
+    assert paired_gains("s", half_right, [half_right], gold)["s/test/f1/gain"] == Score((0,), (0, 0))
+    right = [Labelled(row.exchange, row.clarity, None) for row in gold]
+    gain = paired_gains("s", right, [right, half_right], gold)["s/test/accuracy/gain"]
+    assert gain.mean == pytest.approx(0.25) and 0 < gain.interval[0] <= 0.25 <= gain.interval[1] < 0.5
 
 
 def test_the_quick_score_is_macro_f1():

@@ -65,6 +65,7 @@ def test_every_table_and_figure_is_written_and_says_its_scale(finished, paper):
         assert (folder / f"figure-{number}.png").read_bytes().startswith(b"\x89PNG")
     for path in folder.glob("*.csv"):
         for (row, _), cell in cells(path).items():
+            assert cell["note"].startswith("Scale: smoke.")
             not_ours = row.startswith("Prior work") or "hidden" in row or "LLM" in cell["skipped"]
             assert not_ours or row == "True labels" or np.isfinite(float(cell["mean"])), (path.name, cell)
 

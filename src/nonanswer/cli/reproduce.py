@@ -56,7 +56,7 @@ def reproduce(
     if not dry_run:
         if output is None:
             raise NonanswerError("Name a folder for the results with -o DIR.")
-        require("train", "torch", "transformers", "onnx", "sklearn", "matplotlib", "optuna")
+        require("train", "torch", "transformers", "onnx", "sklearn", "matplotlib", "optuna", "tomli_w")
     from nonanswer.experiments.reproduce import Reproduction, Request
 
     folder = output or Path(os.devnull)  # A dry run without -o finds no finished runs.

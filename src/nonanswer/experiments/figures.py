@@ -23,7 +23,7 @@ from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
 
 _LABELS = {"clarity": CLARITY, "evasion": EVASION}
 _COLOURS = dict(zip(CLARITY, ("#56b4e9", "#e69f00", "#009e73"), strict=True))
-_ORDERS = 30
+_SHUFFLES = 10
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,13 @@ def draw(figure: Figure, material: Material, scale: str, path: Path) -> None:
 def size_curve(outcome: Outcome) -> np.ndarray:
     """Macro-F1 of the shape (orders, seeds), as seeds are added in random orders.
 
-    Each seed brings all its folds, so the same rows are scored at every size.
+    Each seed brings all its folds, so the same rows are scored at every size. Each order comes with its
+    rotations, so that every seed counts alike.
     """
     gold, logits = gold_numbers(outcome), outcome.logits_by_seed
     chance = np.random.default_rng(0)
-    orders = [chance.permutation(len(logits)) for _ in range(_ORDERS)]
+    shuffles = [chance.permutation(len(logits)) for _ in range(_SHUFFLES)]
+    orders = [np.roll(order, shift) for order in shuffles for shift in range(len(logits))]
     return np.array([[quick_f1(total, gold) for total in logits[order].cumsum(0)] for order in orders])
 
 
@@ -121,7 +123,7 @@ def _ensemble_size(axes: Axes, panel: Panel, material: Material) -> None:
     outcome = material.outcomes[panel.system]
     curve, folds = size_curve(outcome), outcome.recipe.split.folds
     sizes = folds * np.arange(1, curve.shape[1] + 1)
-    axes.errorbar(sizes, curve.mean(0), curve.std(0), marker="o", capsize=3)
+    axes.errorbar(sizes, curve.mean(0), curve.std(0, ddof=1), marker="o", capsize=3)
     axes.set(xticks=sizes, xlabel=f"Models ({folds} folds a seed)")
     axes.set_ylabel("Macro-F1: mean and deviation over orders of the seeds")
     axes.grid(alpha=0.3)

@@ -83,6 +83,7 @@ def _settings(
     backbone = backbones.get(system.backbone, system.backbone)
     if backbone != recipe.backbone.name:
         settings["backbone"] |= {"name": backbone, "revision": None}
+        del settings["backbone"]["licence"]
     seeds = settings["ensemble"]["seeds"][: system.seeds][: scale.seeds]
     settings["ensemble"] |= {"seeds": seeds, "clarity_backbone": None}
     if system.needs:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,19 +16,32 @@ from nonanswer.records import Labelled
 from nonanswer.scoring.levels import Level, levels
 from nonanswer.scoring.resampling import RESAMPLES, SEED, Resampler, interval
 from nonanswer.taxonomy import CLARITY, EVASION
+from nonanswer.training.recipe import Split
+from nonanswer.training.splits import split_rows
+
+
+class _Adjusted(NamedTuple):
+    logits: Floats
+    """Of the training rows that it was fitted to, then of the test rows."""
+    crossed_f1: float
 
 
 def post_hoc(settings: PostHoc, outcomes: Mapping[str, Outcome], trials: int) -> Scores:
     mixed, evasion = [outcomes[name] for name in settings.clarity], outcomes[settings.evasion]
     clarity = mixed[0]
     stacked = np.stack([_mean_logits(each) for each in mixed], axis=1)
-    joined = np.hstack([_mean_logits(clarity), _mean_logits(evasion)])
+    alone, even = _mean_logits(clarity), stacked.mean(1)
+    weights = _fitted(adjustments.weights(len(mixed), trials), stacked, clarity)
+    thresholds = _fitted(adjustments.thresholds(len(CLARITY)), alone, clarity)
+    joined = np.hstack([alone, _mean_logits(evasion)])
+    mask = _fitted(adjustments.mask(len(CLARITY), len(EVASION)), joined, evasion)
     return (
         _ensembling("clarity-ensemble", clarity)
         | _ensembling("evasion-ensemble", evasion)
-        | _three_ways("weights", adjustments.weights(len(mixed), trials), stacked, clarity)
-        | _three_ways("thresholds", adjustments.thresholds(len(CLARITY)), _mean_logits(clarity), clarity)
-        | _three_ways("mask", adjustments.mask(len(CLARITY), len(EVASION)), joined, evasion)
+        | _three_ways("weights", weights, alone, clarity)
+        | _three_ways("weights-over-even", weights, even, clarity)
+        | _three_ways("thresholds", thresholds, alone, clarity)
+        | _three_ways("mask", mask, _mean_logits(evasion), evasion)
     )
 
 
@@ -56,35 +70,48 @@ def _ensembling(name: str, outcome: Outcome) -> Scores:
     level = outcome.recipe.head.target
     together = measure(outcome.out_of_fold, outcome.held_out_rows)[f"{level}/f1"]
     gain = Score((together - fmean(each[f"{level}/f1"] for each in outcome.fold_scores),))
-    tested = _on_test(name, outcome, outcome.ensemble_on_test, outcome.each_on_test)
+    tested = paired_gains(name, outcome.ensemble_on_test, outcome.each_on_test, outcome.data.test)
     return {f"{name}/fitted/gain": gain, f"{name}/crossed/gain": gain} | tested
 
 
-def _three_ways(name: str, adjustment: Adjustment, inputs: Floats, outcome: Outcome) -> Scores:
+def _fitted(adjustment: Adjustment, inputs: Floats, outcome: Outcome) -> _Adjusted:
+    gold, rows = gold_numbers(outcome), outcome.held_out_rows
+    folds = np.zeros(len(rows), np.intp)
+    for fold in range(outcome.recipe.split.folds):
+        split = Split(kind="interview", folds=outcome.recipe.split.folds, fold=fold)
+        folds[split_rows(rows, list(range(len(rows))), split)[1]] = fold
+    known = inputs[: len(gold)]
+    return _Adjusted(
+        adjustment.apply(adjustment.fit(known, gold), inputs), cross_validated(adjustment, known, gold, folds)
+    )
+
+
+def _three_ways(name: str, adjusted: _Adjusted, baseline: Floats, outcome: Outcome) -> Scores:
     gold, test = gold_numbers(outcome), outcome.data.test
-    known, unseen = np.split(inputs, [len(gold)])
-    known_before, unseen_before = np.split(_mean_logits(outcome), [len(gold)])
-    fold_of = {i: run.recipe.split.fold for run in outcome.runs for i in run.validation}
-    folds = np.array([fold_of[i] for i in outcome.held_out])
-
-    parameters = adjustment.fit(known, gold)
+    known, unseen = np.split(adjusted.logits, [len(gold)])
+    known_before, unseen_before = np.split(baseline, [len(gold)])
     before = quick_f1(known_before, gold)
-    adjusted = outcome.predictions(adjustment.apply(parameters, unseen), test)
-    return {
-        f"{name}/fitted/gain": Score((quick_f1(adjustment.apply(parameters, known), gold) - before,)),
-        f"{name}/crossed/gain": Score((cross_validated(adjustment, known, gold, folds) - before,)),
-    } | _on_test(name, outcome, adjusted, [outcome.predictions(unseen_before, test)])
-
-
-def _on_test(name: str, outcome: Outcome, ours: list[Labelled], others: Sequence[list[Labelled]]) -> Scores:
-    """Our score, and its gain over the others' mean. Every side is scored on the same resamples."""
-    gold, is_evasion = outcome.data.test, outcome.recipe.head.target == "evasion"
-    sides: list[Level] = list(filter(None, (levels(side, gold)[is_evasion] for side in (ours, *others))))
-    metric = sides[0].metrics["official_f1" if is_evasion else "f1"]
-    resampler = Resampler(gold, SEED, RESAMPLES)
-    score, *scores = (float(metric(side.counts.sum(axis=0))) for side in sides)
-    drawn, *others_drawn = (metric(resampler.bootstrap(side.counts)) for side in sides)
-    return {
-        f"{name}/test/score": Score((score,)),
-        f"{name}/test/gain": Score((score - fmean(scores),), interval(drawn - np.mean(others_drawn, axis=0))),
+    tested = paired_gains(
+        name, outcome.predictions(unseen, test), [outcome.predictions(unseen_before, test)], test
+    )
+    return tested | {
+        f"{name}/fitted/gain": Score((quick_f1(known, gold) - before,)),
+        f"{name}/crossed/gain": Score((adjusted.crossed_f1 - before,)),
     }
+
+
+def paired_gains(
+    name: str, ours: list[Labelled], others: Sequence[list[Labelled]], gold: Sequence[Labelled]
+) -> Scores:
+    """Each test score, and its gain over the others' mean. Every side is scored on the same resamples."""
+    resampler = Resampler(gold, SEED, RESAMPLES)
+    sides: list[Level] = [[*filter(None, levels(side, gold))][-1] for side in (ours, *others)]
+    totals = [side.counts.sum(axis=0) for side in sides]
+    resampled = [resampler.bootstrap(side.counts) for side in sides]
+    scores: Scores = {}
+    for kind, metric in sides[0].metrics.items():
+        score, *rest = (float(metric(total)) for total in totals)
+        drawn, *rest_drawn = map(metric, resampled)
+        gain = Score((score - fmean(rest),), interval(drawn - np.mean(rest_drawn, axis=0)))
+        scores |= {f"{name}/test/{kind}/score": Score((score,)), f"{name}/test/{kind}/gain": gain}
+    return scores

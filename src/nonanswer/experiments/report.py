@@ -6,11 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import tomli_w
+
 from nonanswer.experiments.figures import Material, draw
 from nonanswer.experiments.paper import Paper
 from nonanswer.experiments.scores import Scores
 from nonanswer.experiments.tables import as_csv, as_markdown, fill
 from nonanswer.files import whole_file
+from nonanswer.training.recipe import Recipe
 
 REPORT = "report.md"
 
@@ -36,7 +39,7 @@ def write_report(paper: Paper, findings: Findings, folder: Path) -> list[str]:
         rows = fill(table, findings.scores, findings.skipped, findings.llms)
         sections.append(as_markdown(table, rows, findings.scale, findings.caption))
         _write(folder / f"{name}.md", sections[-1])
-        _write(folder / f"{name}.csv", as_csv(rows, findings.scale))
+        _write(folder / f"{name}.csv", as_csv(table, rows, findings.scale, findings.caption))
         for cell in (cell for cells in rows for cell in cells if cell.skipped):
             skipped[name, cell.skipped][cell.row] = None
     for name, figure in paper.figures.items():
@@ -53,6 +56,13 @@ def write_report(paper: Paper, findings: Findings, folder: Path) -> list[str]:
         folder / "scores.json", json.dumps({"scale": findings.scale, "runs": findings.runs, "scores": scores})
     )
     return lines
+
+
+def write_recipes(systems: Mapping[str, Recipe], folder: Path) -> None:
+    """Each system as a file that `nonanswer train` takes."""
+    for name, recipe in systems.items():
+        settings = recipe.model_dump(exclude_defaults=True) | {"name": name}
+        _write(folder / "recipes" / f"{name}.toml", tomli_w.dumps(settings))
 
 
 def _write(path: Path, text: str) -> None:

@@ -53,18 +53,19 @@ class Reproduction:
         self.request, self.say = request, say
         self.paper = read_paper(request.paper)
         self.scale = self.paper.scales[request.scale]
-        self.folder = request.output / f"{request.paper}-{request.scale}"
         self.failures: list[str] = []
         self._source = Source(request.data and request.data.resolve(), self.scale.generated)
         shipped = RECIPES / f"{request.recipe or request.paper}.toml"
         self._recipe = shipped if shipped.is_file() else Path(str(request.recipe)).resolve()
+        name = f"{request.paper}-{self._recipe.stem.removeprefix(f'{request.paper}-')}"
+        self.folder = request.output / f"{name if request.recipe else request.paper}-{request.scale}"
         self._stand_ins = request.output.resolve() / "stand-ins"
         if self.scale.generated:
             self._stand_ins /= self._data.digest[:16]
         self.grid = lay_out(self.paper, self.scale, self._recipe, request.inputs, self._stand_ins)
 
     def dry_run(self) -> list[str]:
-        """The runs and their time. Writes and sends nothing, and needs no data if nothing has run."""
+        """The runs and their time. Writes nothing, and needs data only for finished runs and LLMs."""
         begun = (self.request.output / "runs").is_dir()
         at_hand = begun or self.request.data or self.scale.generated
         sizes = (len(self._data.train), len(self._data.test)) if at_hand else QEVASION_ROWS
@@ -87,9 +88,10 @@ class Reproduction:
         """Train what is not yet trained and write the report. Gives the cells that were skipped."""
         from nonanswer.experiments.baselines import baselines
         from nonanswer.experiments.figures import Material
-        from nonanswer.experiments.report import Findings, write_report
+        from nonanswer.experiments.report import Findings, write_recipes, write_report
 
         self._prepare()
+        write_recipes(self.grid.systems, self.folder)
         with open_executor(self.request.scheduler, self.say) as executor:
             scores = describe(self._whole) | self._ask_llms()
             if self.paper.baselines:

@@ -11,6 +11,7 @@ from nonanswer.cells import guard
 from nonanswer.experiments.judges import SOURCE_PREFIX
 from nonanswer.experiments.paper import Row, Table
 from nonanswer.experiments.scores import Score, Scores
+from nonanswer.text import squeeze
 
 _COUNTS = ("count", "support", "failed")
 
@@ -73,7 +74,7 @@ def _cell(
 def as_markdown(table: Table, rows: list[list[Cell]], scale: str, caption: str) -> str:
     lines = [["", "Source", *table.columns], ["---"] * (len(table.columns) + 2)]
     for cells in rows:
-        label = re.sub(r"([\\|<>\[\]*`])", r"\\\1", " ".join(cells[0].row.split()))
+        label = re.sub(r"([\\|<>\[\]*`])", r"\\\1", squeeze(cells[0].row))
         for source in ("ours", "published"):
             if any(texts := [getattr(cell, source) for cell in cells]):
                 lines.append([label, f"ours ({scale})" if source == "ours" else source, *texts])
@@ -82,17 +83,19 @@ def as_markdown(table: Table, rows: list[list[Cell]], scale: str, caption: str) 
     return "\n\n".join(filter(None, [f"## {table.title}", caption, grid, table.note])) + "\n"
 
 
-def as_csv(rows: list[list[Cell]], scale: str) -> str:
+def as_csv(table: Table, rows: list[list[Cell]], scale: str, caption: str) -> str:
     """A line for each cell. `published_mean` and `published_deviation` are the paper's."""
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     ours = ["mean", "deviation", "runs", "low", "high"]
-    writer.writerow(["scale", "row", "column", *ours, "published_mean", "published_deviation", "skipped"])
+    published = ["published_mean", "published_deviation"]
+    writer.writerow(["scale", "row", "column", *ours, *published, "skipped", "note"])
+    note = squeeze(f"{caption} {table.note}")
     for cell in (cell for cells in rows for cell in cells if cell.name or cell.published):
         numbers: list[float | None] = [None] * len(ours)
         if score := cell.score:
             numbers = [score.mean, score.deviation, len(score.values), *(score.interval or (None, None))]
         mean, _, deviation = cell.published.lstrip("+").rstrip(")").partition(" (")
         rounded = [None if each is None else round(each, 6) for each in numbers]
-        writer.writerow([scale, guard(cell.row), cell.column, *rounded, mean, deviation, cell.skipped])
+        writer.writerow([scale, guard(cell.row), cell.column, *rounded, mean, deviation, cell.skipped, note])
     return text.getvalue()
