@@ -11,6 +11,8 @@ from nonanswer.training.recipe import Head
 
 OPENING_TOKENS = 16
 
+_BERT_LIKE = ("bert", "roberta", "electra", "deberta", "deberta-v2")
+
 
 class OneToken(nn.Module):
     """The state of the first token, or for a decoder the last."""
@@ -52,6 +54,10 @@ class Spans(nn.Module):
         return self.norm((weights @ states).flatten(1)), focus
 
 
+def _first_token(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    return tuple(states[:, :1] for states in inputs)
+
+
 class Network(nn.Module):
     def __init__(self, backbone: Any, head: Head, on_trunk: bool) -> None:
         super().__init__()
@@ -61,6 +67,9 @@ class Network(nn.Module):
         self.pool = Spans(width) if head.pooling == "spans" else OneToken(width, last=head.pooling == "last")
         self.dropout = nn.Dropout(head.dropout)
         self.classify = nn.Linear(self.pool.width, len(head.labels))
+        if head.pooling == "first" and backbone.config.model_type in _BERT_LIKE:
+            # After its attention, the last block need not finish the tokens that nothing reads.
+            backbone.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
 
     def forward(
         self, inputs: Tensor, type_ids: Tensor, parts: Tensor, windows: list[int] | None = None
