@@ -2,8 +2,10 @@ import pytest
 import torch
 from transformers import AutoModel
 
+from nonanswer.training.backbone import load_pretrained
 from nonanswer.training.network import Network
-from nonanswer.training.recipe import Head
+from nonanswer.training.precision import mixed_precision
+from nonanswer.training.recipe import Backbone, Head
 from nonanswer.training.tiny import write_tiny_backbone
 
 
@@ -18,3 +20,23 @@ def test_first_token_pooling_reads_what_the_whole_backbone_gives(tmp_path, archi
     logits, _ = network(ids, torch.zeros_like(ids), mask, [1, 1])
     assert torch.allclose(logits, network.classify(first), atol=1e-5)
     assert backbone(input_ids=ids).last_hidden_state.shape[1] == 1
+
+
+@pytest.mark.parametrize("architecture", ["roberta", "deberta-v2", "t5"])
+def test_bf16_follows_the_gradient_of_fp32_and_ignores_padding(tmp_path, architecture):
+    torch.manual_seed(0)
+    folder = write_tiny_backbone(tmp_path, architecture, ["a b c d e"])
+    backbone, _, _ = load_pretrained(Backbone(name=str(folder)), tmp_path)
+    network = Network(backbone, Head(), on_trunk=False).eval()
+
+    def gradient(precision, ids):
+        network.zero_grad()
+        with mixed_precision(torch.device("cpu"), precision):
+            logits, _ = network(ids, torch.zeros_like(ids), (ids > 0).long(), [1])
+        logits[0, 0].backward()
+        return torch.cat([value.grad.flatten() for value in backbone.parameters() if value.grad is not None])
+
+    exact = gradient("fp32", torch.tensor([[2, 4, 5, 3]]))
+    reduced = gradient("bf16", torch.tensor([[2, 4, 5, 3, 0, 0, 0]]))
+    assert 0 < (reduced - exact).norm() < 0.05 * exact.norm()
+    assert torch.equal(gradient("fp32", torch.tensor([[2, 4, 5, 3]])), exact)

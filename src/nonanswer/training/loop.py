@@ -15,6 +15,7 @@ from nonanswer.files import whole_file
 from nonanswer.training.batches import Rows, epoch_batches, pad
 from nonanswer.training.loss import evidence_loss
 from nonanswer.training.network import Network
+from nonanswer.training.precision import mixed_precision
 from nonanswer.training.progress import Progress, log
 from nonanswer.training.recipe import Optimiser, Recipe
 
@@ -65,7 +66,8 @@ class Loop:
                     saved = time.monotonic()
             score = 0.0
             if self.validate:
-                score = self.validate()
+                with mixed_precision(self.network.classify.weight.device, settings.precision):
+                    score = self.validate()
                 log.info("Epoch %d: validation macro-F1 %.3f", epoch + 1, score)
             if settings.patience and score > max(state.scores, default=-1):
                 state.best_weights = {
@@ -84,7 +86,7 @@ class Loop:
         device = self.network.classify.weight.device
         total = 0.0
         for numbers in self.rows.passes(batch, settings.tokens_per_pass):
-            with autocast(device, settings.precision):
+            with mixed_precision(device, settings.precision):
                 logits, focus = self.rows.run(self.network, numbers)
             loss = self.objective(torch.tensor(numbers, device=device), logits).sum()
             if focus is not None and self.recipe.loss.evidence_weight:
@@ -130,16 +132,6 @@ class Loop:
         optimiser.load_state_dict(saved["optimiser"])
         log.info("Resuming from step %d", saved["state"]["step"])
         return _State(**saved["state"])
-
-
-def autocast(device: torch.device, precision: str) -> torch.autocast:
-    """`auto` is bfloat16 where the hardware computes it natively. Weights stay fp32 either way."""
-    native = (
-        torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    )
-    return torch.autocast(
-        device.type, torch.bfloat16, precision == "bf16" or (precision == "auto" and native)
-    )
 
 
 def _optimiser(network: Network, objective: nn.Module, settings: Optimiser) -> torch.optim.Optimizer:
