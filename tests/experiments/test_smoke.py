@@ -61,6 +61,8 @@ def test_every_table_and_figure_is_written_and_says_its_scale(finished, paper):
     folder, (tables, figures) = finished / f"{paper}-smoke", PARTS[paper]
     for number in tables:
         assert "Scale: smoke." in (folder / f"table-{number}.md").read_text(encoding="utf-8")
+    report = (folder / "report.md").read_text(encoding="utf-8")
+    assert report.count("Scale: smoke.") > len(tables) and report.count("tiny and not pretrained") == 1
     for number in figures:
         assert (folder / f"figure-{number}.png").read_bytes().startswith(b"\x89PNG")
     for path in folder.glob("*.csv"):

@@ -37,8 +37,8 @@ def write_report(paper: Paper, findings: Findings, folder: Path) -> list[str]:
     skipped: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for name, table in paper.tables.items():
         rows = fill(table, findings.scores, findings.skipped, findings.llms)
-        sections.append(as_markdown(table, rows, findings.scale, findings.caption))
-        _write(folder / f"{name}.md", sections[-1])
+        sections.append(as_markdown(table, rows, findings.scale, f"Scale: {findings.scale}."))
+        _write(folder / f"{name}.md", as_markdown(table, rows, findings.scale, findings.caption))
         _write(folder / f"{name}.csv", as_csv(table, rows, findings.scale, findings.caption))
         for cell in (cell for cells in rows for cell in cells if cell.skipped):
             skipped[name, cell.skipped][cell.row] = None
@@ -49,7 +49,8 @@ def write_report(paper: Paper, findings: Findings, folder: Path) -> list[str]:
     lines = [f"{name} ({', '.join(labels)}): {reason}." for (name, reason), labels in skipped.items()]
     if lines:
         sections.append("## Skipped\n\n" + "".join(f"- {line}\n" for line in lines))
-    opening = f"# {paper.title}\n\nRound brackets hold the sample standard deviation over runs.\n"
+    brackets = "Round brackets hold the sample standard deviation over runs."
+    opening = f"# {paper.title}\n\n{findings.caption}\n\n{brackets}\n"
     _write(folder / REPORT, "\n".join([opening, *sections]))
     scores = {name: score.values for name, score in findings.scores.items()}
     _write(

@@ -1,4 +1,4 @@
-"""How long a run should take on two cores, from measured speeds."""
+"""How long a run should take on two cores without bf16, from measured speeds."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -7,8 +7,8 @@ from nonanswer.reading.labelled import read_labelled
 from nonanswer.training.recipe import Recipe, read_recipe
 
 SPEEDS = {
-    "minilm-l2": (4800, 13800),
-    "minilm-l3": (3100, 10300),
+    "minilm-l2": (4500, 15500),
+    "minilm-l3": (3000, 9200),
     "minilm-l6": (1300, 6700),
     "distilroberta": (490, 1800),
     "modernbert-base": (175, 610),
@@ -21,8 +21,8 @@ SPEEDS = {
 `base` and `large` are RoBERTa's. `xlarge`, with twice the blocks of `large`, is the only one not measured.
 benchmarks/training_steps.py measures another.
 """
-_SIDE_TASK_SECONDS = 60
-"""A rough allowance for masking, the distortion detector or an intermediate task."""
+_SIDE_TASK_SECONDS = 150
+"""A rough allowance for masking or the distortion detector, which take longer, or an intermediate task."""
 
 
 def estimate_seconds(recipe: Recipe, rows: int, test_rows: int) -> float | None:
