@@ -6,7 +6,7 @@ from nonanswer.training.backbone import load_pretrained
 from nonanswer.training.network import Network
 from nonanswer.training.precision import mixed_precision
 from nonanswer.training.recipe import Backbone, Head
-from nonanswer.training.tiny import write_tiny_backbone
+from nonanswer.training.tiny import ARCHITECTURES, write_tiny_backbone
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta", "electra", "deberta", "deberta-v2"])
@@ -22,7 +22,7 @@ def test_first_token_pooling_reads_what_the_whole_backbone_gives(tmp_path, archi
     assert backbone(input_ids=ids).last_hidden_state.shape[1] == 1
 
 
-@pytest.mark.parametrize("architecture", ["roberta", "deberta-v2", "t5"])
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_bf16_follows_the_gradient_of_fp32_and_ignores_padding(tmp_path, architecture):
     torch.manual_seed(0)
     folder = write_tiny_backbone(tmp_path, architecture, ["a b c d e"])

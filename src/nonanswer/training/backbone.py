@@ -14,6 +14,7 @@ from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTo
 from nonanswer.classifiers.inputs import DISTORTION_TOKENS
 from nonanswer.classifiers.masking import placeholders
 from nonanswer.errors import NonanswerError
+from nonanswer.training.precision import let_deberta_mix_precision
 from nonanswer.training.recipe import Backbone, Recipe
 
 _FINAL_NORMS = ("final_layer_norm", "final_norm", "norm")
@@ -50,6 +51,8 @@ def load_pretrained(spec: Backbone, base: Path) -> tuple[Any, Tokenizer, str | N
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise NonanswerError(f"{spec.name}: this backbone could not be loaded: {cause}") from error
+    if config.model_type == "deberta":
+        let_deberta_mix_precision(model)
     return model, tokenizer, None if Path(name).is_dir() else _commit(spec)
 
 

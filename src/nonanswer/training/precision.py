@@ -1,9 +1,12 @@
 """Mixed precision while training. Weights stay fp32 either way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
+from typing import Any
 
 import torch
+from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
@@ -31,3 +34,20 @@ def _plain_attention() -> Iterator[None]:
             yield
     finally:
         torch.backends.cuda.allow_fp16_bf16_reduction_math_sdp(allowed)
+
+
+def let_deberta_mix_precision(model: Any) -> None:
+    """The first DeBERTa adds an fp32 bias to its queries, then masks bf16 scores with the lowest fp32 number.
+
+    That overflows, so the bias is given the type of the queries.
+    """
+    for layer in model.encoder.layer:
+        attention = layer.attention.self
+        attention.transpose_for_scores = partial(_in_autocast_type, attention.transpose_for_scores)
+
+
+def _in_autocast_type(function: Callable[[Tensor], Tensor], values: Tensor) -> Tensor:
+    device = values.device.type
+    return function(
+        values.to(torch.get_autocast_dtype(device)) if torch.is_autocast_enabled(device) else values
+    )
