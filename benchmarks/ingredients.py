@@ -20,6 +20,7 @@ from nonanswer.classifiers.decision import Floats
 from nonanswer.classifiers.encoder import Encoder
 from nonanswer.classifiers.loading import DEFAULT_MODEL
 from nonanswer.classifiers.manifest import read_manifest
+from nonanswer.files import whole_file
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.scoring.metrics import accuracy, macro_f1
 from nonanswer.training.examples import find_files, usable
@@ -61,7 +62,9 @@ def trained(name: str, recipe: Recipe) -> Floats:
     if not saved.exists():
         fitted = fit(recipe, BASE, rows, folder, cache=work)
         shutil.rmtree(folder / "model", ignore_errors=True)
-        np.save(saved, Encoder(folder / "model", write_weights(fitted, folder / "model")).logits(exchanges))
+        model = Encoder(folder / "model", write_weights(fitted, folder / "model"))
+        with whole_file(saved) as scratch:
+            np.save(scratch, model.logits(exchanges))
         shutil.rmtree(folder)
     return np.load(saved)
 
