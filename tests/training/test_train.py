@@ -173,6 +173,7 @@ def test_a_loss_that_is_not_a_number_stops_the_run(tmp_path):
         ("epochs", "epoch", "optimiser.epoch: Extra inputs"),
         ("max_tokens = 48", 'template = "{question}"', "must hold {answer} once"),
         ("[optimiser]", "[split]\nrefit = true\n[optimiser]\npatience = 2", "split.refit rules out"),
+        ("[input]", "[data.shares]\nmain = [1]\n[input]", "one number for each of optimiser.epochs"),
         ("[input]", "[input", "not valid TOML"),
         ("max_tokens = 48", "max_tokens = 4800", "reads at most 520 tokens"),
         ("[input]", '[data]\nextra = ["gone.csv"]\n[input]', "gone.csv: the recipe names this file"),

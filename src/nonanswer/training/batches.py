@@ -62,7 +62,7 @@ def pad(rows: list[Tensor], value: int) -> Tensor:
     return pad_sequence([window for row in rows for window in row], batch_first=True, padding_value=value)
 
 
-def epoch_batches(count: int, size: int, seed: int, epoch: int) -> list[list[int]]:
-    order = list(range(count))
+def epoch_batches(numbers: Sequence[int], size: int, seed: int, epoch: int) -> list[list[int]]:
+    order = list(numbers)
     random.Random(f"{seed}:{epoch}").shuffle(order)
-    return [order[start : start + size] for start in range(0, count, size)]
+    return [order[start : start + size] for start in range(0, len(order), size)]

@@ -14,7 +14,7 @@ from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange, Labelled
 from nonanswer.taxonomy import EVASION, parse_label
 from nonanswer.text import sentences, squeeze
-from nonanswer.training.recipe import Data, Recipe
+from nonanswer.training.recipe import Data, Recipe, Source
 
 ADDED = "(added)"
 """The labeller of every example that is not a row of the main data."""
@@ -28,6 +28,7 @@ class Example:
     labeller: str = ADDED
     evidence_start: int | None = None
     """An offset in the answer that lies in the deciding sentence."""
+    source: Source = "extra"
 
 
 class Addition(BaseModel, extra="forbid"):
@@ -54,23 +55,24 @@ def training_examples(
 ) -> list[Example]:
     """The rows in `numbers`, what the recipe adds to them, and nothing that draws on any other row."""
     data = recipe.data
-    main = {i: _example(rows[i], str(rows[i].exchange.extra.get("annotator_id", ""))) for i in numbers}
+    main = {
+        i: _example(rows[i], str(rows[i].exchange.extra.get("annotator_id", "")), "main") for i in numbers
+    }
     added = []
     for addition in _read_additions(data, base, rows):
         if (own := main.get(addition.row)) is None:
             continue
         label, start = addition.evasion_label, addition.evidence_start
         if addition.question:
-            added.append(
-                Example(Exchange(addition.question, own.exchange.answer), {label: 1.0}, ADDED, start)
-            )
+            exchange = Exchange(addition.question, own.exchange.answer)
+            added.append(Example(exchange, {label: 1.0}, ADDED, start, "new_questions"))
         else:
             target = {name: share * (1 - data.second_opinion) for name, share in own.target.items()}
             target[label] = target.get(label, 0.0) + data.second_opinion
             main[addition.row] = replace(own, target=target, evidence_start=start)
 
     tables = [read_labelled(path) for path in find_files(data.extra, base)]
-    extra = [_example(table[i], ADDED) for table in tables for i in usable(table, recipe)]
+    extra = [_example(table[i], ADDED, "extra") for table in tables for i in usable(table, recipe)]
     chance = random.Random(recipe.split.seed)
     own_rows = [rows[i] for i in numbers]
     made = [*_buried(data.buried, extra, own_rows, chance), *_swapped(data.swapped, own_rows, chance)]
@@ -93,8 +95,8 @@ def _has_text(exchange: Exchange) -> bool:
     return bool(exchange.question.strip() and exchange.answer.strip())
 
 
-def _example(row: Labelled, labeller: str) -> Example:
-    return Example(row.exchange, {str(row.evasion or row.clarity): 1.0}, labeller)
+def _example(row: Labelled, labeller: str, source: Source) -> Example:
+    return Example(row.exchange, {str(row.evasion or row.clarity): 1.0}, labeller, source=source)
 
 
 def _read_additions(data: Data, base: Path, rows: Sequence[Labelled]) -> Iterator[Addition]:

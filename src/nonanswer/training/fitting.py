@@ -17,6 +17,7 @@ from nonanswer.training.activations import Activations
 from nonanswer.training.auxiliary import read_intermediate
 from nonanswer.training.backbone import Trunk, load_backbone, split_backbone
 from nonanswer.training.batches import Rows
+from nonanswer.training.curriculum import plan_epochs
 from nonanswer.training.distortion import TrainedDetector
 from nonanswer.training.examples import Example, training_examples, usable
 from nonanswer.training.identity import claim, digest, rows_digest, run_digest
@@ -92,7 +93,8 @@ def fit(
     side_tokens = [tokeniser(exchange) for exchange, _ in side_cases]
     tokens = [tokeniser(example.exchange) for example in examples]
     held_out_tokens = [tokeniser(row.exchange) for row in held_out]
-    log.info("%d tokens an epoch", sum(row.ids.size for row in tokens))
+    epochs = plan_epochs(examples, recipe)
+    log.info("%d tokens to train on", sum(tokens[i].ids.size for epoch in epochs for i in epoch))
 
     trunk, activations = None, None
     if recipe.backbone.frozen_blocks:
@@ -115,6 +117,7 @@ def fit(
         if held_out
         else None,
         work / "checkpoint.pt",
+        epochs,
     ).run()
     if recipe.lora:
         network.backbone = backbone.merge_and_unload()

@@ -10,7 +10,7 @@ import numpy as np
 from nonanswer.classifiers.decision import Floats
 from nonanswer.classifiers.encoder import Encoder
 from nonanswer.files import whole_file
-from nonanswer.records import Labelled
+from nonanswer.records import Exchange, Labelled
 from nonanswer.training.examples import usable
 from nonanswer.training.fitting import fit
 from nonanswer.training.folder import write_weights
@@ -34,14 +34,29 @@ def cross_validate(
     folds = []
     for number, member in enumerate(recipe.folds()):
         train, validation = split_rows(rows, usable(rows, member), member.split)
-        saved, own = work / f"fold{number}.npy", work / f"fold{number}"
-        if not saved.exists():
-            log.info("Fold %d of %d", number + 1, recipe.split.folds)
-            fitted = fit(member, base, rows, own, device, cache=work)
-            shutil.rmtree(own / "model", ignore_errors=True)
-            model = Encoder(own / "model", write_weights(fitted, own / "model"))
-            with whole_file(saved) as scratch:
-                np.save(scratch, model.logits([rows[i].exchange for i in validation]))
-            shutil.rmtree(own)
-        folds.append(Fold(train, validation, np.load(saved)))
+        log.info("Fold %d of %d", number + 1, recipe.split.folds)
+        exchanges = [rows[i].exchange for i in validation]
+        logits = trained_logits(member, base, rows, exchanges, work / f"fold{number}.npy", device)
+        folds.append(Fold(train, validation, logits))
     return folds
+
+
+def trained_logits(
+    recipe: Recipe,
+    base: Path,
+    rows: Sequence[Labelled],
+    exchanges: Sequence[Exchange],
+    saved: Path,
+    device: str | None = None,
+) -> Floats:
+    """The logits in the file `saved`. Until it exists, a model is trained beside it to give them."""
+    if not saved.exists():
+        work = saved.with_suffix("")
+        fitted = fit(recipe, base, rows, work, device, cache=saved.parent)
+        shutil.rmtree(work / "model", ignore_errors=True)
+        model = Encoder(work / "model", write_weights(fitted, work / "model"))
+        with whole_file(saved) as scratch:
+            np.save(scratch, model.logits(exchanges))
+        shutil.rmtree(work)
+    logits: Floats = np.load(saved)
+    return logits

@@ -41,21 +41,25 @@ class Loop:
     """For each row, the number of its deciding passage, where that is known."""
     validate: Callable[[], float] | None
     checkpoint: Path
+    epochs: Sequence[Sequence[int]] | None = None
+    """The numbers of the rows that each epoch trains on. The default is all of them."""
 
     def run(self) -> list[float]:
         """Train the network in place, and give the validation score of each epoch."""
         settings = self.recipe.optimiser
         optimiser = _optimiser(self.network, self.objective, settings)
         state = self._restore(optimiser)
-        per_epoch = math.ceil(len(self.rows.tokens) / settings.batch_size)
-        total = per_epoch * settings.epochs
+        epochs = [
+            epoch_batches(numbers, settings.batch_size, self.recipe.seed, epoch)
+            for epoch, numbers in enumerate(self.epochs or [range(len(self.rows.tokens))] * settings.epochs)
+        ]
+        total = sum(map(len, epochs))
         progress = Progress("Training", total, state.step)
         saved = time.monotonic()
         while len(state.scores) < settings.epochs and not _out_of_patience(state.scores, settings):
             epoch = len(state.scores)
-            batches = epoch_batches(len(self.rows.tokens), settings.batch_size, self.recipe.seed, epoch)
             losses = []
-            for batch in batches[state.step - epoch * per_epoch :]:
+            for batch in epochs[epoch][state.step - sum(map(len, epochs[:epoch])) :]:
                 for group in optimiser.param_groups:
                     group["lr"] = group["peak"] * _schedule(state.step, total, settings.warmup)
                 losses.append(self._step(batch, optimiser, state.step))

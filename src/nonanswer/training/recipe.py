@@ -2,7 +2,7 @@
 
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
@@ -39,6 +39,12 @@ class Head(Section, frozen=True):
         return {"evasion": EVASION, "clarity": CLARITY, "joint": EVASION + CLARITY}[self.target]
 
 
+Source = Literal["main", "new_questions", "extra"]
+"""Where an example comes from. Buried and swapped examples count as extra."""
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
 class Data(Section, frozen=True):
     """What is trained on besides `--data`. Paths are relative to the recipe and may hold wildcards."""
 
@@ -53,6 +59,8 @@ class Data(Section, frozen=True):
     """How many short extra examples are repeated after a long, unrelated preamble."""
     swapped: int = Field(default=0, ge=0)
     """How many Dodging examples are made by pairing a question with another interview's answer."""
+    shares: dict[Source, tuple[Share, ...]] = optional({})
+    """For each epoch, the share of a source's examples that it trains on. The default is all of them."""
     checks: tuple[str, ...] = ()
     """Labelled tables that the finished model is scored on for its card."""
 
@@ -191,6 +199,8 @@ class Recipe(Section, frozen=True):
             raise ValueError('ensemble.clarity_backbone needs head.target = "evasion"')
         if self.split.refit and (self.ensemble or self.optimiser.patience or self.split.kind == "speaker"):
             raise ValueError("split.refit rules out [ensemble], optimiser.patience and a split by speaker")
+        if any(len(shares) != self.optimiser.epochs for shares in self.data.shares.values()):
+            raise ValueError("each list in data.shares needs one number for each of optimiser.epochs")
         if self.loss.evidence_weight and self.head.pooling != "spans":
             raise ValueError('evidence_weight needs pooling = "spans"')
         return self
