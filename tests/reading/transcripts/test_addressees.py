@@ -30,6 +30,10 @@ def test_a_title_addresses_the_one_who_holds_it(second, speaker):
         ("Yes. Wren, do you want to take that one?", "VANE"),
         ("I'll let Wren answer that.", "VANE"),
         ("No. Wren, do you want to take that one?", "LEE"),
+        ("Great question, Amy. Thanks.", "VANE"),
+        ("Well, that's a really good question.", "VANE"),
+        ("Good question. Yes.", "LEE"),
+        ("Good question. We might.", "LEE"),
     ],
 )
 def test_a_question_that_is_passed_to_a_colleague(first, speaker):

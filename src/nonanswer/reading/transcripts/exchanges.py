@@ -113,7 +113,7 @@ def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Itera
     if not repliers and not _awaits_reply(talk, pieces[-1], context[questions[-1].end :]):
         notes.skip(location, context, "no answerer was being questioned")
         return
-    repliers = [j for j in repliers if j == repliers[-1] or not floor.delegates(talk.texts[j])]
+    repliers = [j for j in repliers if j == repliers[-1] or not _gives_way(talk.texts[j])]
     firsts = {talk.speakers[j]: j for j in reversed(repliers)}
     replies = {who: talk.reply(j, repliers) for who, j in sorted(firsts.items(), key=lambda item: item[1])}
     for question, speaker in zip(questions, _addressees(questions, context, replies), strict=True):
@@ -130,6 +130,10 @@ def _exchanges(talk: Conversation, pieces: Sequence[int], notes: Notes) -> Itera
             location=speech.location,
             cut_off=reply.cut_off or _is_incomplete(own_words),
         )
+
+
+def _gives_way(reply: str) -> bool:
+    return floor.delegates(reply) or floor.only_praises(reply)
 
 
 def _is_incomplete(question: str) -> bool:

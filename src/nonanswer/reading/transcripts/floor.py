@@ -67,6 +67,10 @@ _PAST = re.compile(r"\bdid(?:n't)? (?:you|s?he|they|any\w+) (?!want)")
 _DELEGATION = re.compile(
     rf"{_YOUR_TURN}|\bi(?:'ll| will) let [\w. ]{{1,30}} (?:take|answer) (?:that|this|it)\b"
 )
+_PRAISE = re.compile(
+    rf"\W*{LEAD_IN}(?:(?:that|this|it)(?:'s| is) an? |what an? )?(?:(?:very|really) )?"
+    r"(?:good|great|excellent|fair|important|interesting) question(?:, [\w.]+(?: \w+)?)?\W*"
+)
 _NODS = word_set("""
     yes yeah yep no okay ok sure right mm-hmm mm-hm mhm uh-huh hmm oh ah um uh well all alright great
     good fine got it i see so and but please sir ma'am of course absolutely exactly true understood""")
@@ -166,6 +170,13 @@ def delegates(reply: str) -> bool:
     parts = sentences(reply) if len(reply) < 200 else []
     rest = [part for part in parts if not _DELEGATION.search(normalise(part))]
     return len(rest) < len(parts) and all(map(is_housekeeping, rest)) and not says_no(reply)
+
+
+def only_praises(reply: str) -> bool:
+    """Whether it says no more than `Great question, Ann. Thanks.`"""
+    parts = sentences(reply) if len(reply) < 200 else []
+    rest = [part for part in parts if not _PRAISE.fullmatch(normalise(part))]
+    return len(rest) < len(parts) and all(map(is_courtesy, rest))
 
 
 def is_housekeeping(text: str) -> bool:
