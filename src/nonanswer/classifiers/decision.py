@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PositiveFloat
 
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
 
@@ -31,6 +31,8 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
     """Each label's share of the training rows."""
     prior_power: float = 0.0
     """Probabilities are divided by the prior to this power before choosing, which favours rare labels."""
+    favour: dict[str, PositiveFloat] = Field(default={}, exclude_if=lambda favour: not favour)
+    """A label's probability is also multiplied by this before choosing."""
     sure_from: float = 0.5
     """A row with less confidence than this is `unsure`."""
 
@@ -51,9 +53,16 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
 
     def choose(self, logits: Floats) -> Choice:
         probabilities = self.probabilities(logits)
+        clarity, evasion = self.best_labels(probabilities)
+        confidence = probabilities[clarity]
+        unsure = confidence < max(self.sure_from, *(probabilities[label] for label in CLARITY))
+        rounded = {label: round(p, 4) for label, p in probabilities.items()}
+        return Choice(clarity, evasion, rounded[clarity], unsure, rounded)
 
+    def best_labels(self, probabilities: dict[str, float]) -> tuple[str, str | None]:
         def merit(label: str) -> float:
-            return float(probabilities[label] / self.prior.get(label, 1.0) ** self.prior_power)
+            weight = self.favour.get(label, 1.0) / self.prior.get(label, 1.0) ** self.prior_power
+            return float(probabilities[label] * weight)
 
         evasions = [label for label in EVASION if label in probabilities]
         if evasions and self.first == "evasion":
@@ -61,10 +70,7 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
         else:
             clarity = max(CLARITY, key=merit)
         evasion = max((label for label in evasions if CLARITY_OF[label] == clarity), key=merit, default=None)
-        confidence = probabilities[clarity]
-        unsure = confidence < max(self.sure_from, *(probabilities[label] for label in CLARITY))
-        rounded = {label: round(p, 4) for label, p in probabilities.items()}
-        return Choice(clarity, evasion, rounded[clarity], unsure, rounded)
+        return clarity, evasion
 
     def _softmax(self, logits: Floats, level: tuple[str, ...]) -> dict[str, float]:
         if level[0] not in self.labels:

@@ -109,6 +109,8 @@ class Deciding(Section, frozen=True):
     first: Literal["clarity", "evasion"] = "clarity"
     calibrate: bool = True
     prior_power: float | Literal["fit"] = 0.0
+    match_shares: bool = False
+    """Weight the labels so that each is chosen about as often as it is true on the validation rows."""
     lexical_weight: NonNegativeFloat = 0.0
 
 

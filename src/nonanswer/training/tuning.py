@@ -30,6 +30,8 @@ def fit_decision(
         )
     powers = np.linspace(0, 1, 11) if settings.prior_power == "fit" else np.array([settings.prior_power])
     decision = max(varied("prior_power", powers), key=lambda d: _f1(d, gold, logits))
+    if settings.match_shares:
+        decision = _matching_shares(decision, gold, logits)
     return decision.model_copy(update={"sure_from": _sure_from(decision, gold, logits)})
 
 
@@ -54,6 +56,24 @@ def _f1(decision: Decision, gold: Sequence[Labelled], logits: Floats) -> float:
     if choices[0].evasion and any(row.evasion for row in gold):
         total += macro_f1([choice.evasion for choice in choices], [row.evasion for row in gold])
     return total
+
+
+def _matching_shares(decision: Decision, gold: Sequence[Labelled], logits: Floats) -> Decision:
+    """Raise each label that is chosen too seldom and lower the others, in steps that shrink."""
+    probabilities = [decision.probabilities(each) for each in logits]
+    true = Counter(label for row in gold for label in (row.clarity, row.evasion) if label)
+    favour = {label: 1.0 for label in probabilities[0] if true[label]}
+    for step in 0.3 * 0.96 ** np.arange(60):
+        chosen: Counter[str | None] = Counter()
+        for row, each in zip(gold, probabilities, strict=True):
+            clarity, evasion = decision.best_labels(each)
+            chosen.update([clarity, evasion] if row.evasion else [clarity])
+        favour = {
+            label: float(f"{weight * ((true[label] + 1) / (chosen[label] + 1)) ** step:.4g}")
+            for label, weight in favour.items()
+        }
+        decision = decision.model_copy(update={"favour": favour})
+    return decision
 
 
 def _sure_from(decision: Decision, gold: Sequence[Labelled], logits: Floats) -> float:
