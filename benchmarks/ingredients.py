@@ -1,44 +1,43 @@
-"""What each ingredient of recipes/default.toml adds, on the fold that the default model left out.
+"""What each ingredient of recipes/default.toml adds, measured on the first of its folds.
 
     python benchmarks/ingredients.py QEVASION_TRAIN WORK
 
-Each row keeps the ingredients above it. The last two are the shipped weights, and the others are trained in
-the folder WORK. The same command resumes after a kill.
+Each row keeps the ingredients above it. Four encoders are trained in the folder WORK, and the same command
+resumes after a kill. One fold is too small to match shares on, so the last row uses the shipped rule.
 """
 
 import json
 import logging
-import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tokenizers import Tokenizer
 
-from nonanswer.classifiers.decision import Floats
-from nonanswer.classifiers.encoder import Encoder
+from nonanswer.classifiers.decision import Decision, Floats
+from nonanswer.classifiers.inputs import Tokeniser
 from nonanswer.classifiers.loading import DEFAULT_MODEL
-from nonanswer.classifiers.manifest import read_manifest
-from nonanswer.files import whole_file
+from nonanswer.classifiers.manifest import TOKENIZER, Manifest, read_manifest
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.scoring.metrics import accuracy, macro_f1
 from nonanswer.training.examples import find_files, usable
-from nonanswer.training.fitting import fit
-from nonanswer.training.folder import write_weights
+from nonanswer.training.folds import trained_logits
+from nonanswer.training.lexical import blend, fit_lexicon
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe, read_recipe
 from nonanswer.training.splits import split_rows
 from nonanswer.training.tuning import fit_decision
 
 BASE = Path(__file__).parent.parent / "recipes"
-SHIPPED = read_recipe(BASE / "default.toml")
+FULL = read_recipe(BASE / "default.toml").folds()[0]
 
 rows, work = read_labelled(sys.argv[1]), Path(sys.argv[2]).resolve()
 trained_on, held_out = (
-    [rows[i] for i in numbers] for numbers in split_rows(rows, usable(rows, SHIPPED), SHIPPED.split)
+    [rows[i] for i in numbers] for numbers in split_rows(rows, usable(rows, FULL), FULL.split)
 )
-checks = [row for path in find_files(SHIPPED.data.checks, BASE) for row in read_labelled(path)]
+checks = [row for path in find_files(FULL.data.checks, BASE) for row in read_labelled(path)]
 exchanges = [row.exchange for row in held_out + checks]
 
 
@@ -50,7 +49,7 @@ def changed(recipe: Recipe, **sections: dict[str, Any]) -> Recipe:
 def second_opinions() -> str:
     """A file of the additions without the new questions."""
     lines = [
-        line for path in find_files(SHIPPED.data.additions, BASE) for line in path.read_bytes().splitlines()
+        line for path in find_files(FULL.data.additions, BASE) for line in path.read_bytes().splitlines()
     ]
     path = work / "second-opinions.jsonl"
     path.write_bytes(b"\n".join(line for line in lines if "question" not in json.loads(line)))
@@ -58,62 +57,61 @@ def second_opinions() -> str:
 
 
 def trained(name: str, recipe: Recipe) -> Floats:
-    saved, folder = work / f"{name}.npy", work / name
-    if not saved.exists():
-        fitted = fit(recipe, BASE, rows, folder, cache=work)
-        shutil.rmtree(folder / "model", ignore_errors=True)
-        model = Encoder(folder / "model", write_weights(fitted, folder / "model"))
-        with whole_file(saved) as scratch:
-            np.save(scratch, model.logits(exchanges))
-        shutil.rmtree(folder)
-    return np.load(saved)
+    return trained_logits(recipe, BASE, rows, exchanges, work / f"{name}.npy")
 
 
-def shipped(lexicon: bool) -> Floats:
-    manifest = read_manifest(DEFAULT_MODEL).model_copy(update={"lexicon": lexicon})
-    return Encoder(DEFAULT_MODEL, manifest).logits(exchanges)
+def with_lexicon(logits: Floats) -> Floats:
+    tokeniser = Tokeniser(Tokenizer.from_file(str(DEFAULT_MODEL / TOKENIZER)), FULL.input)
+    return blend(logits, fit_lexicon(FULL, trained_on, tokeniser), held_out + checks, tokeniser)
 
 
-def steps() -> Iterator[tuple[str, Recipe, Floats]]:
+def steps() -> Iterator[tuple[str, Floats, Decision | None]]:
+    mixed = changed(FULL, data={"shares": {}})
     opinions = changed(
-        SHIPPED, data={"extra": (), "buried": 0, "swapped": 0, "additions": (second_opinions(),)}
+        mixed, data={"extra": (), "buried": 0, "swapped": 0, "additions": (second_opinions(),)}
     )
-    prior = changed(
+    plain = changed(
         opinions,
         data={"additions": ()},
         input={"long_answers": "cut"},
         loss={"evidence_weight": 0.0, "labeller_bias": False},
     )
-    plain = changed(prior, decision={"prior_power": 0.0})
-    yield "QEvasion's rows, with long answers cut", plain, trained("plain", plain)
-    yield "Dividing by the prior", prior, trained("plain", plain)
+    shipped = read_manifest(DEFAULT_MODEL)
+    assert isinstance(shipped, Manifest)
+    yield "QEvasion's rows, with long answers cut", trained("plain", plain), None
     yield (
         "Second opinions with their evidence, the selector, and a bias for each labeller",
-        opinions,
         trained("opinions", opinions),
+        None,
     )
-    yield "New questions and written examples", SHIPPED, shipped(lexicon=False)
-    yield "The linear model of words", SHIPPED, shipped(lexicon=True)
+    yield "New questions and written examples", trained("mixed", mixed), None
+    yield "Fewer of those in the last epoch", trained("full", FULL), None
+    blended = with_lexicon(trained("full", FULL))
+    yield "The linear model of words", blended, None
+    yield "Matching the labels' shares", blended, shipped.decision
 
 
-def scores(recipe: Recipe, logits: Floats) -> list[float]:
+def scores(logits: Floats, decision: Decision | None) -> list[float]:
     own, checked = logits[: len(held_out)], logits[len(held_out) :]
-    decision = fit_decision(recipe, trained_on, held_out, own)
+    unmatched = changed(FULL, decision={"match_shares": False})
+    decision = decision or fit_decision(unmatched, trained_on, held_out, own)
     choices = [decision.choose(each) for each in own]
-    figures = []
+    figures, gaps = [], []
     for level in ("clarity", "evasion"):
         gold = [getattr(row, level) for row in held_out]
         given = [decision.probabilities(each)[label] for each, label in zip(own, gold, strict=True)]
-        figures += [-np.log(given).mean(), macro_f1([getattr(choice, level) for choice in choices], gold)]
+        chosen = [getattr(choice, level) for choice in choices]
+        figures += [-np.log(given).mean(), macro_f1(chosen, gold)]
+        gaps += [abs(chosen.count(label) - gold.count(label)) / len(gold) for label in set(gold)]
     labels = [decision.choose(each).clarity for each in checked]
-    return [*figures, accuracy(labels, [row.clarity for row in checks])]
+    return [*figures, max(gaps), accuracy(labels, [row.clarity for row in checks])]
 
 
 logging.basicConfig(format="%(message)s")
 log.setLevel(logging.INFO)
 work.mkdir(parents=True, exist_ok=True)
 columns = [f"{level} {name}" for level in ("Clarity", "Evasion") for name in ("log loss", "F1")]
-print(f"| Added | {' | '.join(columns)} | Clarity accuracy on the cases |")
-print("|---" * 6 + "|")
-for title, recipe, logits in steps():
-    print(f"| {title} | " + " | ".join(f"{each:.3f}" for each in scores(recipe, logits)) + " |", flush=True)
+print(f"| Added | {' | '.join(columns)} | Widest gap in a share | Clarity accuracy on the cases |")
+print("|---" * 7 + "|")
+for title, logits, decision in steps():
+    print(f"| {title} | " + " | ".join(f"{each:.3f}" for each in scores(logits, decision)) + " |", flush=True)

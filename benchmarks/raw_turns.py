@@ -1,7 +1,6 @@
 """Clarity F1 from QEvasion's raw turns, beside that from its given sub-questions.
 
     python benchmarks/raw_turns.py TEST.parquet
-    python benchmarks/raw_turns.py TRAIN.parquet --validation
 
 Each labelled row is judged on the one of our sub-questions that shares most words with the given one.
 A row in whose turn we find no question has no label, and counts as wrong.
@@ -11,7 +10,6 @@ import sys
 from dataclasses import replace
 
 from splitter import stems
-from validation import validation_rows
 
 import nonanswer
 from nonanswer.reading.labelled import read_labelled
@@ -26,7 +24,7 @@ def from_raw_turn(exchange: nonanswer.Exchange) -> nonanswer.Exchange:
     return replace(exchange, question=nearest)
 
 
-rows = validation_rows(sys.argv[1]) if "--validation" in sys.argv else read_labelled(sys.argv[1])
+rows = read_labelled(sys.argv[1])
 model = nonanswer.load()
 given = [row.exchange for row in rows]
 for name, exchanges in {"given sub-questions": given, "raw turns": map(from_raw_turn, given)}.items():

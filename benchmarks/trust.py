@@ -1,8 +1,8 @@
 """Whether the default model's labels survive changes that should not matter, and its evidence is its own.
 
-    python benchmarks/trust.py QEVASION_TRAIN [ROWS]
+    python benchmarks/trust.py TABLE...
 
-It runs on validation rows of recipes/default.toml, which the model was not trained on.
+Give tables of pairs that the model was not trained on. Their labels are not read.
 """
 
 import random
@@ -11,9 +11,8 @@ import sys
 from dataclasses import replace
 from statistics import fmean
 
-from validation import validation_rows
-
 from nonanswer.classifiers.loading import load_local
+from nonanswer.reading.pairs import read_pairs
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import EVASION
 from nonanswer.text import sentences
@@ -42,20 +41,18 @@ def without(exchange: Exchange, passage: str) -> Exchange:
     return replace(exchange, answer=exchange.answer.replace(passage, " ", 1))
 
 
-validation = validation_rows(sys.argv[1])
 chance = random.Random(0)
-count = int(sys.argv[2]) if len(sys.argv) > 2 else len(validation)
 model = load_local()
-verdicts = model.classify(row.exchange for row in chance.sample(validation, count))
+verdicts = model.classify(exchange for path in sys.argv[1:] for exchange in read_pairs(path))
+verdicts = [verdict for verdict in verdicts if verdict.clarity]
+print(f"{len(verdicts)} rows")
 
 for name, change in {"Names and parties swapped": swap_names, "Dashes, quotes, stage notes": retype}.items():
     pairs = [(v, Exchange(change(v.exchange.question), change(v.exchange.answer))) for v in verdicts]
     pairs = [(v, changed) for v, changed in pairs if changed.digest != v.exchange.digest]
     again = model.classify(changed for _, changed in pairs)
     flips = sum(v.clarity != new.clarity for (v, _), new in zip(pairs, again, strict=True))
-    print(
-        f"{name}: {flips} of the {len(pairs)} rows touched change their clarity label ({count} rows in all)"
-    )
+    print(f"{name}: {flips} of the {len(pairs)} rows touched change their clarity label")
 
 several = [v for v in verdicts if len(sentences(v.exchange.answer)) > 2]
 others = [
