@@ -26,7 +26,7 @@ from nonanswer.training.examples import find_files, usable
 from nonanswer.training.folds import trained_logits
 from nonanswer.training.lexical import blend, fit_lexicon
 from nonanswer.training.progress import log
-from nonanswer.training.recipe import Recipe, read_recipe
+from nonanswer.training.recipe import Recipe, Shares, read_recipe
 from nonanswer.training.splits import split_rows
 from nonanswer.training.tuning import fit_decision
 
@@ -66,7 +66,7 @@ def with_lexicon(logits: Floats) -> Floats:
 
 
 def steps() -> Iterator[tuple[str, Floats, Decision | None]]:
-    mixed = changed(FULL, data={"shares": {}})
+    mixed = changed(FULL, data={"shares": Shares()})
     opinions = changed(
         mixed, data={"extra": (), "buried": 0, "swapped": 0, "additions": (second_opinions(),)}
     )

@@ -88,7 +88,8 @@ def test_a_cell_whose_input_was_not_given_is_skipped():
 def test_train_lists_the_models_of_each_recipe_that_ships(path, tmp_path):
     data = write_rows(tmp_path / "data.jsonl", toy_rows(9))
     result = CliRunner().invoke(app, ["train", str(path), "--data", str(data), "-o", "none", "--dry-run"])
-    assert result.stdout.count("-seed") == {"kclarity": 5, "pfw": 100, "pfw-code": 100}.get(path.stem, 1)
+    models = {"default": 6, "kclarity": 5, "pfw": 100, "pfw-code": 100}
+    assert result.stdout.count("-seed") == models.get(path.stem, 1)
 
 
 @pytest.mark.parametrize(

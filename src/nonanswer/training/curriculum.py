@@ -16,7 +16,8 @@ def plan_epochs(examples: Sequence[Example], recipe: Recipe) -> list[list[int]]:
         numbers = [i for i, example in enumerate(examples) if example.source == source]
         random.Random(f"{recipe.seed}:{source}").shuffle(numbers)
         waiting = cycle(numbers)
-        for epoch, share in zip(epochs, recipe.data.shares.get(source, [1.0] * len(epochs)), strict=True):
+        shares = getattr(recipe.data.shares, source) or [1.0] * len(epochs)
+        for epoch, share in zip(epochs, shares, strict=True):
             epoch += islice(waiting, round(share * len(numbers)))
     if [] in epochs:
         raise NonanswerError(f"data.shares leaves epoch {epochs.index([]) + 1} nothing to train on.")

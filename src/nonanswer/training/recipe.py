@@ -45,6 +45,14 @@ Source = Literal["main", "new_questions", "extra"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
+class Shares(Section, frozen=True):
+    """For each epoch, the share of a source's examples that it trains on. The default is all of them."""
+
+    main: tuple[Share, ...] | None = None
+    new_questions: tuple[Share, ...] | None = None
+    extra: tuple[Share, ...] | None = None
+
+
 class Data(Section, frozen=True):
     """What is trained on besides `--data`. Paths are relative to the recipe and may hold wildcards."""
 
@@ -59,8 +67,7 @@ class Data(Section, frozen=True):
     """How many short extra examples are repeated after a long, unrelated preamble."""
     swapped: int = Field(default=0, ge=0)
     """How many Dodging examples are made by pairing a question with another interview's answer."""
-    shares: dict[Source, tuple[Share, ...]] = optional({})
-    """For each epoch, the share of a source's examples that it trains on. The default is all of them."""
+    shares: Shares = optional(Shares())
     checks: tuple[str, ...] = ()
     """Labelled tables that the finished model is scored on for its card."""
 
@@ -201,7 +208,7 @@ class Recipe(Section, frozen=True):
             raise ValueError('ensemble.clarity_backbone needs head.target = "evasion"')
         if self.split.refit and (self.ensemble or self.optimiser.patience or self.split.kind == "speaker"):
             raise ValueError("split.refit rules out [ensemble], optimiser.patience and a split by speaker")
-        if any(len(shares) != self.optimiser.epochs for shares in self.data.shares.values()):
+        if any(each is not None and len(each) != self.optimiser.epochs for _, each in self.data.shares):
             raise ValueError("each list in data.shares needs one number for each of optimiser.epochs")
         if self.loss.evidence_weight and self.head.pooling != "spans":
             raise ValueError('evidence_weight needs pooling = "spans"')
