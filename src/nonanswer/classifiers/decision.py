@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field, PositiveFloat
 
+from nonanswer.classifiers.fields import optional
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
 
 Floats = NDArray[np.floating]
@@ -31,7 +32,7 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
     """Each label's share of the training rows."""
     prior_power: float = 0.0
     """Probabilities are divided by the prior to this power before choosing, which favours rare labels."""
-    favour: dict[str, PositiveFloat] = Field(default={}, exclude_if=lambda favour: not favour)
+    favour: dict[str, PositiveFloat] = optional({})
     """A label's probability is also multiplied by this before choosing."""
     sure_from: float = 0.5
     """A row with less confidence than this is `unsure`."""

@@ -4,12 +4,13 @@ import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError, model_validator
 
 from nonanswer.classifiers.decision import Decision
 from nonanswer.classifiers.distortion import DETECTOR, DETECTOR_TOKENIZER
+from nonanswer.classifiers.fields import optional
 from nonanswer.classifiers.inputs import InputFormat
 from nonanswer.classifiers.masking import RECOGNISER, Kind
 from nonanswer.errors import NonanswerError, require
@@ -27,11 +28,6 @@ FileName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*(/\w[\w.-]*)*$")
 Combine = Literal["mean", "vote"]
 
 _MODULES_OF_EXTRA = {"masking": ("spacy",)}
-
-
-def optional(default: Any) -> Any:
-    """A field that is written, and so enters a fingerprint, only where it is used."""
-    return Field(default, exclude_if=lambda value: value == default)
 
 
 class _Manifest(BaseModel, frozen=True, extra="forbid"):

@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
+from nonanswer.classifiers.fields import optional
 from nonanswer.classifiers.inputs import InputFormat
-from nonanswer.classifiers.manifest import Combine, optional
+from nonanswer.classifiers.manifest import Combine
 from nonanswer.classifiers.masking import Kind
 from nonanswer.errors import NonanswerError
 from nonanswer.files import decode
