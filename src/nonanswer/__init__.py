@@ -1,7 +1,11 @@
 """Did they answer the question?"""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
+
+# Without this, merely importing ONNX Runtime stores a device id and queues an event for Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
     from nonanswer.classifiers.llm.options import LlmOptions

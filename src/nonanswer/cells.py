@@ -21,11 +21,12 @@ def as_text(value: Any) -> str:
     """A cell as its owner sees it: an empty one is "", and 40.0 is "40"."""
     if isinstance(value, float):
         return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
-    if isinstance(value, datetime) and value.time() == time():
+    if isinstance(value, datetime) and value == value and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    return "" if value is None else str(value)
+    is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")  # Those two are pandas'.
+    return "" if is_missing else str(value)
 
 
 def guard(text: str) -> str:

@@ -102,6 +102,8 @@ class Verdict:
     """An LLM's reason for its label, or why the row failed."""
     probabilities: Mapping[str, float] = field(default_factory=dict)
     """By label, for the labels whose probability the model gave."""
+    soundness: Mapping[str, float] = field(default_factory=dict)
+    """The probability of each of `taxonomy.SOUNDNESS`, where the model gives it."""
     corrected_clarity: str | None = None
     corrected_evasion: str | None = None
 

@@ -21,6 +21,9 @@ CLARITY_OF = {
 
 EVASION = tuple(CLARITY_OF)
 
+SOUNDNESS = ("sound", "not a question", "not the reply")
+"""Not the taxonomy's: whether a pair that was cut out of a transcript is a question with its reply."""
+
 # These describe the reply, never the speaker's motive: they are printed beside people's names.
 MEANING = {
     "Clear Reply": "The reply gives what was asked for.",

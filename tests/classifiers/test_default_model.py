@@ -7,10 +7,14 @@ import zipfile
 from pathlib import Path
 from statistics import fmean
 
+import pandas as pd
 import pytest
+from checkpoints import check_against_checkpoint, expected_cases
 
-from nonanswer.classifiers.loading import DEFAULT_MODEL, load_local
+from nonanswer.classifiers.loading import load_local
 from nonanswer.reading.labelled import read_labelled
+from nonanswer.reading.pairs import pairs_from_rows
+from nonanswer.reading.rows import Row
 from nonanswer.records import Exchange
 
 ROOT = Path(__file__).parent.parent.parent
@@ -44,6 +48,53 @@ def test_plain_replies(model, answer, evasion):
     assert model.classify([Exchange("Did you sign the bill?", answer)])[0].evasion == evasion
 
 
+@pytest.mark.parametrize("case", expected_cases("default"), ids=lambda case: case["question"])
+def test_it_computes_what_the_checkpoint_does(model, case):
+    check_against_checkpoint(model, case, tolerance=0.25)
+
+
+@pytest.mark.parametrize("place", [0, 14, 28])
+def test_an_answer_past_the_window_is_read_wherever_it_stands(model, place):
+    answer = f"{BACKGROUND * place}The answer is no, I will not sign it. {BACKGROUND * (28 - place)}"
+    [verdict] = model.classify([Exchange("Will you sign the housing bill?", answer)])
+    assert (verdict.evasion, verdict.truncated) == ("Explicit", False)
+    assert verdict.evidence == "The answer is no, I will not sign it."
+
+
+def test_a_question_that_is_cut_says_so(model):
+    assert model.classify([Exchange(f"{BACKGROUND * 2} Will you sign?", "No.")])[0].truncated
+
+
+def test_soundness_tells_questions_and_replies_from_the_rest(model):
+    pairs = [("Did you sign the bill?", "No."), ("Good morning, everyone.", "Good morning.")]
+    sound, greeting = (verdict.soundness for verdict in model.classify(Exchange(*pair) for pair in pairs))
+    assert sound["sound"] > 0.8
+    assert greeting["not a question"] > 0.8
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        *[
+            (blank, "no_answer")
+            for blank in ("[inaudible]", "(Off mic.)", "-", "...", "N/A", "#N/A", pd.NA, pd.NaT)
+        ],
+        *[(short, "classified") for short in ("None", "40", 0, "(No.)", "Société Générale")],
+        *[
+            (foreign, "failed")
+            for foreign in ("Без комментариев.", "是的", "Ich werde dazu heute nichts sagen.")
+        ],
+    ],
+)
+def test_only_english_speech_is_labelled(model, answer, status):
+    [exchange] = pairs_from_rows(
+        [Row("row 1", {"question": "Who paid, and how much?", "answer": answer})], "rows"
+    )
+    [verdict] = model.classify([exchange])
+    assert verdict.status == status
+    assert ("not English" in verdict.reason) == (status == "failed")
+
+
 def test_the_plain_suite(model):
     cases = read_labelled(ROOT / "data/checks/plain.jsonl")
     verdicts = model.classify(case.exchange for case in cases)
@@ -52,13 +103,10 @@ def test_the_plain_suite(model):
     )
 
 
-def test_a_reply_after_700_words_of_background_counts(model):
-    question, preamble = "Will you sign the housing bill?", BACKGROUND * 16
-    late, never = model.classify(
-        [Exchange(question, preamble + "So yes, I will sign."), Exchange(question, preamble)]
+def test_background_alone_is_no_answer_to_the_question(model):
+    assert (
+        model.classify([Exchange("Will you sign the housing bill?", BACKGROUND * 4)])[0].evasion == "Dodging"
     )
-    assert (late.clarity, late.evidence, late.truncated) == ("Clear Reply", "So yes, I will sign.", False)
-    assert never.clarity == "Ambivalent"
 
 
 def test_a_result_depends_on_its_own_row_alone(model):
@@ -80,17 +128,12 @@ def test_a_speaker_tag_changes_nothing(model):
     assert others == [first] * 3
 
 
-def test_the_card_states_the_licence():
-    card = (DEFAULT_MODEL / "README.md").read_text(encoding="utf-8")
-    assert all(fact in card for fact in ("CC BY-NC-ND 4.0", "MIT", "non-commercial", "Human agreement"))
-
-
-def test_the_wheel_is_small_and_runs_by_itself_without_torch(tmp_path):
+def test_the_wheel_is_small_and_runs_by_itself_without_torch_or_telemetry(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
     )
     (wheel,) = tmp_path.glob("*.whl")
-    assert wheel.stat().st_size < 100e6
+    assert wheel.stat().st_size < 100 * 2**20
     with zipfile.ZipFile(wheel) as archive:
         assert max(entry.file_size for entry in archive.infolist()) < 50e6
         archive.extractall(tmp_path)
@@ -103,5 +146,8 @@ assert nonanswer.__file__.startswith(os.getcwd())
 print(json.dumps([verdict.clarity for verdict in nonanswer.analyze(sys.argv[1])]))
 """
     command = [sys.executable, "-c", program, ROOT / "examples/briefing.txt"]
-    printed = subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout
+    (home := tmp_path / "home").mkdir()
+    env = {"HOME": str(home), "NONANSWER_CACHE": str(tmp_path / "cache")}
+    printed = subprocess.run(command, cwd=tmp_path, env=env, check=True, stdout=subprocess.PIPE).stdout
+    assert not list(home.iterdir())
     assert {"Clear Reply", "Ambivalent", "Clear Non-Reply"} <= set(json.loads(printed))

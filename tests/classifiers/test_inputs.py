@@ -1,8 +1,12 @@
+from itertools import count
+
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
+from nonanswer.classifiers.condensing import condense_answer
 from nonanswer.classifiers.inputs import InputFormat, Part, Tokeniser
 from nonanswer.classifiers.passages import passages
 from nonanswer.classifiers.selector import Selector
@@ -64,10 +68,46 @@ def test_selection_keeps_the_opening_the_best_passage_and_the_ending():
     (text,), tokens = read(tokeniser(selector, long_answers="select"), "will you sign?", answer)
     assert "Answer : So yes ." in text
     assert "... I will sign . ... I said . [SEP]" in text
-    assert not tokens.truncated
+    assert tokens.truncated
 
 
-@given(st.text(), st.text(), st.text(), st.sampled_from(["cut", "select", "windows"]), st.integers(1, 9))
+def test_the_context_is_the_turn_around_the_question():
+    made = tokeniser(
+        template="said : {context} Question : {question} : {answer}", turn_window=(2, 1), max_tokens=60
+    )
+    assert read(made, "will you?", "yes", "So I said more will you? Much was")[0] == [
+        "[CLS] said : said more ... Much Question : will you ? : yes [SEP]"
+    ]
+    assert read(made, "will you?", "yes", "will you?")[0] == ["[CLS] Question : will you ? : yes [SEP]"]
+
+
+@given(st.lists(st.integers(1, 90), min_size=1, max_size=200), st.integers(24, 300), st.data())
+def test_condensing_reads_every_token_in_linear_time_and_keeps_the_best(lengths, room, data):
+    numbers = count(10)
+    pieces = [[next(numbers) for _ in range(length)] for length in lengths]
+    everything = {token for piece in pieces for token in piece}
+    best = data.draw(st.sampled_from(sorted(everything)))
+    seen = []
+
+    def read_focus(window):
+        assert len(window) <= room
+        seen.extend(token for token, _ in window)
+        return np.array([float(token == best) for token, _ in window])
+
+    kept = [token for token, _ in condense_answer(pieces, room, [1], read_focus)]
+    assert len(kept) <= room
+    assert {best, min(everything), max(everything)} <= set(kept)
+    assert everything <= {*seen, *kept}
+    assert len(seen) <= 3 * len(everything)
+
+
+@given(
+    st.text(),
+    st.text(),
+    st.text(),
+    st.sampled_from(["cut", "select", "windows", "passes"]),
+    st.integers(1, 9),
+)
 def test_no_input_passes_the_limit(question, answer, context, long_answers, repeats):
     selector = Selector(rarity={}, weights={}) if long_answers == "select" else None
     made = tokeniser(selector, template="{context} : {question} : {answer}", long_answers=long_answers)

@@ -81,22 +81,23 @@ def hub():
 
 
 def test_a_data_set_is_read_by_name_and_a_mistyped_path_is_not_asked_for(hub, tmp_path):
-    names = ["quill/harbour", "quill/harbour:test", "quill/harbour:dev", "quill/gone", "typo/pairs.csv"]
+    names = [f"hf://quill/{name}" for name in ("harbour", "harbour:test", "harbour:dev", "gone")]
+    names.append("typo/smith-deposition")
     env = {k: v for k, v in os.environ.items() if not k.startswith("HF_") and "proxy" not in k.lower()}
     env |= {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path / "hf")}
     done = subprocess.run([sys.executable, "-c", READ, *names], cwd=tmp_path, env=env, capture_output=True)
     train, test, no_split, no_set, typo = map(json.loads, done.stdout.splitlines())
-    assert train == [["quill/harbour", "Trained.", 1], ["quill/harbour", "Trained.", 2]]
-    assert test == [["quill/harbour:test", "Tested.", 1]]
+    assert train == [["hf://quill/harbour", "Trained.", 1], ["hf://quill/harbour", "Trained.", 2]]
+    assert test == [["hf://quill/harbour:test", "Tested.", 1]]
     assert "no 'dev' split" in no_split
     assert "no data set of that name" in no_set
     assert "no such file" in typo
     assert not any("typo" in path for path in hub.paths)
 
 
-@pytest.mark.parametrize("path", ["data/pairs", "dta/pairs", "Data/x", "x/y.csv", "./a/b", "a/b/c", "pairs"])
-def test_what_could_be_a_path_is_not_a_name(path, tmp_path, monkeypatch):
-    (tmp_path / "data").mkdir()
-    monkeypatch.chdir(tmp_path)
+@pytest.mark.parametrize(
+    "path", ["data/pairs", "ailsntua/QEvasion2", "Data/x", "x/y.csv", "./a/b", "a/b/c", "pairs"]
+)
+def test_what_could_be_a_path_is_not_a_name(path):
     assert not is_hub_name(path)
     assert is_hub_name("ailsntua/QEvasion:test")

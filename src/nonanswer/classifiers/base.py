@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
-from nonanswer.records import Exchange, Measurement, Results, Status, Verdict
+from nonanswer.classifiers.speech import has_question, has_speech, is_foreign_exchange
+from nonanswer.records import Exchange, Measurement, Results, Verdict
 
 
 class Classifier(ABC):
@@ -21,18 +22,17 @@ class Classifier(ABC):
 
     def classify(self, exchanges: Iterable[Exchange]) -> Results:
         """One verdict for each exchange, in order. One with nothing to judge gets a status and no label."""
-        checked = [(exchange, _obstacle(exchange)) for exchange in exchanges]
-        judged = iter(self.judge([exchange for exchange, status in checked if status is None]))
-        return Results(
-            Verdict(exchange, status, self.name) if status else next(judged) for exchange, status in checked
-        )
+        checked = [(exchange, self._refuse(exchange)) for exchange in exchanges]
+        judged = iter(self.judge([exchange for exchange, refusal in checked if refusal is None]))
+        return Results(refusal or next(judged) for _, refusal in checked)
 
-
-def _obstacle(exchange: Exchange) -> Status | None:
-    if exchange.cut_off:
-        return "cut_off"
-    if not exchange.question.strip():
-        return "no_question"
-    if not exchange.answer.strip():
-        return "no_answer"
-    return None
+    def _refuse(self, exchange: Exchange) -> Verdict | None:
+        if exchange.cut_off:
+            return Verdict(exchange, "cut_off", self.name)
+        if not has_question(exchange.question):
+            return Verdict(exchange, "no_question", self.name)
+        if not has_speech(exchange.answer):
+            return Verdict(exchange, "no_answer", self.name)
+        if is_foreign_exchange(exchange.question, exchange.answer):
+            return Verdict(exchange, "failed", self.name, reason="This is not English. Translate it first.")
+        return None

@@ -1,5 +1,6 @@
 """From a model's logits to probabilities and labels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, PositiveFloat
 
 from nonanswer.classifiers.fields import optional
-from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, SOUNDNESS
 
 Floats = NDArray[np.floating]
 
@@ -24,10 +25,12 @@ class Choice:
 
 class Decision(BaseModel, frozen=True, extra="forbid"):
     labels: tuple[str, ...]
-    """What each logit stands for: the evasion labels, the clarity labels, or both."""
+    """What each logit stands for: the evasion labels, the clarity labels or both, then any of soundness."""
     first: Literal["clarity", "evasion"] = "clarity"
     """Which level is chosen first. The other follows from it, so that the two always agree."""
     temperature: float = Field(default=1.0, gt=0)
+    temper_branches: bool = optional(False)
+    """The temperature acts on each branch's sum and within each branch, and so never changes a label."""
     prior: dict[str, float] = {}
     """Each label's share of the training rows."""
     prior_power: float = 0.0
@@ -38,19 +41,13 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
     """A row with less confidence than this is `unsure`."""
 
     def probabilities(self, logits: Floats) -> dict[str, float]:
-        clarity, evasion = (self._softmax(logits, level) for level in (CLARITY, EVASION))
-        if not evasion:
-            return clarity
-        summed = {
-            name: sum(p for label, p in evasion.items() if CLARITY_OF[label] == name) for name in CLARITY
-        }
-        if not clarity:
-            return summed | evasion
-        # Joint heads: the two views of clarity are averaged, and each branch is rescaled to match.
-        mean = {name: (clarity[name] + summed[name]) / 2 for name in CLARITY}
-        return mean | {
-            label: p * mean[CLARITY_OF[label]] / summed[CLARITY_OF[label]] for label, p in evasion.items()
-        }
+        first = 1.0 if self.temper_branches else self.temperature
+        clarity, evasion = (self._softmax(logits, level, first) for level in (CLARITY, EVASION))
+        probabilities = _join_levels(clarity, evasion)
+        return _temper_branches(probabilities, self.temperature) if self.temper_branches else probabilities
+
+    def soundness(self, logits: Floats) -> dict[str, float]:
+        return {label: round(p, 4) for label, p in self._softmax(logits, SOUNDNESS, 1.0).items()}
 
     def choose(self, logits: Floats) -> Choice:
         probabilities = self.probabilities(logits)
@@ -73,9 +70,35 @@ class Decision(BaseModel, frozen=True, extra="forbid"):
         evasion = max((label for label in evasions if CLARITY_OF[label] == clarity), key=merit, default=None)
         return clarity, evasion
 
-    def _softmax(self, logits: Floats, level: tuple[str, ...]) -> dict[str, float]:
+    def _softmax(self, logits: Floats, level: tuple[str, ...], temperature: float) -> dict[str, float]:
         if level[0] not in self.labels:
             return {}
-        scaled = logits[[self.labels.index(label) for label in level]].astype(np.float64) / self.temperature
+        scaled = logits[[self.labels.index(label) for label in level]].astype(np.float64) / temperature
         weights = np.exp(np.maximum(scaled - scaled.max(), -100))
         return dict(zip(level, (weights / weights.sum()).tolist(), strict=True))
+
+
+def _join_levels(clarity: dict[str, float], evasion: dict[str, float]) -> dict[str, float]:
+    if not evasion:
+        return clarity
+    summed = {name: sum(p for label, p in evasion.items() if CLARITY_OF[label] == name) for name in CLARITY}
+    if not clarity:
+        return summed | evasion
+    # Joint heads: the two views of clarity are averaged, and each branch is rescaled to match.
+    mean = {name: (clarity[name] + summed[name]) / 2 for name in CLARITY}
+    return mean | {
+        label: p * mean[CLARITY_OF[label]] / summed[CLARITY_OF[label]] for label, p in evasion.items()
+    }
+
+
+def _temper_branches(probabilities: dict[str, float], temperature: float) -> dict[str, float]:
+    def share(labels: Sequence[str], total: float) -> dict[str, float]:
+        powers = {label: probabilities[label] ** (1 / temperature) for label in labels}
+        return {label: total * power / sum(powers.values()) for label, power in powers.items()}
+
+    tempered = share(CLARITY, 1.0)
+    for branch in CLARITY:
+        tempered |= share(
+            [label for label in probabilities if CLARITY_OF.get(label) == branch], tempered[branch]
+        )
+    return tempered

@@ -1,6 +1,7 @@
 """A fine-tuned encoder, run from its model folder by ONNX Runtime."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 
@@ -28,7 +29,7 @@ class Encoder(Classifier):
         selector = None
         if manifest.input.long_answers == "select":
             selector = Selector.model_validate_json((folder / SELECTOR).read_bytes())
-        self._tokeniser = Tokeniser(
+        self.tokeniser = Tokeniser(
             Tokenizer.from_file(str(folder / TOKENIZER)),
             manifest.input,
             selector,
@@ -45,14 +46,18 @@ class Encoder(Classifier):
 
     def opinions(self, exchanges: Sequence[Exchange]) -> list[tuple[Verdict, Floats]]:
         """Each verdict with the logits behind it."""
-        rows = [self._tokeniser(exchange) for exchange in exchanges]
-        outputs = self._graphs.run_all(rows, "logits", "focus")
-        opinions = []
-        for exchange, row, output in zip(exchanges, rows, outputs, strict=True):
-            if self._lexicon:
-                output["logits"] += self._lexicon.logits(row.question, row.passages)
-            opinions.append((self._verdict(exchange, row, output), output["logits"]))
-        return opinions
+        # The longest go first, so that no thread is left with one at the end.
+        order = sorted(range(len(exchanges)), key=lambda i: -len(exchanges[i].answer))
+        with ThreadPoolExecutor(self._graphs.threads) as pool:
+            found = dict(zip(order, pool.map(self._opinion, (exchanges[i] for i in order)), strict=True))
+        return [found[i] for i in range(len(exchanges))]
+
+    def _opinion(self, exchange: Exchange) -> tuple[Verdict, Floats]:
+        tokens = self.tokeniser(exchange, lambda window: self._graphs.run(window)["focus"])
+        output = self._graphs.run(tokens)
+        if self._lexicon:
+            output["logits"] += self._lexicon.logits(tokens.question, tokens.passages)
+        return self._verdict(exchange, tokens, output), output["logits"]
 
     def logits(self, exchanges: Sequence[Exchange]) -> Floats:
         """One row for each exchange, in the order of `decision.labels`."""
@@ -67,6 +72,7 @@ class Encoder(Classifier):
             self.name,
             evidence=_evidence(exchange.answer, tokens, output["focus"]) if "focus" in output else "",
             truncated=tokens.truncated,
+            soundness=self.decision.soundness(output["logits"]),
             **asdict(self.decision.choose(output["logits"])),
         )
 

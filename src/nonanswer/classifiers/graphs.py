@@ -26,9 +26,8 @@ class Graphs:
     """
 
     def __init__(self, paths: Sequence[Path], threads: int | None = None) -> None:
-        onnxruntime.disable_telemetry_events()
-        self._threads = threads or usable_cores()
-        with ThreadPoolExecutor(self._threads) as pool:
+        self.threads = threads or usable_cores()
+        with ThreadPoolExecutor(self.threads) as pool:
             self._sessions = list(pool.map(_open, paths))
 
     def run(self, tokens: Tokens) -> Arrays:
@@ -44,7 +43,7 @@ class Graphs:
         def run(tokens: Tokens) -> Arrays:
             return {name: value for name, value in self.run(tokens).items() if name in outputs}
 
-        with ThreadPoolExecutor(self._threads) as pool:
+        with ThreadPoolExecutor(self.threads) as pool:
             yield from pool.map(run, rows)
 
 

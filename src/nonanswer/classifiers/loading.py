@@ -3,22 +3,28 @@
 import re
 from pathlib import Path
 
+from nonanswer.classifiers.adapter import assemble_model
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder import Encoder
 from nonanswer.classifiers.ensemble import Ensemble
 from nonanswer.classifiers.llm.options import LlmOptions, flag
-from nonanswer.classifiers.manifest import MANIFEST, EnsembleManifest, read_manifest
+from nonanswer.classifiers.manifest import MANIFEST, EnsembleManifest, Manifest, read_manifest
 from nonanswer.errors import NonanswerError, require
 from nonanswer.files import cache_folder, local_path
 
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
+LARGE_MODEL = DEFAULT_MODEL.with_name("large_model")
 LLM_PREFIX = "llm:"
 
 
 def load(
     model: str | Path | None = None, *, threads: int | None = None, llm: LlmOptions | None = None
 ) -> Classifier:
-    """The default model, a folder, a Hugging Face id, or `llm:NAME`. Only an LLM is sent any text."""
+    """Load a classifier. Only an LLM is sent any text.
+
+    `model` is `default`, `large`, a model folder, a Hugging Face id or `llm:NAME`. `threads` is how many
+    rows a local model works on at once, by default one a core. `llm` holds the options of an LLM.
+    """
     llm = llm or LlmOptions()
     if not names_llm(model):
         if given := sorted(llm.model_fields_set):
@@ -43,12 +49,26 @@ def names_llm(model: str | Path | None) -> bool:
 
 
 def load_local(model: str | Path | None = None, threads: int | None = None) -> Classifier:
-    """A model that runs on this machine: a folder, a Hugging Face id, or the default model."""
-    folder = DEFAULT_MODEL if model is None else _find_folder(str(model))
-    manifest = read_manifest(folder)
+    """Load a model that runs on this machine."""
+    folder, manifest = find_model(model)
     if isinstance(manifest, EnsembleManifest):
         return Ensemble(folder, manifest, threads)
     return Encoder(folder, manifest, threads)
+
+
+def find_model(model: str | Path | None) -> tuple[Path, Manifest | EnsembleManifest]:
+    """Return a local model's folder and its checked manifest, after any download that it needs.
+
+    A model folder of the user's own that is called `default` or `large` wins over the packaged one.
+    """
+    name = str(model)
+    if model is None or (name in ("default", "large") and not Path(name, MANIFEST).is_file()):
+        if name == "large":
+            return assemble_model(LARGE_MODEL, "1.6 GB to download, and 0.4 GB more in the cache")
+        folder = DEFAULT_MODEL
+    else:
+        folder = _find_folder(name)
+    return folder, read_manifest(folder)
 
 
 def _find_folder(name: str) -> Path:
@@ -57,7 +77,9 @@ def _find_folder(name: str) -> Path:
         return path
     # A mistyped `models/mine` is not sent to the hub as if it were an id.
     if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name) or path.parent.is_dir():
-        raise NonanswerError(f"{name}: no such model folder. Name a folder that `nonanswer train` wrote.")
+        raise NonanswerError(
+            f"{name}: no such model folder. Name default, large, or a folder that `nonanswer train` wrote."
+        )
     return _download(name)
 
 

@@ -15,9 +15,9 @@ from nonanswer.classifiers.inputs import InputFormat
 from nonanswer.classifiers.masking import RECOGNISER, Kind
 from nonanswer.errors import NonanswerError, require
 from nonanswer.records import Measurement
-from nonanswer.taxonomy import CLARITY, EVASION
+from nonanswer.taxonomy import CLARITY, EVASION, SOUNDNESS
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 TOKENIZER = "tokenizer.json"
 SELECTOR = "selector.json"
@@ -60,7 +60,9 @@ class Manifest(_Manifest, frozen=True):
 
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if sorted(self.decision.labels) not in map(sorted, (CLARITY, EVASION, CLARITY + EVASION)):
+        labels = self.decision.labels
+        labels = labels[: -len(SOUNDNESS)] if labels[-len(SOUNDNESS) :] == SOUNDNESS else labels
+        if sorted(labels) not in map(sorted, (CLARITY, EVASION, CLARITY + EVASION)):
             raise ValueError("its labels are not the taxonomy's")
         needed = [TOKENIZER, *self.graphs, *([SELECTOR] if self.input.long_answers == "select" else [])]
         needed += [LEXICON] if self.lexicon else []

@@ -1,12 +1,10 @@
 """Where a table comes from: a file, standard input or the Hugging Face hub."""
 
-import os
 import re
 import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from difflib import get_close_matches
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,7 +12,9 @@ from nonanswer.errors import NonanswerError
 from nonanswer.files import local_path
 
 STDIN = "-"
-_HUB_NAME = re.compile(r"(?P<repository>(?P<owner>\w[\w-]*)/\w(?:[\w-]|\.\d)*)(?::(?P<split>\w+))?")
+_HUB_NAME = re.compile(
+    r"(?:hf://(?:datasets/)?|(?=ailsntua/QEvasion(?::|$)))(?P<repository>[\w.-]+/[\w.-]+)(?::(?P<split>\w+))?"
+)
 _HUB_SUFFIXES = ("parquet", "jsonl", "csv", "tsv")
 
 
@@ -23,12 +23,8 @@ def source_name(source: str | Path) -> str:
 
 
 def is_hub_name(source: str | Path) -> bool:
-    """Whether this is `OWNER/NAME` or `OWNER/NAME:SPLIT`, and could not be a mistyped path."""
-    match = _HUB_NAME.fullmatch(source) if isinstance(source, str) else None
-    if match is None:
-        return False
-    folders = [entry.name.casefold() for entry in os.scandir() if entry.is_dir()]
-    return not get_close_matches(match["owner"].casefold(), folders, cutoff=0.75)
+    """Whether this is `hf://OWNER/NAME` or QEvasion's name, with or without `:SPLIT`. No mistyped path is."""
+    return isinstance(source, str) and _HUB_NAME.fullmatch(source) is not None
 
 
 @contextmanager
@@ -57,8 +53,9 @@ def local_files(source: str | Path) -> Iterator[list[Path]]:
 def _download(name: str) -> list[Path]:
     from huggingface_hub import snapshot_download
 
-    repository, _, split = name.partition(":")
-    split = split or "train"
+    match = _HUB_NAME.fullmatch(name)
+    assert match
+    repository, split = match["repository"], match["split"] or "train"
     # The hub's usual layouts: train.csv, data/train-00000-of-00002.parquet, train/0000.parquet.
     stems = [folder + split + rest for folder in ("", "data/") for rest in ("", "-*", "/*")]
     patterns = {suffix: [f"{stem}.{suffix}" for stem in stems] for suffix in _HUB_SUFFIXES}
@@ -67,10 +64,12 @@ def _download(name: str) -> list[Path]:
         folder = Path(str(snapshot_download(repository, repo_type="dataset", allow_patterns=wanted)))
     except Exception as error:
         raise NonanswerError(
-            f"{name}: no such file, and no data set of that name could be fetched from Hugging Face "
+            f"{name}: no data set of that name could be fetched from Hugging Face "
             f"({type(error).__name__}). Check the name and the connection."
         ) from error
     for group in patterns.values():
         if files := sorted(file for pattern in group for file in folder.glob(pattern)):
             return files
-    raise NonanswerError(f"{name}: the data set has no {split!r} split. Name one, as in {repository}:test.")
+    raise NonanswerError(
+        f"{name}: the data set has no {split!r} split. Name one, as in hf://{repository}:test."
+    )

@@ -5,11 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from nonanswer.classifiers.inputs import Part
+from nonanswer.classifiers.inputs import OPENING_TOKENS, Part
 from nonanswer.training.backbone import run_backbone
 from nonanswer.training.recipe import Head
-
-OPENING_TOKENS = 16
 
 _BERT_LIKE = ("bert", "roberta", "electra", "deberta", "deberta-v2")
 
