@@ -16,19 +16,19 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from nonanswer.classifiers.decision import Decision, Floats
-from nonanswer.classifiers.inputs import Tokeniser
+from nonanswer.classifiers.encoder.decision import Decision, Floats
+from nonanswer.classifiers.encoder.inputs import Tokeniser
+from nonanswer.classifiers.encoder.manifest import TOKENIZER, Manifest, read_manifest
 from nonanswer.classifiers.loading import DEFAULT_MODEL
-from nonanswer.classifiers.manifest import TOKENIZER, Manifest, read_manifest
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.scoring.metrics import accuracy, macro_f1
-from nonanswer.training.examples import find_files, usable
-from nonanswer.training.folds import trained_logits
-from nonanswer.training.lexical import blend, fit_lexicon
+from nonanswer.training.data.examples import find_files, usable
+from nonanswer.training.data.splits import split_rows
+from nonanswer.training.fit.folds import trained_logits
+from nonanswer.training.fit.tuning import fit_decision
+from nonanswer.training.model.lexical import blend, fit_lexicon
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe, Shares, read_recipe
-from nonanswer.training.splits import split_rows
-from nonanswer.training.tuning import fit_decision
 
 BASE = Path(__file__).parent.parent / "recipes"
 FULL = read_recipe(BASE / "default.toml").folds()[0]

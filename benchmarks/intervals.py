@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from nonanswer.scoring.proportions import wilson
-from nonanswer.scoring.rates import rates
+from nonanswer.rates.intervals import wilson
+from nonanswer.rates.tallies import rates
 
 TRIALS = 500
 TRUE_RATE = 0.4

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import sync_playwright
 
 from nonanswer.records import Exchange, Verdict
-from nonanswer.reporting.page import MAX_ROWS, write_page
+from nonanswer.reporting.html.report import MAX_ROWS, write_page
 from nonanswer.taxonomy import CLARITY_OF, EVASION
 
 WORDS = (Path(__file__).parent.parent / "examples/briefing.txt").read_text(encoding="utf-8").split()

@@ -17,10 +17,10 @@ import numpy as np
 from process import NONANSWER, measure
 from tokenizers import Tokenizer
 
-from nonanswer.classifiers.inputs import Tokeniser
+from nonanswer.classifiers.encoder.inputs import Tokeniser
+from nonanswer.classifiers.encoder.manifest import SELECTOR, TOKENIZER, read_manifest
+from nonanswer.classifiers.encoder.selector import Selector
 from nonanswer.classifiers.loading import DEFAULT_MODEL
-from nonanswer.classifiers.manifest import SELECTOR, TOKENIZER, read_manifest
-from nonanswer.classifiers.selector import Selector
 from nonanswer.reading.labelled import read_labelled
 
 LARGE = "FacebookAI/roberta-large"

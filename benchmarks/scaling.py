@@ -17,7 +17,7 @@ from process import measure
 
 WITHOUT_MODEL = """
 from nonanswer.classifiers.base import Classifier
-from nonanswer.cli.app import main
+from nonanswer.cli.main import main
 from nonanswer.pipeline import analysis
 from nonanswer.records import Verdict
 

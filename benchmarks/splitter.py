@@ -12,8 +12,8 @@ from collections import defaultdict
 
 from pyarrow.parquet import read_table
 
+from nonanswer._util.text import sentences, squeeze, word_set
 from nonanswer.reading.transcripts import split_questions
-from nonanswer.text import sentences, squeeze, word_set
 
 FUNCTION_WORDS = word_set("""
     a an the and or but if so of to in on at by for from with about as into that this these those it its

@@ -15,14 +15,14 @@ from pathlib import Path
 import torch
 from process import BYTES_IN_A_UNIT
 
-from nonanswer.classifiers.inputs import Tokeniser
+from nonanswer.classifiers.encoder.inputs import Tokeniser
 from nonanswer.reading.labelled import read_labelled
-from nonanswer.training.backbone import load_backbone
-from nonanswer.training.batches import Rows
-from nonanswer.training.examples import training_examples, usable
-from nonanswer.training.loop import Loop
-from nonanswer.training.loss import Objective
-from nonanswer.training.network import Network
+from nonanswer.training.data.batches import Rows
+from nonanswer.training.data.examples import training_examples, usable
+from nonanswer.training.fit.loop import Loop
+from nonanswer.training.fit.loss import Objective
+from nonanswer.training.model.backbone import load_backbone
+from nonanswer.training.model.network import Network
 from nonanswer.training.recipe import read_recipe
 
 parser = argparse.ArgumentParser()

@@ -11,11 +11,11 @@ import sys
 from dataclasses import replace
 from statistics import fmean
 
+from nonanswer._util.text import sentences
 from nonanswer.classifiers.loading import load_local
 from nonanswer.reading.pairs import read_pairs
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import EVASION
-from nonanswer.text import sentences
 
 PAIRS = [
     *[("Republican", "Democrat"), ("Republicans", "Democrats"), ("Trump", "Biden"), ("Obama", "Bush")],

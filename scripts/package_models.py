@@ -16,14 +16,14 @@ from safetensors import safe_open
 from safetensors.numpy import load_file, save
 from transformers import AutoConfig, AutoTokenizer
 
-from nonanswer.classifiers.adapter import ADAPTER, BACKBONE_WEIGHTS, merge_adapter
-from nonanswer.classifiers.decision import Decision
-from nonanswer.classifiers.inputs import InputFormat
+from nonanswer.classifiers.encoder.adapter import ADAPTER, BACKBONE_WEIGHTS, merge_adapter
+from nonanswer.classifiers.encoder.decision import Decision
+from nonanswer.classifiers.encoder.inputs import InputFormat
+from nonanswer.classifiers.encoder.manifest import TOKENIZER, Manifest, checksum
+from nonanswer.classifiers.encoder.weights import EMBEDDINGS, SCALE, WEIGHT_FILES, round_rows
 from nonanswer.classifiers.loading import DEFAULT_MODEL, LARGE_MODEL
-from nonanswer.classifiers.manifest import TOKENIZER, Manifest, checksum
-from nonanswer.classifiers.weights import EMBEDDINGS, SCALE, WEIGHT_FILES, round_rows
 from nonanswer.taxonomy import EVASION, SOUNDNESS
-from nonanswer.training.fused import write_fused
+from nonanswer.training.export.fused import write_fused
 
 BACKBONES = {
     "default": ("google/flan-t5-base", "7bcac572ce56db69c1ea7c8af255c5d7c9672fc2"),

@@ -60,7 +60,7 @@ def write_rows(path, rows):
 
 def write_task(folder, architecture="bert", recipe=RECIPE):
     """Writes backbone/, data.jsonl and recipe.toml."""
-    from nonanswer.training.tiny import write_tiny_backbone
+    from nonanswer.training.model.tiny import write_tiny_backbone
 
     words = ["Question: Answer: Will you fund ? ...", FILLER, *TOPICS, *REPLIES.values()]
     write_tiny_backbone(folder / "backbone", architecture, words)

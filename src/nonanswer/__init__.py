@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
+    from nonanswer.api import analyze
     from nonanswer.classifiers.llm.options import LlmOptions
     from nonanswer.classifiers.loading import load
     from nonanswer.errors import NonanswerError
-    from nonanswer.pipeline.api import analyze
     from nonanswer.reading.columns import Columns
     from nonanswer.records import Exchange, Results, Verdict
 
@@ -25,7 +25,7 @@ _HOMES = {
     "NonanswerError": "errors",
     "Results": "records",
     "Verdict": "records",
-    "analyze": "pipeline.api",
+    "analyze": "api",
     "load": "classifiers.loading",
 }
 

@@ -1,3 +1,3 @@
-from nonanswer.cli.app import main
+from nonanswer.cli.main import main
 
 main()

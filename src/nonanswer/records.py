@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal
 
+from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 from nonanswer.taxonomy import CLARITY, EVASION, by_slug, slug
-from nonanswer.text import squeeze
 
 if TYPE_CHECKING:
     import pandas

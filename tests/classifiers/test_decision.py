@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from nonanswer.classifiers.decision import Decision
+from nonanswer.classifiers.encoder.decision import Decision
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
 
 SPREAD = np.log([0.35, 0.15, 0.2, 0.1, 0.1, 0.04, 0.02, 0.02, 0.02])

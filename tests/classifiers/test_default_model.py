@@ -14,7 +14,7 @@ from checkpoints import check_against_checkpoint, expected_cases
 from nonanswer.classifiers.loading import load_local
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.reading.pairs import pairs_from_rows
-from nonanswer.reading.rows import Row
+from nonanswer.reading.tables.rows import Row
 from nonanswer.records import Exchange
 
 ROOT = Path(__file__).parent.parent.parent

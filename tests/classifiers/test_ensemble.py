@@ -1,8 +1,8 @@
 import numpy as np
 
-from nonanswer.classifiers.decision import Decision
-from nonanswer.classifiers.ensemble import combine, decide
-from nonanswer.classifiers.manifest import EnsembleManifest, Panel
+from nonanswer.classifiers.encoder.decision import Decision
+from nonanswer.classifiers.encoder.ensemble import combine, decide
+from nonanswer.classifiers.encoder.manifest import EnsembleManifest, Panel
 from nonanswer.taxonomy import CLARITY, EVASION
 
 DECISION = Decision(labels=EVASION, first="evasion")

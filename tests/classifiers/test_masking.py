@@ -1,8 +1,8 @@
 import pytest
 import spacy
 
-from nonanswer.classifiers.masking import Masker, Name, identify
-from nonanswer.classifiers.passages import passages
+from nonanswer.classifiers.encoder.masking import Masker, Name, identify
+from nonanswer.classifiers.encoder.passages import passages
 
 
 def masked(kind, *fields):

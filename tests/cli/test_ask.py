@@ -4,7 +4,7 @@ import re
 import pytest
 from typer.testing import CliRunner
 
-from nonanswer.cli.app import app
+from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
 from nonanswer.records import COLUMNS
 

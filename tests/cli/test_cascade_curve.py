@@ -3,7 +3,7 @@ import json
 import pytest
 from typer.testing import CliRunner
 
-from nonanswer.cli.app import app
+from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
 
 

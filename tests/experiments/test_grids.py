@@ -9,7 +9,7 @@ from sklearn.metrics import f1_score
 from toy import toy_rows, write_rows
 from typer.testing import CliRunner
 
-from nonanswer.cli.app import app
+from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
 from nonanswer.experiments import adjustments
 from nonanswer.experiments.baselines import baselines
@@ -27,7 +27,7 @@ from nonanswer.experiments.stand_ins import generated_rows
 from nonanswer.experiments.tables import fill
 from nonanswer.records import Labelled
 from nonanswer.taxonomy import EVASION
-from nonanswer.training.estimate import estimate_seconds
+from nonanswer.training.fit.estimate import estimate_seconds
 from nonanswer.training.recipe import read_recipe
 
 ROOT = Path(__file__).parents[2]

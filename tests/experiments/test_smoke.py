@@ -15,7 +15,7 @@ from distributed import LocalCluster
 from scripted_llm import ScriptedLlm
 from typer.testing import CliRunner
 
-from nonanswer.cli.app import app
+from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
 from nonanswer.experiments.reproduce import Reproduction, Request
 

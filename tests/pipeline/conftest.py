@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 from keywords import Keywords
 
-from nonanswer.cli.app import main
+from nonanswer.cli.main import main
 
 
 @pytest.fixture(autouse=True)

@@ -12,7 +12,7 @@ from pyarrow.parquet import read_table as read_parquet
 from pyarrow.parquet import write_table
 
 from nonanswer.reading.pairs import read_pairs
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
 from nonanswer.records import COLUMNS, Exchange
 from nonanswer.reporting.outputs import write_outputs
 

@@ -2,9 +2,9 @@ import pytest
 from keywords import PAIRS, Keywords, write_csv
 
 from nonanswer.errors import NonanswerError
+from nonanswer.rates.tallies import rates
 from nonanswer.reading.labelled import read_labelled, read_labels, read_predictions
 from nonanswer.records import Exchange
-from nonanswer.scoring.rates import rates
 
 PAIR = {"question": "Why?", "answer": "Because."}
 

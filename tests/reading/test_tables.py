@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 from pyarrow.parquet import write_table
 
-from nonanswer.cells import escape_xlsx, guard, unescape_xlsx, unguard
+from nonanswer._util.cells import escape_xlsx, guard, unescape_xlsx, unguard
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.pairs import Columns, read_pairs
 

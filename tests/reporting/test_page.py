@@ -4,8 +4,8 @@ import pytest
 from sample_verdicts import FILLER, MEASUREMENTS, SOURCE, VERDICTS, verdict
 
 from nonanswer.errors import NonanswerError
-from nonanswer.reporting.page import write_page
-from nonanswer.reporting.private_paths import short_names, without_folders
+from nonanswer.reporting.html.private_paths import short_names, without_folders
+from nonanswer.reporting.html.report import write_page
 
 
 @pytest.fixture

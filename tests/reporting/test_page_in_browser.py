@@ -10,8 +10,8 @@ from playwright.sync_api import expect, sync_playwright
 from sample_verdicts import LONG_REPLY, MEASUREMENTS, VERDICTS, verdict
 
 import nonanswer
-from nonanswer.cells import guard
-from nonanswer.reporting.page import write_page
+from nonanswer._util.cells import guard
+from nonanswer.reporting.html.report import write_page
 
 expect.set_options(timeout=20_000)
 

@@ -4,8 +4,8 @@ import sys
 import pytest
 from sample_verdicts import MEASUREMENTS, VERDICTS, verdict
 
-from nonanswer.reporting.terminal import show_results, show_verdict
-from nonanswer.text import squeeze
+from nonanswer._util.text import squeeze
+from nonanswer.reporting.console.results import show_results, show_verdict
 
 
 @pytest.fixture(autouse=True)

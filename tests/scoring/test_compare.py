@@ -5,14 +5,14 @@ from xml.etree import ElementTree
 import pytest
 
 from nonanswer.errors import NonanswerError
+from nonanswer.rates.comparison import compare
 from nonanswer.reading.results import read_results
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
 from nonanswer.records import Exchange, Verdict
+from nonanswer.reporting.console.comparison import warnings
+from nonanswer.reporting.files.comparison import write_comparison
+from nonanswer.reporting.html.comparison import render_plot
 from nonanswer.reporting.outputs import write_outputs
-from nonanswer.reporting.scores.comparison import warnings
-from nonanswer.reporting.scores.outputs import write_comparison
-from nonanswer.reporting.scores.plot import render_plot
-from nonanswer.scoring.comparison import compare
 
 ODD_NAME = "=[red]<script>&\x1b[2J"
 

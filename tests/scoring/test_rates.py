@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from nonanswer.errors import NonanswerError
+from nonanswer.rates.intervals import student_t
+from nonanswer.rates.tallies import Tally, rates
 from nonanswer.records import Exchange, Verdict
-from nonanswer.scoring.proportions import student_t
-from nonanswer.scoring.rates import Tally, rates
 from nonanswer.taxonomy import CLARITY
 
 REPLY, AMBIVALENT, NON_REPLY = CLARITY
@@ -109,7 +109,7 @@ def test_every_interval_has_width_and_holds_its_rate(cells):
 
 
 def test_memory_stops_growing_and_no_reply_is_lost(monkeypatch):
-    monkeypatch.setattr("nonanswer.scoring.rates._OPEN_CLUSTERS", 50)
+    monkeypatch.setattr("nonanswer.rates.tallies._OPEN_CLUSTERS", 50)
     rows, tally = event("a", 1000, 4000, per_reply=2), Tally()
     tracemalloc.start()
     for row in rows:

@@ -9,10 +9,10 @@ from toy import RECIPE, REPLIES, toy_rows, write_rows, write_task
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
-from nonanswer.training import loop
-from nonanswer.training.curriculum import plan_epochs
-from nonanswer.training.examples import Example
-from nonanswer.training.fitting import fit
+from nonanswer.training.data.curriculum import plan_epochs
+from nonanswer.training.data.examples import Example
+from nonanswer.training.fit import loop
+from nonanswer.training.fit.fitting import fit
 from nonanswer.training.recipe import Recipe, read_recipe
 
 EXAMPLES = [

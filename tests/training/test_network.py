@@ -2,11 +2,11 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from nonanswer.training.backbone import load_pretrained
-from nonanswer.training.network import Network
-from nonanswer.training.precision import mixed_precision
+from nonanswer.training.fit.precision import mixed_precision
+from nonanswer.training.model.backbone import load_pretrained
+from nonanswer.training.model.network import Network
+from nonanswer.training.model.tiny import ARCHITECTURES, write_tiny_backbone
 from nonanswer.training.recipe import Backbone, Head
-from nonanswer.training.tiny import ARCHITECTURES, write_tiny_backbone
 
 
 @pytest.mark.parametrize("architecture", ["bert", "roberta", "electra", "deberta", "deberta-v2"])

@@ -15,12 +15,12 @@ from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import CLARITY_OF
 from nonanswer.training import run
-from nonanswer.training.backbone import load_backbone
-from nonanswer.training.finishing import write_model
-from nonanswer.training.fitting import fit
-from nonanswer.training.folder import write_weights
+from nonanswer.training.export.finishing import write_model
+from nonanswer.training.export.folder import write_weights
+from nonanswer.training.fit.fitting import fit
+from nonanswer.training.model.backbone import load_backbone
+from nonanswer.training.model.tiny import write_tiny_backbone, write_tiny_recogniser
 from nonanswer.training.recipe import read_recipe
-from nonanswer.training.tiny import write_tiny_backbone, write_tiny_recogniser
 
 EXCHANGES = [Exchange("Will you fund the clinic?", reply) for reply in REPLIES.values()]
 MASKING = '[masking]\nkind = "aware"\nrecogniser = "names"\n'

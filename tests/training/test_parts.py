@@ -6,18 +6,18 @@ import pytest
 import torch
 from toy import REPLIES, toy_rows, write_rows, write_task
 
-from nonanswer.classifiers.inputs import Tokeniser
+from nonanswer.classifiers.encoder.inputs import Tokeniser
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import EVASION
-from nonanswer.training.backbone import load_backbone, run_backbone, split_backbone
-from nonanswer.training.examples import Example, answers_digest, training_examples
-from nonanswer.training.lexical import fit_lexicon
-from nonanswer.training.loss import Objective, class_weights
+from nonanswer.training.data.examples import Example, answers_digest, training_examples
+from nonanswer.training.data.splits import split_rows
+from nonanswer.training.fit.loss import Objective, class_weights
+from nonanswer.training.model.backbone import load_backbone, run_backbone, split_backbone
+from nonanswer.training.model.lexical import fit_lexicon
+from nonanswer.training.model.tiny import ARCHITECTURES
 from nonanswer.training.recipe import Backbone, Data, Deciding, Loss, Recipe, Split, read_recipe
-from nonanswer.training.splits import split_rows
-from nonanswer.training.tiny import ARCHITECTURES
 
 
 @pytest.fixture

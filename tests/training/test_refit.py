@@ -6,9 +6,9 @@ from toy import RECIPE, REPLIES, toy_rows, write_rows, write_task
 from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange
-from nonanswer.training import folds
-from nonanswer.training.estimate import describe_run
-from nonanswer.training.fitting import fit
+from nonanswer.training.fit import folds
+from nonanswer.training.fit.estimate import describe_run
+from nonanswer.training.fit.fitting import fit
 from nonanswer.training.run import train
 
 REFIT = RECIPE.replace("dropout = 0.05", "dropout = 0.0\nfrozen_blocks = 1").replace(

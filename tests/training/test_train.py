@@ -11,8 +11,8 @@ from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
-from nonanswer.training import loop
-from nonanswer.training.fitting import fit
+from nonanswer.training.fit import loop
+from nonanswer.training.fit.fitting import fit
 from nonanswer.training.recipe import read_recipe
 from nonanswer.training.run import train
 

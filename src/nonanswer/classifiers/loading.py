@@ -3,14 +3,14 @@
 import re
 from pathlib import Path
 
-from nonanswer.classifiers.adapter import assemble_model
+from nonanswer._util.files import cache_folder, local_path
 from nonanswer.classifiers.base import Classifier
-from nonanswer.classifiers.encoder import Encoder
-from nonanswer.classifiers.ensemble import Ensemble
+from nonanswer.classifiers.encoder.adapter import assemble_model
+from nonanswer.classifiers.encoder.ensemble import Ensemble
+from nonanswer.classifiers.encoder.manifest import MANIFEST, EnsembleManifest, Manifest, read_manifest
+from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.classifiers.llm.options import LlmOptions, flag
-from nonanswer.classifiers.manifest import MANIFEST, EnsembleManifest, Manifest, read_manifest
 from nonanswer.errors import NonanswerError, require
-from nonanswer.files import cache_folder, local_path
 
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 LARGE_MODEL = DEFAULT_MODEL.with_name("large_model")

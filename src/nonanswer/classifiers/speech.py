@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache
 from typing import Any
 
-from nonanswer.text import word_set
+from nonanswer._util.text import word_set
 
 _NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>")
 _PLACEHOLDER = re.compile(

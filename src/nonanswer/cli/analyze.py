@@ -61,9 +61,9 @@ def analyze(
     from nonanswer.pipeline.analysis import Analysis, Settings
     from nonanswer.reading.columns import Columns
     from nonanswer.reading.inputs import Reader
+    from nonanswer.reporting.console.results import show_results
+    from nonanswer.reporting.files.tables import write_jsonl
     from nonanswer.reporting.outputs import check_outputs, check_room, write_outputs
-    from nonanswer.reporting.tables import write_jsonl
-    from nonanswer.reporting.terminal import show_results
 
     outputs = outputs or []
     check_outputs(outputs)

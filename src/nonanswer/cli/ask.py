@@ -43,7 +43,7 @@ def ask(
         if as_json:
             typer.echo(json.dumps(verdict.to_row()))
         elif verdict.status == "classified":
-            from nonanswer.reporting.terminal import show_verdict
+            from nonanswer.reporting.console.results import show_verdict
 
             show_verdict(verdict)
     if verdict.status != "classified":

@@ -18,9 +18,9 @@ def cascade_curve(
     as_json: Annotated[bool, typer.Option("--json", help="Print the points as JSON.")] = False,
 ) -> None:
     """Plot a cascade's accuracy against the share of rows sent to the LLM."""
-    from nonanswer.files import refuse_overwrite
+    from nonanswer._util.files import refuse_overwrite
     from nonanswer.reading.labelled import read_labels, read_predictions
-    from nonanswer.reporting.cascade import plot_curve, show_curve
+    from nonanswer.reporting.files.cascade import plot_curve, show_curve
     from nonanswer.scoring.cascade import curve
 
     points = curve(read_predictions(local), read_predictions(llm), read_labels(gold))

@@ -29,15 +29,15 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Compare rates by speaker, asker, source, date or any column."""
-    from nonanswer.files import refuse_overwrite
+    from nonanswer._util.files import refuse_overwrite
+    from nonanswer._util.text import printable
     from nonanswer.pipeline.corrections import refuse_corrected
+    from nonanswer.rates import comparison
     from nonanswer.reading.results import read_results
+    from nonanswer.reporting.console.comparison import print_comparison, warnings
+    from nonanswer.reporting.console.screen import print_json
+    from nonanswer.reporting.files.comparison import SUFFIXES, write_comparison
     from nonanswer.reporting.outputs import check_outputs
-    from nonanswer.reporting.scores.comparison import print_comparison, warnings
-    from nonanswer.reporting.scores.outputs import SUFFIXES, write_comparison
-    from nonanswer.reporting.scores.screen import print_json
-    from nonanswer.scoring import comparison
-    from nonanswer.text import printable
 
     check_outputs(outputs or [], SUFFIXES)
     refuse_overwrite(outputs or [], map(Path, results))

@@ -19,8 +19,8 @@ def evaluate(
 ) -> None:
     """Score predictions against gold labels."""
     from nonanswer.reading.labelled import read_labels, read_predictions
-    from nonanswer.reporting.scores.evaluation import print_differences, print_evaluation
-    from nonanswer.reporting.scores.screen import print_json
+    from nonanswer.reporting.console.evaluation import print_differences, print_evaluation
+    from nonanswer.reporting.console.screen import print_json
     from nonanswer.scoring import evaluation, paired
 
     ours, truth = read_predictions(predictions), read_labels(gold)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
+from nonanswer._util.text import printable
 from nonanswer.cli.speakers import Aliases, Answerers, parse_aliases
 from nonanswer.errors import NonanswerError
-from nonanswer.text import printable
 
 
 def parse(
@@ -22,10 +22,10 @@ def parse(
     ] = False,
 ) -> None:
     """Show a transcript's speakers, roles and exchanges, and what was skipped."""
-    from nonanswer.files import refuse_overwrite
+    from nonanswer._util.files import refuse_overwrite
     from nonanswer.pipeline.corrections import refuse_corrected
     from nonanswer.reading.transcripts import read_transcript
-    from nonanswer.reporting.transcript import show_transcript, write_turns
+    from nonanswer.reporting.console.transcript import show_transcript, write_turns
 
     if output:
         refuse_overwrite([output], [source])

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from nonanswer._util.text import printable
 from nonanswer.pipeline.analysis import Listener
-from nonanswer.text import printable
 
 _LOG_EVERY_SECONDS = 15
 

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from nonanswer._util.text import printable
 from nonanswer.errors import NonanswerError, require
-from nonanswer.text import printable
 
 
 class Paper(StrEnum):

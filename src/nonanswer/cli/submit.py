@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from nonanswer.text import printable
+from nonanswer._util.text import printable
 
 
 def submit(
@@ -16,7 +16,7 @@ def submit(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="ZIP", help="The zip to write.")],
 ) -> None:
     """Write a submission for the CLARITY task on Codabench."""
-    from nonanswer.files import refuse_overwrite
+    from nonanswer._util.files import refuse_overwrite
     from nonanswer.reading.labelled import read_predictions
     from nonanswer.reporting.outputs import check_outputs
     from nonanswer.scoring.submission import TASKS, write_submission

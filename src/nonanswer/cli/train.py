@@ -21,7 +21,7 @@ def train(
 ) -> None:
     """Fine-tune an encoder from a recipe. Run it again to resume."""
     if dry_run:
-        from nonanswer.training.estimate import describe_run
+        from nonanswer.training.fit.estimate import describe_run
 
         typer.echo(describe_run(recipe, data, test))
         return

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from nonanswer.classifiers.decision import Floats
+from nonanswer.classifiers.encoder.decision import Floats
 
 Numbers = NDArray[np.intp]
 Objective = Callable[[Floats], float]

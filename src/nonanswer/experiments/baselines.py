@@ -8,8 +8,8 @@ from sklearn.linear_model import LogisticRegression
 
 from nonanswer.experiments.scores import Scores, measure, over_runs
 from nonanswer.records import Labelled
+from nonanswer.training.data.splits import split_rows
 from nonanswer.training.recipe import Split
-from nonanswer.training.splits import split_rows
 
 FOLDS = 5
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path
 
+from nonanswer._util.text import count
 from nonanswer.experiments.data import Data, Source
 from nonanswer.experiments.grid import Grid
 from nonanswer.experiments.paper import Scale
-from nonanswer.text import count
 
 
 def caption(

@@ -10,12 +10,12 @@ import matplotlib.figure
 import numpy as np
 from matplotlib.axes import Axes
 
+from nonanswer._util.files import whole_file
 from nonanswer.experiments.adjustments import quick_f1
 from nonanswer.experiments.data import Data
 from nonanswer.experiments.outcomes import Outcome
 from nonanswer.experiments.paper import Figure, Panel
 from nonanswer.experiments.post_hoc import gold_numbers
-from nonanswer.files import whole_file
 from nonanswer.records import Labelled
 from nonanswer.scoring.levels import levels
 from nonanswer.scoring.metrics import confusion

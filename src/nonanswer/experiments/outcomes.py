@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from nonanswer.classifiers.decision import Choice, Decision, Floats
-from nonanswer.classifiers.ensemble import combine
+from nonanswer.classifiers.encoder.decision import Choice, Decision, Floats
+from nonanswer.classifiers.encoder.ensemble import combine
 from nonanswer.experiments.data import Data
 from nonanswer.experiments.runs import Run
 from nonanswer.experiments.scores import Scores, measure, over_runs

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nonanswer.classifiers.decision import Floats
+from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.experiments import adjustments
 from nonanswer.experiments.adjustments import Adjustment, Numbers, quick_f1
 from nonanswer.experiments.outcomes import Outcome
@@ -16,8 +16,8 @@ from nonanswer.records import Labelled
 from nonanswer.scoring.levels import Level, levels
 from nonanswer.scoring.resampling import RESAMPLES, SEED, Resampler, interval
 from nonanswer.taxonomy import CLARITY, EVASION
+from nonanswer.training.data.splits import split_rows
 from nonanswer.training.recipe import Split
-from nonanswer.training.splits import split_rows
 
 
 class _Adjusted(NamedTuple):

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import tomli_w
 
+from nonanswer._util.files import whole_file
 from nonanswer.experiments.figures import Material, draw
 from nonanswer.experiments.paper import Paper
 from nonanswer.experiments.scores import Scores
 from nonanswer.experiments.tables import as_csv, as_markdown, fill
-from nonanswer.files import whole_file
 from nonanswer.training.recipe import Recipe
 
 REPORT = "report.md"

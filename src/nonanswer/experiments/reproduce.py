@@ -19,12 +19,12 @@ from nonanswer.experiments.runs import Store
 from nonanswer.experiments.scores import Scores
 from nonanswer.experiments.stand_ins import write_stand_ins
 from nonanswer.pipeline.executors import in_order, open_executor
-from nonanswer.training.auxiliary import read_distortions, read_intermediate
-from nonanswer.training.estimate import duration, estimate_seconds, total_time
-from nonanswer.training.examples import usable
-from nonanswer.training.masking import load_masker
+from nonanswer.training.data.auxiliary import read_distortions, read_intermediate
+from nonanswer.training.data.examples import usable
+from nonanswer.training.data.splits import split_rows
+from nonanswer.training.fit.estimate import duration, estimate_seconds, total_time
+from nonanswer.training.model.masking import load_masker
 from nonanswer.training.recipe import Recipe
-from nonanswer.training.splits import split_rows
 
 _TINY_RUN_SECONDS = 1.0
 

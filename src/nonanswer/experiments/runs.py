@@ -10,11 +10,11 @@ from threading import Lock
 
 import numpy as np
 
-from nonanswer.classifiers.decision import Floats
+from nonanswer._util.files import whole_file
+from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.errors import NonanswerError
 from nonanswer.experiments.data import Data, Source
 from nonanswer.experiments.paper import Scale
-from nonanswer.files import whole_file
 from nonanswer.training.identity import run_digest
 from nonanswer.training.recipe import Recipe
 
@@ -81,7 +81,7 @@ class Store:
             return time.monotonic() - started
 
     def _fit(self, recipe: Recipe, data: Data, path: Path) -> None:
-        from nonanswer.training.fitting import fit
+        from nonanswer.training.fit.fitting import fit
 
         work = path.with_suffix(".unfinished")
         fitted = fit(recipe, self.base, data.train, work)

@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from nonanswer.files import whole_file
+from nonanswer._util.files import whole_file
 from nonanswer.records import Exchange, Labelled
 from nonanswer.taxonomy import CLARITY_OF, EVASION
 
@@ -51,7 +51,7 @@ def write_stand_ins(
     folder: Path, architectures: Iterable[str], rows: Sequence[Labelled], recogniser: bool
 ) -> None:
     """Write each stand-in that `folder` lacks. Its vocabulary is the words that `rows` open with."""
-    from nonanswer.training.tiny import write_tiny_backbone, write_tiny_recogniser
+    from nonanswer.training.model.tiny import write_tiny_backbone, write_tiny_recogniser
 
     texts = ["Question: Answer:", *(f"{row.exchange.question} {row.exchange.answer[:200]}" for row in rows)]
     for name in [*sorted(set(architectures)), *([FILES["recogniser"]] if recogniser else [])]:

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from string import Formatter
 
-from nonanswer.cells import guard
+from nonanswer._util.cells import guard
+from nonanswer._util.text import squeeze
 from nonanswer.experiments.judges import SOURCE_PREFIX
 from nonanswer.experiments.paper import Row, Table
 from nonanswer.experiments.scores import Score, Scores
-from nonanswer.text import squeeze
 
 _COUNTS = ("count", "support", "failed")
 

@@ -8,12 +8,13 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
 
+from nonanswer._util.files import local_path, refuse_overwrite
+from nonanswer._util.text import count
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
 from nonanswer.classifiers.loading import load
 from nonanswer.errors import NonanswerError
-from nonanswer.files import local_path, refuse_overwrite
 from nonanswer.pipeline.batches import Classify, OnWorker, classify_in_batches
 from nonanswer.pipeline.corrections import Corrections, own_correction, read_corrections
 from nonanswer.pipeline.derived import Seen
@@ -23,7 +24,6 @@ from nonanswer.pipeline.journal import Journal
 from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
 from nonanswer.records import Exchange, Verdict
-from nonanswer.text import count
 
 
 @dataclass(frozen=True, slots=True)

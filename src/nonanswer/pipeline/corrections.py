@@ -12,8 +12,8 @@ from nonanswer.reading.columns import list_names
 from nonanswer.reading.labels import Labels, corrected_labels, predicted_labels
 from nonanswer.reading.pairs import exchange_in, header_of, numbered
 from nonanswer.reading.reports import is_our_page, report_rows
-from nonanswer.reading.rows import Row
-from nonanswer.reading.tables import EmptyTableError, read_table
+from nonanswer.reading.tables.formats import EmptyTableError, read_table
+from nonanswer.reading.tables.rows import Row
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import by_slug
 

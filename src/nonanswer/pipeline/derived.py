@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 
+from nonanswer._util.text import count
 from nonanswer.pipeline.spool import Spool
 from nonanswer.records import Exchange, cell
-from nonanswer.text import count
 
 
 class Seen:

@@ -8,14 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from nonanswer._util.files import local_path
+from nonanswer._util.text import printable
 from nonanswer.errors import NonanswerError
-from nonanswer.files import local_path
 from nonanswer.pipeline.corrections import TABLE_SUFFIXES, can_correct
 from nonanswer.reading.labels import is_result
 from nonanswer.reading.reports import is_our_page
 from nonanswer.reading.sources import source_name
-from nonanswer.reading.tables import read_table
-from nonanswer.text import printable
+from nonanswer.reading.tables.formats import read_table
 
 Source = str | Path
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 
-from nonanswer.files import cache_folder
+from nonanswer._util.files import cache_folder
 from nonanswer.records import Exchange, Verdict
 
 _KEEP_SECONDS = 30 * 24 * 3600

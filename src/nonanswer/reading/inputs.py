@@ -9,9 +9,9 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import Columns
 from nonanswer.reading.kinds import is_table
 from nonanswer.reading.pairs import header_of, pairs_from_rows
-from nonanswer.reading.rows import Row
 from nonanswer.reading.sources import local_files
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
+from nonanswer.reading.tables.rows import Row
 from nonanswer.reading.transcripts import (
     MAX_BYTES,
     Transcript,

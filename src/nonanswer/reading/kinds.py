@@ -7,8 +7,8 @@ from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
 from nonanswer.reading.columns import HEADINGS, Columns, find_columns
-from nonanswer.reading.delimited import BLOCK, find_layout, open_text
-from nonanswer.reading.tables import JSON_LINES
+from nonanswer.reading.tables.delimited import BLOCK, find_layout, open_text
+from nonanswer.reading.tables.formats import JSON_LINES
 from nonanswer.reading.transcripts import is_turn_table
 from nonanswer.taxonomy import slug
 

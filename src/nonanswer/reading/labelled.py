@@ -14,9 +14,9 @@ from nonanswer.reading.labels import (
     reference_labels,
 )
 from nonanswer.reading.pairs import USUAL_COLUMNS, exchange_in, header_of, numbered
-from nonanswer.reading.rows import Row
 from nonanswer.reading.sources import source_name
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
+from nonanswer.reading.tables.rows import Row
 from nonanswer.records import EVENT_COLUMNS, Labelled, event_of
 from nonanswer.taxonomy import by_slug, find_label, slug
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.rows import Row
+from nonanswer.reading.tables.rows import Row
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, find_label, parse_label
 
 MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.

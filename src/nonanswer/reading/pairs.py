@@ -7,12 +7,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from nonanswer.cells import as_text
+from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import Columns, find_columns
-from nonanswer.reading.rows import HEAD, Row
 from nonanswer.reading.sources import source_name
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
+from nonanswer.reading.tables.rows import HEAD, Row
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import slug
 

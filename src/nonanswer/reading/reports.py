@@ -4,9 +4,9 @@ import json
 import re
 from pathlib import Path
 
-from nonanswer.cells import unguard
+from nonanswer._util.cells import unguard
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.rows import Row
+from nonanswer.reading.tables.rows import Row
 from nonanswer.taxonomy import EVASION
 
 _MARK = re.compile(rb'(?:<meta name="generator" content|data-generator)="nonanswer')

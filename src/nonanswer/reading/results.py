@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from nonanswer.cells import as_text
+from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import list_names
 from nonanswer.reading.labels import LABEL_COLUMNS, corrected_labels, predicted_labels
 from nonanswer.reading.pairs import header_of
 from nonanswer.reading.sources import source_name
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
 from nonanswer.records import COLUMNS
 from nonanswer.taxonomy import slug
 

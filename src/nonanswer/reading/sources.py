@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from nonanswer._util.files import local_path
 from nonanswer.errors import NonanswerError
-from nonanswer.files import local_path
 
 STDIN = "-"
 _HUB_NAME = re.compile(

@@ -7,12 +7,12 @@ from functools import cache
 from itertools import filterfalse
 from pathlib import Path
 
-from nonanswer.cells import XLSX_CELL_LIMIT
+from nonanswer._util.cells import XLSX_CELL_LIMIT
+from nonanswer._util.files import whole_file
 from nonanswer.errors import NonanswerError
-from nonanswer.files import whole_file
 from nonanswer.records import Measurement, Verdict
-from nonanswer.reporting.page import check_size, write_page
-from nonanswer.reporting.tables import Table, write_csv, write_jsonl, write_parquet
+from nonanswer.reporting.files.tables import Table, write_csv, write_jsonl, write_parquet
+from nonanswer.reporting.html.report import check_size, write_page
 
 SUFFIXES = (".csv", ".jsonl", ".xlsx", ".parquet", ".html")
 _XLSX_ROWS = 1_048_575
@@ -73,7 +73,7 @@ def write_table(table: Table, path: Path) -> None:
         case ".parquet":
             write_parquet(table, path)
         case ".xlsx":
-            from nonanswer.reporting.workbook import write_xlsx
+            from nonanswer.reporting.files.workbook import write_xlsx
 
             write_xlsx(table, path)
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 
-from nonanswer.text import printable, squeeze
+from nonanswer._util.text import printable, squeeze
 
 GAP = "[…]"
 

@@ -1,9 +1,9 @@
 """What the page and the terminal both say about verdicts."""
 
+from nonanswer._util.text import count, printable, squeeze
+from nonanswer.rates.tallies import Rates
 from nonanswer.records import Exchange, Measurement, Verdict
-from nonanswer.scoring.rates import Rates
 from nonanswer.taxonomy import CLARITY_OF, MEANING
-from nonanswer.text import count, printable, squeeze
 
 TRUNCATED = "The model read only part of this exchange, because of its length."
 NOT_MEASURED = "How often this model is wrong has not been measured."

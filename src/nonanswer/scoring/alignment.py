@@ -6,10 +6,10 @@ from itertools import product, takewhile
 from operator import eq
 from pathlib import PureWindowsPath
 
+from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled, cell
 from nonanswer.taxonomy import slug
-from nonanswer.text import squeeze
 
 Rows = Sequence[Labelled]
 

@@ -4,8 +4,8 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
+from nonanswer._util.files import whole_file
 from nonanswer.errors import NonanswerError
-from nonanswer.files import whole_file
 from nonanswer.records import Labelled
 from nonanswer.scoring.alignment import name_of, place_of
 from nonanswer.scoring.levels import clarity_of

@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from nonanswer.classifiers.manifest import checksum
+from nonanswer._util.files import whole_file
+from nonanswer.classifiers.encoder.manifest import checksum
 from nonanswer.errors import NonanswerError
-from nonanswer.files import whole_file
 from nonanswer.records import Labelled
-from nonanswer.training.examples import find_files
+from nonanswer.training.data.examples import find_files
 from nonanswer.training.recipe import Recipe
 
 FINGERPRINT = "fingerprint"

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
-from nonanswer.classifiers.fields import optional
-from nonanswer.classifiers.inputs import InputFormat
-from nonanswer.classifiers.manifest import Combine
-from nonanswer.classifiers.masking import Kind
+from nonanswer._util.files import decode
+from nonanswer.classifiers.encoder.fields import optional
+from nonanswer.classifiers.encoder.inputs import InputFormat
+from nonanswer.classifiers.encoder.manifest import Combine
+from nonanswer.classifiers.encoder.masking import Kind
 from nonanswer.errors import NonanswerError
-from nonanswer.files import decode
 from nonanswer.taxonomy import CLARITY, EVASION
 
 

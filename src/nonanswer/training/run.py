@@ -7,15 +7,15 @@ from pathlib import Path
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Labelled
-from nonanswer.training.ensembles import write_ensemble
-from nonanswer.training.examples import find_files
-from nonanswer.training.finishing import write_model
-from nonanswer.training.fitting import fit
-from nonanswer.training.folds import cross_validate
+from nonanswer.training.data.examples import find_files
+from nonanswer.training.export.ensembles import write_ensemble
+from nonanswer.training.export.finishing import write_model
+from nonanswer.training.export.trials import Tables
+from nonanswer.training.fit.fitting import fit
+from nonanswer.training.fit.folds import cross_validate
 from nonanswer.training.identity import FINGERPRINT, claim, rows_digest, run_digest
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe, read_recipe
-from nonanswer.training.trials import Tables
 
 
 def train(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nonanswer.classifiers.base import Classifier
-from nonanswer.classifiers.decision import Decision
+from nonanswer.classifiers.encoder.decision import Decision
 from nonanswer.classifiers.llm.cascade import Cascade
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.records import Verdict

@@ -8,11 +8,11 @@ import pytest
 from scripted_llm import Raw, ScriptedLlm, error
 
 from nonanswer import analyze
+from nonanswer._util.files import cache_folder
 from nonanswer.classifiers.llm.endpoint import Endpoint
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.loading import load
 from nonanswer.errors import NonanswerError
-from nonanswer.files import cache_folder
 
 KEY = "invented-key-12345"
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transcript_files import pairs, read, roles
 
+from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
-from nonanswer.text import squeeze
 
 LONG = (
     "We have looked at every line of the budget, and we have spoken to the staff, and our view " * 2

@@ -1,6 +1,6 @@
 import pytest
 
-from nonanswer.asking import asks
+from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts import split_questions
 
 

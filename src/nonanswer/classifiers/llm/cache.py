@@ -5,9 +5,9 @@ from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 
+from nonanswer._util.files import cache_folder, whole_file
 from nonanswer.classifiers.llm.replies import BadReply, judgement
 from nonanswer.classifiers.llm.tasks import Judgement, Task, digest
-from nonanswer.files import cache_folder, whole_file
 
 _hashed = lru_cache(digest)
 

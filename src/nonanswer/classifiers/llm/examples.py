@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
 
+from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Labelled
 from nonanswer.taxonomy import EVASION
-from nonanswer.text import squeeze
 
 SHORT = 120
 """In words. Shorter answers are used first. None is cut, since its label may rest on any part of it."""

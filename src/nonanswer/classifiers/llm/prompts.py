@@ -5,9 +5,9 @@ from pathlib import Path
 from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
+from nonanswer._util.files import decode, whole_file
 from nonanswer.classifiers.llm.tasks import as_data
 from nonanswer.errors import NonanswerError
-from nonanswer.files import decode, whole_file
 
 SHIPPED = Path(__file__).parent / "templates"
 

@@ -6,8 +6,8 @@ from collections.abc import Collection
 from textwrap import shorten
 from typing import Any
 
+from nonanswer._util.text import printable
 from nonanswer.classifiers.llm.tasks import OTHER, Judgement, Task
-from nonanswer.text import printable
 
 _WRAPPING = re.compile(r"(?:<think>.*?</think>\s*)?(?:```(?:json)?(.*)```|(.*))", re.DOTALL | re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*")

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from nonanswer._util.text import squeeze
 from nonanswer.records import Exchange
-from nonanswer.text import squeeze
 
 OTHER = "Other"
 """The gate's label for everything but an open non-reply. It never reaches a result."""

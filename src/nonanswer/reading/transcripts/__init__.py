@@ -12,7 +12,7 @@ from typing import Any
 from nonanswer.reading.columns import Columns, find_columns, list_names
 from nonanswer.reading.pairs import header_of
 from nonanswer.reading.sources import local_files, source_name
-from nonanswer.reading.tables import read_table
+from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.transcripts.assemble import assemble
 from nonanswer.reading.transcripts.formats import read_speeches
 from nonanswer.reading.transcripts.model import MAX_BYTES, Notes, Skipped, Transcript

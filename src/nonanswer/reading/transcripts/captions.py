@@ -10,11 +10,11 @@ from typing import NamedTuple
 import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
+from nonanswer._util.text import squeeze
 from nonanswer.reading.transcripts.labels import Label, colon
 from nonanswer.reading.transcripts.layout import find_speeches
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.styles import find_labels
-from nonanswer.text import squeeze
 
 _TIMING = re.compile(
     r"^ *((?:\d+:)?\d+:\d+[.,]\d+) *--> *((?:\d+:)?\d+:\d+[.,]\d+).*\n(?:[ \t]+\n)?", re.MULTILINE

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import NamedTuple
 
-from nonanswer.asking import is_inverted
+from nonanswer.classifiers.encoder.asking import is_inverted
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.model import Speech
 from nonanswer.reading.transcripts.names import is_answer, is_question, is_shared

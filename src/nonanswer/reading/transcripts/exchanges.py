@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby, pairwise
 
+from nonanswer._util.text import sentence_spans
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.conversation import BRIEF, SPLICE, Conversation, Reply, Said
 from nonanswer.reading.transcripts.model import Notes
@@ -20,7 +21,6 @@ from nonanswer.reading.transcripts.names import (
 from nonanswer.reading.transcripts.procedure import invites
 from nonanswer.reading.transcripts.questions import Question, find_questions, repeats_earlier
 from nonanswer.records import Exchange
-from nonanswer.text import sentence_spans
 
 _ANNOUNCES = re.compile(
     r"\b(?:to (?:follow up|switch|ask|turn|go back)|question (?:on|about|for)|one more)\b"

@@ -2,9 +2,9 @@
 
 import re
 
-from nonanswer.asking import LEAD_IN, normalise
+from nonanswer._util.text import sentences, word_set
+from nonanswer.classifiers.encoder.asking import LEAD_IN, normalise
 from nonanswer.reading.transcripts.names import TITLES, name_words
-from nonanswer.text import sentences, word_set
 
 _DIRECTIONS = re.compile(
     r"\[[^\[\]]{0,200}\]|\((?:laugh|applau|inaud|crosst|cross-t|off.mi|via )[^()]{0,40}\)", re.I

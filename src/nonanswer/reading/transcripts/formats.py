@@ -2,7 +2,7 @@
 
 import re
 
-from nonanswer.files import decode
+from nonanswer._util.files import decode
 from nonanswer.reading.transcripts.documents import docx_lines, pdf_lines, plain_or_markdown_lines
 from nonanswer.reading.transcripts.language import require_english
 from nonanswer.reading.transcripts.layout import find_speeches

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from nonanswer._util.text import word_set
 from nonanswer.reading.transcripts.model import Notes
-from nonanswer.text import word_set
 
 # Frequent in English and rare in its neighbours, which share "a", "in", "is", "no", "of", "was" and "we".
 _ENGLISH = word_set("""

@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
+from nonanswer._util.text import squeeze
 from nonanswer.reading.transcripts.labels import colon
 from nonanswer.reading.transcripts.model import Line, Notes
-from nonanswer.text import squeeze
 
 Row = tuple[str, str]
 """A raw line and its location."""

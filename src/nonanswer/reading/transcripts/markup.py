@@ -7,10 +7,10 @@ from typing import Any
 
 from lxml import etree
 
+from nonanswer._util.text import squeeze, word_set
 from nonanswer.reading.transcripts.lines import page_lines
 from nonanswer.reading.transcripts.model import Emphasis, Line, Notes, Speech
 from nonanswer.reading.transcripts.names import is_name
-from nonanswer.text import squeeze, word_set
 
 _UNSEEN = word_set(
     "head title script style noscript template svg iframe nav aside footer button select figure"

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from nonanswer.asking import LEAD_IN
+from nonanswer._util.text import SHORT_TITLES, word_set
+from nonanswer.classifiers.encoder.asking import LEAD_IN
 from nonanswer.reading.transcripts.model import UNKNOWN
-from nonanswer.text import SHORT_TITLES, word_set
 
 ABBREVIATED_TITLES = word_set(SHORT_TITLES.lower())
 TITLES = ABBREVIATED_TITLES - {"st"} | word_set("""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from nonanswer.asking import LEAD_IN, asks, normalise
+from nonanswer._util.text import sentence_spans, sentences
+from nonanswer.classifiers.encoder.asking import LEAD_IN, asks, normalise
 from nonanswer.reading.transcripts import floor
 from nonanswer.reading.transcripts.model import Speech
 from nonanswer.reading.transcripts.questions import Question, find_questions
-from nonanswer.text import sentence_spans, sentences
 
 _ASKS_LEAVE = re.compile(rf"\W*{LEAD_IN}(?:can|could|may|might) (?:i|we)\b")
 _RAISES_TOPIC = re.compile(r"\b(?:can|could|may|might) i (?:\w+ ){0,2}(?:ask|follow)\b.*\b(?:about|on)\b")

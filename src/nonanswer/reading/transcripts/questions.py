@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from nonanswer.asking import AUXILIARY, LEAD_IN, WH_WORD, asks, is_inverted, normalise
+from nonanswer._util.text import sentence_spans, word_set
+from nonanswer.classifiers.encoder.asking import AUXILIARY, LEAD_IN, WH_WORD, asks, is_inverted, normalise
 from nonanswer.reading.transcripts.floor import is_formality, is_housekeeping, is_link, spoken, word_count
-from nonanswer.text import sentence_spans, word_set
 
 Span = tuple[int, int]
 

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from nonanswer._util.text import squeeze
 from nonanswer.reading.transcripts.layout import find_speeches
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
 from nonanswer.taxonomy import slug
-from nonanswer.text import squeeze
 
 _SPEAKER_COLUMNS = (
     "speaker",

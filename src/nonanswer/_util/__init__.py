@@ -1,0 +1,1 @@
+"""Helpers for text, files and spreadsheet cells."""

@@ -1,0 +1,1 @@
+"""Fine-tuned encoders: their input, their folders and their decisions."""

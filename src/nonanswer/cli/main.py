@@ -1,0 +1,46 @@
+"""The `nonanswer` command."""
+
+import sys
+
+import typer
+
+from nonanswer._util.text import printable
+from nonanswer.cli import ask
+from nonanswer.cli.analyze import analyze
+from nonanswer.cli.cascade_curve import cascade_curve
+from nonanswer.cli.compare import compare
+from nonanswer.cli.evaluate import evaluate
+from nonanswer.cli.parse import parse
+from nonanswer.cli.prompts import prompts
+from nonanswer.cli.reproduce import reproduce
+from nonanswer.cli.submit import submit
+from nonanswer.cli.train import train
+from nonanswer.errors import NonanswerError
+
+app = typer.Typer(
+    help="Did they answer the question? Finds each question in a transcript and labels the reply.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(analyze)
+app.command(context_settings=ask.SETTINGS)(ask.ask)
+app.command()(parse)
+app.command()(compare)
+app.command()(evaluate)
+app.command()(submit)
+app.command()(train)
+app.command()(reproduce)
+app.command()(cascade_curve)
+app.command()(prompts)
+
+
+def main() -> None:
+    try:
+        app()
+    except NonanswerError as error:
+        sys.exit(f"nonanswer: {printable(str(error))}")
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        sys.exit(f"nonanswer: {printable(cause)}")

@@ -1,0 +1,1 @@
+"""Tallies, intervals, samples and comparisons."""

@@ -1,0 +1,85 @@
+"""CSV and TSV."""
+
+import csv
+import io
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from nonanswer._util.cells import unguard
+from nonanswer._util.files import encoding_of
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.tables.rows import HEAD, Row, find_header, under_header
+
+BLOCK = 1 << 16
+_CELL_LIMIT = 50_000_000
+
+
+def open_text(path: Path, source: str) -> io.TextIOWrapper:
+    """The file as a stream of text, in the encoding of its first block that is not plain ASCII."""
+    with path.open("rb") as file:
+        while (block := file.read(BLOCK)) and block.isascii() and b"\0" not in block:
+            pass
+        while not block[-1:].isascii() and len(block) < 2 * BLOCK and (rest_of_character := file.read(2)):
+            block += rest_of_character
+    encoding = encoding_of(block, source)
+    return path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, newline="")
+
+
+def find_layout(start: str, headings: frozenset[str]) -> tuple[str, int, list[list[str]]]:
+    """From the start of a file: its delimiter, how many rows precede its header, and the rows from there."""
+    heads = {mark: list(islice(csv.reader(io.StringIO(start, ""), delimiter=mark), HEAD)) for mark in ",;\t|"}
+    delimiter = max(heads, key=lambda mark: find_header(heads[mark], headings)[0])
+    _, index = find_header(heads[delimiter], headings)
+    return delimiter, index, heads[delimiter][index:]
+
+
+def read_delimited(file: TextIO, headings: frozenset[str], source: str) -> Iterator[Row]:
+    csv.field_size_limit(_CELL_LIMIT)
+    delimiter, index, head = find_layout(file.read(BLOCK), headings)
+    spaced = any(cell.startswith(" ") for cell in head[0][1:])
+    dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": spaced, "strict": True}
+    if delimiter == "\t" and not _parses(file, dialect):
+        dialect["quoting"] = csv.QUOTE_NONE  # Much TSV has no quoting: a quotation mark is the speaker's.
+    grid: Iterator[tuple[str, list[str]]] = islice(_records(file, dialect, source), index, None)
+    _, header = next(grid)
+    if delimiter == "|":  # Markdown draws a rule under the header.
+        grid = (row for row in grid if "".join(row[1]).strip("-: "))
+    yield from under_header(_no_wider(grid, len(header), delimiter, source), header, headings, source)
+
+
+def _parses(file: TextIO, dialect: dict[str, Any]) -> bool:
+    file.seek(0)
+    try:
+        for _ in csv.reader(file, **dialect):
+            pass
+    except csv.Error:
+        return False
+    return True
+
+
+def _records(file: TextIO, dialect: dict[str, Any], source: str) -> Iterator[tuple[str, list[str]]]:
+    file.seek(0)
+    number = 0
+    try:
+        for number, cells in enumerate(csv.reader(file, **dialect), 1):
+            yield f"row {number}", [unguard(cell) for cell in cells]
+    except csv.Error as error:
+        raise NonanswerError(
+            f"{source}, row {number + 1}: a quotation mark is not closed, or the file is cut short "
+            f'({error}). Put the whole cell in quotation marks, and write those inside it twice: "".'
+        ) from None
+
+
+def _no_wider(
+    grid: Iterator[tuple[str, list[str]]], width: int, delimiter: str, source: str
+) -> Iterator[tuple[str, list[str]]]:
+    """A row with too many cells has had a quote split in two, and would be judged on half of it."""
+    for location, cells in grid:
+        if "".join(cells[width:]).strip():
+            raise NonanswerError(
+                f"{source}, {location}: {len(cells)} cells under a header of {width}. "
+                f"Put quotation marks around text that holds {delimiter!r}."
+            )
+        yield location, cells

@@ -1,0 +1,120 @@
+"""The rows of a table, whose format is known by its content."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.columns import HEADINGS
+from nonanswer.reading.sources import local_files, source_name
+from nonanswer.reading.tables.delimited import open_text, read_delimited
+from nonanswer.reading.tables.rows import Row
+from nonanswer.reading.tables.workbooks import read_workbook
+from nonanswer.taxonomy import slug
+
+__all__ = ["JSON_LINES", "EmptyTableError", "Row", "read_table"]
+
+JSON_LINES = re.compile(r'(?:.*\n)?\{\s*"\w|\{')
+"""Even under a stray first line, which is then reported as such."""
+_JSON_LIST_LIMIT = 50_000_000
+
+
+class EmptyTableError(NonanswerError):
+    """The file has no rows, with or without a header."""
+
+
+def read_table(path: str | Path, *, expect: Iterable[str] = (), name: str | None = None) -> Iterator[Row]:
+    """Stream the rows of CSV, TSV, XLSX, JSON Lines or Parquet. A table without rows is an error.
+
+    `path` may also be `-` for standard input, or the name of a data set on the Hugging Face hub.
+    `expect` has unusual column names by which to know the header; `name` is what errors call the file.
+    """
+    name = name or source_name(path)
+    headings = HEADINGS.union(map(slug, expect))
+    row = None
+    with local_files(path) as files:
+        for file in files:
+            for row in _read_file(file, headings, name):
+                yield row
+    if row is None:
+        raise EmptyTableError(f"{name}: the table is empty. It needs a header and at least one row.")
+
+
+def _read_file(path: Path, headings: frozenset[str], name: str) -> Iterator[Row]:
+    with path.open("rb") as file:
+        signature = file.read(4)
+    if signature == b"\xd0\xcf\x11\xe0":
+        raise NonanswerError(f"{name}: an old or password-protected Office file. Save it as plain XLSX.")
+    if signature == b"PAR1":
+        return _undamaged(_read_parquet(path), "Parquet file", name)
+    if signature == b"PK\x03\x04":
+        return _undamaged(read_workbook(path, headings, name), "XLSX workbook", name)
+    return _read_text(path, headings, name)
+
+
+def _undamaged(rows: Iterator[Row], kind: str, name: str) -> Iterator[Row]:
+    try:
+        yield from rows
+    except NonanswerError:
+        raise
+    except Exception as error:  # The libraries raise a dozen kinds of error for a damaged file.
+        raise NonanswerError(f"{name}: damaged, or not a {kind}. Save it again, or as CSV.") from error
+
+
+def _read_parquet(path: Path) -> Iterator[Row]:
+    from pyarrow.parquet import ParquetFile
+
+    with ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+        batches = file.iter_batches(batch_size=256, use_threads=False)
+        for number, cells in enumerate((cells for batch in batches for cells in batch.to_pylist()), 1):
+            yield Row(f"row {number}", cells)
+
+
+def _read_text(path: Path, headings: frozenset[str], name: str) -> Iterator[Row]:
+    try:
+        with open_text(path, name) as file:
+            start = file.read(4096).lstrip()
+            file.seek(0)
+            if not start.startswith("[") and JSON_LINES.match(start):
+                yield from _read_json_lines(file, name)
+            elif re.match(r"\[\s*\{", start):
+                yield from _read_json_list(file, name)
+            elif start:
+                yield from read_delimited(file, headings, name)
+    except UnicodeError:
+        raise NonanswerError(f"{name}: the text is damaged or mixes encodings. Save it as UTF-8.") from None
+
+
+def _read_json_lines(file: TextIO, name: str) -> Iterator[Row]:
+    for number, line in enumerate(file, 1):
+        if line.strip():
+            yield _json_row(_parse_json(line, f"{name}, line {number}"), f"line {number}", name)
+
+
+def _read_json_list(file: TextIO, name: str) -> Iterator[Row]:
+    text = file.read(_JSON_LIST_LIMIT)
+    if file.read(1):
+        raise NonanswerError(f"{name}: a JSON list over 50 MB. Save it as JSON Lines, which has no limit.")
+    for number, cells in enumerate(_parse_json(text, name), 1):
+        yield _json_row(cells, f"row {number}", name)
+
+
+def _parse_json(text: str, where: str) -> Any:
+    try:
+        value = json.loads(text, strict=False)
+        if re.search(
+            r"\\u[dD][89a-fA-F]", text
+        ):  # Half an emoji, left where text was cut, cannot be written.
+            value = json.loads(re.sub("[\ud800-\udfff]", "\ufffd", json.dumps(value, ensure_ascii=False)))
+        return value
+    except (ValueError, RecursionError) as error:
+        cause = getattr(error, "msg", "too deep or too long")
+        raise NonanswerError(f"{where}: not valid JSON ({cause}). Write one whole object a line.") from None
+
+
+def _json_row(cells: Any, location: str, name: str) -> Row:
+    if not isinstance(cells, dict):
+        raise NonanswerError(f'{name}, {location}: not an object. Write {{"question": ..., "answer": ...}}.')
+    return Row(location, cells)

@@ -1,0 +1,69 @@
+"""Excel workbooks."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
+from pathlib import Path
+from typing import Any
+from zipfile import ZipFile
+
+from nonanswer._util.cells import OVERFLOW_COLUMN, as_text, unescape_xlsx, unguard
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.tables.rows import HEAD, Row, find_header, under_header
+
+UNPACKED_LIMIT = 50_000_000
+
+
+def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator[Row]:
+    """The rows of the sheet with the likeliest header, and of any other sheet with the same columns."""
+    from openpyxl import load_workbook
+
+    with ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > UNPACKED_LIMIT:
+            raise NonanswerError(f"{source}: over 50 MB once unpacked. Save it as CSV, which has no limit.")
+    with ExitStack() as stack:
+        with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
+            file = stack.enter_context(path.open("rb"))
+            values = stack.enter_context(closing(load_workbook(file, read_only=True, data_only=True)))
+            formulas = stack.enter_context(closing(load_workbook(file, read_only=True)))
+        sheets = []
+        for sheet in values.worksheets:
+            head = [cells for _, cells in islice(_grid(sheet, formulas[sheet.title], ""), HEAD)]
+            likeness, index = find_header(head, headings)
+            if likeness[1] and sheet.sheet_state == "visible":
+                sheets.append((likeness[:2], sheet, index, head[index]))
+        best = max((likeness for likeness, *_ in sheets), default=None)
+        sheets = [each for each in sheets if each[0] == best]
+        for _, sheet, index, header in sheets:
+            grid = _grid(sheet, formulas[sheet.title], f"{sheet.title}, " if len(sheets) > 1 else "")
+            yield from map(_rejoined, under_header(islice(grid, index + 1, None), header, headings, source))
+
+
+def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
+    for sheet in (values, formulas):
+        sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
+    for number, (shown, typed) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
+        yield f"{prefix}row {number}", list(map(_value, shown, typed))
+
+
+def _value(shown: Any, typed: Any) -> Any:
+    if typed.data_type == "f" and (shown.data_type == "e" or (shown.value, shown.data_type) == (None, "n")):
+        return getattr(typed.value, "text", typed.value)  # Words that were taken for a formula.
+    if isinstance(shown.value, str):
+        return unescape_xlsx(shown.value if shown.style_array.quotePrefix else unguard(shown.value))
+    if isinstance(shown.value, int | float) and shown.number_format.endswith("%"):
+        return f"{shown.value * 100:.12g}%"
+    return shown.value
+
+
+def _rejoined(row: Row) -> Row:
+    """The row with the text of its overflow columns back in the cells that could not hold it."""
+    cells: dict[str, Any] = {}
+    for name, value in row.cells.items():
+        match = OVERFLOW_COLUMN.fullmatch(name)
+        if not match or match[1] not in cells:
+            cells[name] = value
+        elif value is not None:
+            cells[match[1]] = as_text(cells[match[1]]) + as_text(value)
+    return Row(row.location, cells)

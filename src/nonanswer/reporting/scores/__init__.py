@@ -1,1 +1,0 @@
-"""Scores and comparisons as terminal output, tables and plots."""

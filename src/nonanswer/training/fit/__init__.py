@@ -1,0 +1,1 @@
+"""Optimisation, folds and the decision rule."""

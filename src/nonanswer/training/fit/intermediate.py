@@ -1,0 +1,57 @@
+"""Training the backbone on another labelled table first, under a head that is then thrown away."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+
+from nonanswer.scoring.metrics import macro_f1
+from nonanswer.training.data.batches import Rows
+from nonanswer.training.fit.loop import Loop
+from nonanswer.training.model.network import Network
+from nonanswer.training.progress import log
+from nonanswer.training.recipe import Recipe
+
+_HELD_OUT_EVERY = 10
+
+
+class _CrossEntropy(nn.Module):
+    def __init__(self, targets: list[int]) -> None:
+        super().__init__()
+        self.targets = torch.tensor(targets)
+
+    def forward(self, numbers: Tensor, logits: Tensor) -> Tensor:
+        return nn.functional.cross_entropy(logits, self.targets.to(logits.device)[numbers], reduction="none")
+
+
+def train_intermediate(
+    recipe: Recipe, network: Network, rows: Rows, labels: Sequence[str], work: Path
+) -> None:
+    """Change the weights of `network` below its last layer. Every tenth row only shows the progress."""
+    assert recipe.intermediate
+    names = sorted(set(labels))
+    log.info("Intermediate task: %d rows, %d labels", len(labels), len(names))
+    train = [i for i in range(len(labels)) if i % _HELD_OUT_EVERY]
+    held_out = replace(rows, tokens=rows.tokens[::_HELD_OUT_EVERY])
+    settings = recipe.intermediate.model_dump(include={"epochs", "learning_rate", "batch_size"})
+    optimiser = recipe.optimiser.model_copy(update=settings | {"head_learning_rate": None, "patience": None})
+
+    def validate() -> float:
+        chosen = held_out.logits(network, optimiser.tokens_per_pass).argmax(1)
+        return macro_f1([names[i] for i in chosen], labels[::_HELD_OUT_EVERY])
+
+    own = network.classify
+    network.classify = nn.Linear(own.in_features, len(names)).to(own.weight.device)
+    Loop(
+        recipe.model_copy(update={"optimiser": optimiser}),
+        network,
+        _CrossEntropy([names.index(labels[i]) for i in train]),
+        replace(rows, tokens=[rows.tokens[i] for i in train]),
+        [None] * len(train),
+        validate,
+        work / "intermediate.pt",
+    ).run()
+    network.classify = own
+    log.info("Main task")

@@ -1,0 +1,1 @@
+"""The networks and side models that a recipe asks for."""
