@@ -3,7 +3,7 @@ import os
 import pytest
 from scripted_llm import ScriptedLlm
 
-from nonanswer.classifiers.llm import chat
+from nonanswer.classifiers.llm import client
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.loading import load
 from nonanswer.records import Exchange
@@ -15,7 +15,7 @@ def _isolated(tmp_path, monkeypatch):
         if name.startswith("OPENAI_") or name == "NONANSWER_API_KEY":
             monkeypatch.delenv(name)
     monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / ".cache"))
-    monkeypatch.setattr(chat, "BACKOFF", (0.0, 0.0, 0.0))
+    monkeypatch.setattr(client, "BACKOFF", (0.0, 0.0, 0.0))
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from email.utils import formatdate
 import pytest
 from scripted_llm import Raw, error
 
-from nonanswer.classifiers.llm import chat
+from nonanswer.classifiers.llm import client
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.loading import load
 from nonanswer.errors import NonanswerError
@@ -73,7 +73,7 @@ def test_a_server_that_only_fails_is_given_up_on(server, judge, rows):
     server.script = lambda call: error(500, "Out of memory")
     with pytest.raises(NonanswerError, match=r"keeps failing.*Out of memory"):
         judge(workers=1).classify(rows(100))
-    assert len(server.calls) == chat.GIVE_UP_AFTER * (len(chat.BACKOFF) + 1)
+    assert len(server.calls) == client.GIVE_UP_AFTER * (len(client.BACKOFF) + 1)
 
 
 def test_an_overflowing_batch_is_split_and_the_long_row_alone_fails(server, judge, rows):

@@ -5,7 +5,7 @@ from scripted_llm import NON_REPLIES
 
 from nonanswer.classifiers.llm.prompts import export_prompts
 from nonanswer.classifiers.llm.strategies import vote
-from nonanswer.classifiers.llm.tasks import Judgement
+from nonanswer.classifiers.llm.tasks import LlmLabel
 from nonanswer.errors import NonanswerError
 from nonanswer.records import PROBABILITY_COLUMNS, Exchange, Labelled
 from nonanswer.taxonomy import CLARITY_OF, EVASION
@@ -123,7 +123,7 @@ def test_samples_vote_and_a_rerun_repeats_the_vote(server, judge, rows):
     ],
 )
 def test_the_vote_settles_clarity_first_and_ignores_failures(labels, winner):
-    assert vote([Judgement(label) for label in labels]).label == winner
+    assert vote([LlmLabel(label) for label in labels]).label == winner
 
 
 def test_an_edited_template_replaces_the_shipped_one(server, judge, rows, tmp_path):

@@ -6,10 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 
 from nonanswer._util.files import cache_folder, whole_file
-from nonanswer.classifiers.llm.replies import BadReply, judgement
-from nonanswer.classifiers.llm.tasks import Judgement, Task, digest
+from nonanswer.classifiers.llm.replies import BadReply, parse_label
+from nonanswer.classifiers.llm.tasks import LlmLabel, Task, hash_json
 
-_hashed = lru_cache(digest)
+_hashed = lru_cache(hash_json)
 
 
 class ReplyCache:
@@ -20,7 +20,7 @@ class ReplyCache:
         self._settings = settings
 
     def path(self, task: Task) -> Path:
-        key = digest(
+        key = hash_json(
             self._settings, _hashed(task.instructions), task.item, task.labels, task.temperature, task.sample
         )
         return self._folder / f"{key}.json"
@@ -30,13 +30,13 @@ class ReplyCache:
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._folder.chmod(0o700)
 
-    def get(self, task: Task) -> Judgement | None:
+    def get(self, task: Task) -> LlmLabel | None:
         try:
-            return judgement(dict(json.loads(self.path(task).read_bytes())), task)
+            return parse_label(dict(json.loads(self.path(task).read_bytes())), task)
         except (FileNotFoundError, ValueError, TypeError, BadReply):
             return None
 
-    def put(self, task: Task, good: Judgement) -> None:
+    def put(self, task: Task, good: LlmLabel) -> None:
         with whole_file(self.path(task)) as scratch:
             scratch.write_text(json.dumps(asdict(good)), encoding="utf-8")
             scratch.chmod(0o600)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.llm.judge import LlmJudge
 from nonanswer.classifiers.llm.options import LlmOptions
-from nonanswer.classifiers.llm.tasks import digest
+from nonanswer.classifiers.llm.tasks import hash_json
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import CLARITY_OF, EVASION
 
@@ -20,21 +20,23 @@ class Cascade(LlmJudge):
 
     def __init__(self, model: str, options: LlmOptions, local: Classifier) -> None:
         super().__init__(model, options)
-        self.fingerprint = digest(self.fingerprint, local.fingerprint, options.share, options.sure_from)
+        self.fingerprint = hash_json(self.fingerprint, local.fingerprint, options.share, options.sure_from)
         if options.share < 1:
             self.rows_at_once = RANKED_AT_ONCE
         self._local = local
 
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
         verdicts = self._local.judge(exchanges)
-        sent = _doubtful(verdicts, self._options.share, self._options.sure_from)
-        found = self._strategies.review([exchanges[i] for i in sent], [_leading(verdicts[i]) for i in sent])
+        sent = _select_doubtful(verdicts, self._options.share, self._options.sure_from)
+        found = self._strategies.review(
+            [exchanges[i] for i in sent], [_rank_labels(verdicts[i]) for i in sent]
+        )
         for i, judgement in zip(sent, found, strict=True):
             verdicts[i] = self._verdict(exchanges[i], judgement)
         return verdicts
 
 
-def _doubtful(verdicts: Sequence[Verdict], share: float, sure_from: float | None) -> list[int]:
+def _select_doubtful(verdicts: Sequence[Verdict], share: float, sure_from: float | None) -> list[int]:
     """The positions of the rows in doubt, least confident first, up to `share` of all the rows."""
 
     def in_doubt(verdict: Verdict) -> bool:
@@ -47,7 +49,7 @@ def _doubtful(verdicts: Sequence[Verdict], share: float, sure_from: float | None
     return positions[: math.ceil(round(share * len(verdicts), 6))]
 
 
-def _leading(verdict: Verdict) -> tuple[str, ...]:
+def _rank_labels(verdict: Verdict) -> tuple[str, ...]:
     """The local model's likeliest labels. One that knows only clarity ranks them by their level."""
     known = verdict.probabilities
     ranked = sorted(EVASION, key=lambda label: -known.get(label, known.get(CLARITY_OF[label], 0.0)))

@@ -17,7 +17,7 @@ class Endpoint:
         setting = "OPENAI_BASE_URL" if base_url is None else "--base-url"
         if base_url is None:
             base_url = os.environ.get("OPENAI_BASE_URL") or OPENAI
-        self.url = _checked(base_url.strip(), setting).rstrip("/").removesuffix("/chat/completions")
+        self.url = _check_url(base_url.strip(), setting).rstrip("/").removesuffix("/chat/completions")
         parts = urlsplit(self.url)
         self.origin = f"{parts.scheme}://{parts.netloc}"
         """What messages show. Some gateways put a token in the path."""
@@ -42,7 +42,7 @@ class Endpoint:
         return text.replace(key, "[key]") if len(key) >= _SHORTEST_SECRET else text
 
 
-def _checked(url: str, setting: str) -> str:
+def _check_url(url: str, setting: str) -> str:
     """The messages never repeat the address, which may hold a key."""
     if re.search("[@?#]", url):
         raise NonanswerError(

@@ -25,9 +25,9 @@ class Example:
     words: str = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "words", _words(self.exchange))
+        object.__setattr__(self, "words", _normalise_answer(self.exchange))
 
-    def shown(self, label: str | None = None) -> dict[str, str]:
+    def to_prompt(self, label: str | None = None) -> dict[str, str]:
         question, answer = squeeze(self.exchange.question), squeeze(self.exchange.answer)
         return {"question": question, "answer": answer, "label": label or self.label}
 
@@ -36,7 +36,7 @@ Contrasts = dict[frozenset[str], list[Example]]
 """For a pair of labels that get confused, an example of each."""
 
 
-def shipped_contrasts() -> Contrasts:
+def read_contrasts() -> Contrasts:
     contrasts = {}
     for answers in tomllib.loads(Path(__file__).with_name("contrasts.toml").read_text("utf-8"))["contrast"]:
         question = answers.pop("question")
@@ -44,7 +44,7 @@ def shipped_contrasts() -> Contrasts:
     return contrasts
 
 
-def from_labelled(rows: Iterable[Labelled]) -> list[Example]:
+def collect_examples(rows: Iterable[Labelled]) -> list[Example]:
     examples = [
         Example(row.exchange, row.evasion)
         for row in rows
@@ -55,7 +55,7 @@ def from_labelled(rows: Iterable[Labelled]) -> list[Example]:
     return examples
 
 
-def dealt(examples: Sequence[Example]) -> list[Example]:
+def interleave_labels(examples: Sequence[Example]) -> list[Example]:
     """One of each label in turn, the commonest label first, in an order that the file's does not affect."""
 
     def rank(example: Example) -> tuple[int, str]:
@@ -69,13 +69,13 @@ def dealt(examples: Sequence[Example]) -> list[Example]:
     return [example for turn in zip_longest(*piles) for example in turn if example]
 
 
-def unrelated(examples: Iterable[Example], exchange: Exchange) -> list[Example]:
+def drop_same_answer(examples: Iterable[Example], exchange: Exchange) -> list[Example]:
     """Without the row being judged, or any other question put to the same answer."""
-    words = _words(exchange)
+    words = _normalise_answer(exchange)
     return [example for example in examples if example.words != words]
 
 
-def mine(examples: Sequence[Example], predicted: Sequence[str | None]) -> Contrasts:
+def mine_contrasts(examples: Sequence[Example], predicted: Sequence[str | None]) -> Contrasts:
     """For the pairs most often confused, a row of each label: one mistaken for the other, if there is one."""
     trials = list(zip(examples, predicted, strict=True))
     confusions = Counter(
@@ -91,5 +91,5 @@ def mine(examples: Sequence[Example], predicted: Sequence[str | None]) -> Contra
     return contrasts
 
 
-def _words(exchange: Exchange) -> str:
+def _normalise_answer(exchange: Exchange) -> str:
     return "".join(re.findall(r"\w+", exchange.answer.casefold()))

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 
 from nonanswer.classifiers.llm.endpoint import Endpoint
-from nonanswer.classifiers.llm.examples import shipped_contrasts
+from nonanswer.classifiers.llm.examples import read_contrasts
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.prompts import Prompts
 from nonanswer.classifiers.llm.session import DryRun, Session
 from nonanswer.classifiers.llm.strategies import Strategies
-from nonanswer.classifiers.llm.tasks import Judgement, digest
+from nonanswer.classifiers.llm.tasks import LlmLabel, hash_json
 from nonanswer.classifiers.llm.usage import Metered, Usage
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import CLARITY_OF
@@ -21,12 +21,12 @@ class LlmJudge(Metered):
     def __init__(self, model: str, options: LlmOptions) -> None:
         endpoint, prompts = Endpoint(options.base_url), Prompts(options.prompts)
         self.name = f"llm:{model} ({options.strategy})"
-        self.fingerprint = digest(
+        self.fingerprint = hash_json(
             endpoint.url,
             model,
             prompts.sources,
             options.model_dump(include={"strategy", "samples", "batch_size", "shots", "reply_tokens"}),
-            [row.shown() for rows in shipped_contrasts().values() for row in rows],
+            [row.to_prompt() for rows in read_contrasts().values() for row in rows],
             [(row.exchange.digest, row.evasion) for row in options.examples],
         )
         self.server = endpoint.origin
@@ -53,7 +53,7 @@ class LlmJudge(Metered):
         rehearsal.classify(exchanges)
         return rehearsal.usage
 
-    def _verdict(self, exchange: Exchange, found: Judgement) -> Verdict:
+    def _verdict(self, exchange: Exchange, found: LlmLabel) -> Verdict:
         if found.label is None:
             return Verdict(exchange, "failed", self.name, reason=found.reason)
         return Verdict(

@@ -6,7 +6,7 @@ from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxErr
 from jinja2.sandbox import SandboxedEnvironment
 
 from nonanswer._util.files import decode, whole_file
-from nonanswer.classifiers.llm.tasks import as_data
+from nonanswer.classifiers.llm.tasks import to_json
 from nonanswer.errors import NonanswerError
 
 SHIPPED = Path(__file__).parent / "templates"
@@ -27,7 +27,7 @@ class Prompts:
             loader=DictLoader(self.sources), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
         self._rendered: dict[str, str] = {}
-        self._jinja.filters["data"] = as_data
+        self._jinja.filters["data"] = to_json
         for name in self.sources:  # A typing error should show before the first stage has been paid for.
             try:
                 self._jinja.get_template(name)

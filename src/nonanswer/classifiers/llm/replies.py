@@ -7,7 +7,7 @@ from textwrap import shorten
 from typing import Any
 
 from nonanswer._util.text import printable
-from nonanswer.classifiers.llm.tasks import OTHER, Judgement, Task
+from nonanswer.classifiers.llm.tasks import OTHER, LlmLabel, Task
 
 _WRAPPING = re.compile(r"(?:<think>.*?</think>\s*)?(?:```(?:json)?(.*)```|(.*))", re.DOTALL | re.IGNORECASE)
 _WORD = re.compile(r"\w+(?:(?:['’]|(?<=\d)[.,](?=\d))\w+)*")
@@ -27,7 +27,7 @@ class CutOff(BadReply):
     pass
 
 
-def schema(task: Task) -> dict[str, Any]:
+def build_schema(task: Task) -> dict[str, Any]:
     """The form of a reply, for servers that can enforce one. The reason comes before the label."""
     text, label = {"type": "string"}, {"type": "string", "enum": list(task.labels)}
     reasoned = {"reason": text, "quote": text, "label": label, "sure": {"type": "boolean"}}
@@ -39,7 +39,7 @@ def _object(fields: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
-def entries(text: str, ids: Collection[str]) -> dict[str, dict[str, Any]]:
+def parse_entries(text: str, ids: Collection[str]) -> dict[str, dict[str, Any]]:
     """The reply's entries by id. One id that is unknown or repeated casts doubt on them all."""
     if not text.strip():
         raise BadReply("the reply was empty")
@@ -62,32 +62,35 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-def judgement(entry: dict[str, Any] | None, task: Task) -> Judgement:
+def parse_label(entry: dict[str, Any] | None, task: Task) -> LlmLabel:
     if entry is None:
         raise BadReply("the reply left the item out")
     label, reason, quote, sure = (entry.get(name) for name in ("label", "reason", "quote", "sure"))
     if label not in task.labels:
         raise BadReply("the label was not one of those listed")
     if not task.reasoned:
-        return Judgement(label)
+        return LlmLabel(label)
     if not isinstance(reason, str) or not reason.strip() or not isinstance(sure, bool):
         raise BadReply("the reply lacked a reason, or true or false for sure")
     reason = shorten(printable(reason), _LONGEST_REASON, placeholder=" …")
     if label == OTHER:
-        return Judgement(label, reason, "", sure)
+        return LlmLabel(label, reason, "", sure)
     # A reply that ignores the question, or has no words, need have no deciding passage.
     if not quote and (label == "Dodging" or not _WORD.search(task.exchange.answer)):
-        return Judgement(label, reason, "", sure)
+        return LlmLabel(label, reason, "", sure)
     passage = find_quote(quote, task.exchange.answer) if isinstance(quote, str) else ""
     if not passage:
         raise BadReply("the quote was not one unbroken passage of the answer")
-    return Judgement(label, reason, passage, sure)
+    return LlmLabel(label, reason, passage, sure)
 
 
 def find_quote(quote: str, answer: str) -> str:
     """The answer's own text for the whole words of `quote`, whatever their case and punctuation."""
     words = list(_WORD.finditer(answer))
-    said, wanted = [_plain(word[0]) for word in words], [_plain(word) for word in _WORD.findall(quote)]
+    said, wanted = (
+        [_normalise_word(word[0]) for word in words],
+        [_normalise_word(word) for word in _WORD.findall(quote)],
+    )
     first = next((i for i in range(len(said) + 1) if said[i : i + len(wanted)] == wanted), None)
     if first is None:
         return ""
@@ -96,5 +99,5 @@ def find_quote(quote: str, answer: str) -> str:
     return answer[words[first].start() : words[first + len(wanted) - 1].end()] if wanted else ""
 
 
-def _plain(word: str) -> str:
+def _normalise_word(word: str) -> str:
     return word.casefold().replace("’", "'")

@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from nonanswer.classifiers.llm import examples
-from nonanswer.classifiers.llm.examples import Contrasts, Example, unrelated
+from nonanswer.classifiers.llm.examples import Contrasts, Example, drop_same_answer
 from nonanswer.classifiers.llm.session import Session
-from nonanswer.classifiers.llm.tasks import OTHER, Judgement, Task
+from nonanswer.classifiers.llm.tasks import OTHER, LlmLabel, Task
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import CLARITY_OF, EVASION, MEANING
 
@@ -22,28 +22,33 @@ class Strategies:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._options = session.options
-        self._shipped = examples.shipped_contrasts()
+        self._shipped = examples.read_contrasts()
         rows = self._options.examples
-        self._examples = examples.dealt(examples.from_labelled(rows) if rows else _flat(self._shipped))
-
-    def zero_shot(self, exchanges: Sequence[Exchange]) -> list[Judgement]:
-        shown = _flat(dict(list(self._shipped.items())[:_ZERO_SHOT_PAIRS]))
-        return self._session.ask(
-            [self._task("zero-shot", each, unrelated(shown, each)) for each in exchanges]
+        self._examples = examples.interleave_labels(
+            examples.collect_examples(rows) if rows else _flatten(self._shipped)
         )
 
-    def few_shot(self, exchanges: Sequence[Exchange]) -> list[Judgement]:
+    def zero_shot(self, exchanges: Sequence[Exchange]) -> list[LlmLabel]:
+        shown = _flatten(dict(list(self._shipped.items())[:_ZERO_SHOT_PAIRS]))
+        return self._session.ask(
+            [self._task("zero-shot", each, drop_same_answer(shown, each)) for each in exchanges]
+        )
+
+    def few_shot(self, exchanges: Sequence[Exchange]) -> list[LlmLabel]:
         shots = self._options.shots
         return self._session.ask(
-            [self._task("few-shot", each, unrelated(self._examples, each)[:shots]) for each in exchanges]
+            [
+                self._task("few-shot", each, drop_same_answer(self._examples, each)[:shots])
+                for each in exchanges
+            ]
         )
 
-    def staged(self, exchanges: Sequence[Exchange]) -> list[Judgement]:
+    def staged(self, exchanges: Sequence[Exchange]) -> list[LlmLabel]:
         if not exchanges:  # Mining is paid for, so it waits until there is a row to judge.
             return []
         return self._vote(self._stages(exchanges, self._contrasts, self._samples))
 
-    def review(self, exchanges: Sequence[Exchange], candidates: Sequence[tuple[str, ...]]) -> list[Judgement]:
+    def review(self, exchanges: Sequence[Exchange], candidates: Sequence[tuple[str, ...]]) -> list[LlmLabel]:
         tasks = [
             replace(self._stage("review", exchange, self._shipped, sample), candidates=labels)
             for exchange, labels in zip(exchanges, candidates, strict=True)
@@ -61,11 +66,11 @@ class Strategies:
             return self._shipped
         trial = self._examples[:MINING_ROWS]
         found = self._stages([example.exchange for example in trial], self._shipped, [None])
-        return self._shipped | examples.mine(trial, [judgement.label for judgement in found])
+        return self._shipped | examples.mine_contrasts(trial, [judgement.label for judgement in found])
 
     def _stages(
         self, exchanges: Sequence[Exchange], contrasts: Contrasts, samples: Sequence[int | None]
-    ) -> list[Judgement]:
+    ) -> list[LlmLabel]:
         gates = [self._stage("gate", each, contrasts, sample) for each in exchanges for sample in samples]
         judgements = self._session.ask(gates)
         second = {}
@@ -87,7 +92,9 @@ class Strategies:
             contrasts = {
                 pair: rows for pair, rows in contrasts.items() if pair.isdisjoint(NON_REPLIES) != at_gate
             }
-        task = self._task(name, exchange, unrelated(_flat(contrasts), exchange), labels, reasoned=True)
+        task = self._task(
+            name, exchange, drop_same_answer(_flatten(contrasts), exchange), labels, reasoned=True
+        )
         return replace(task, sample=sample)
 
     def _task(
@@ -104,16 +111,16 @@ class Strategies:
             labels=labels,
             meaning=MEANING,
             reasoned=reasoned,
-            examples=[example.shown(None if example.label in labels else OTHER) for example in shown],
+            examples=[example.to_prompt(None if example.label in labels else OTHER) for example in shown],
         )
         return Task(exchange, instructions, labels, reasoned)
 
-    def _vote(self, judgements: list[Judgement]) -> list[Judgement]:
+    def _vote(self, judgements: list[LlmLabel]) -> list[LlmLabel]:
         size = self._options.samples
         return [vote(judgements[i : i + size]) for i in range(0, len(judgements), size)]
 
 
-def vote(samples: Sequence[Judgement]) -> Judgement:
+def vote(samples: Sequence[LlmLabel]) -> LlmLabel:
     """The commonest label within the commonest clarity level. A tie goes to the earlier sample."""
     labels = [sample.label for sample in samples if sample.label]
     if len(samples) == 1 or not labels:
@@ -125,6 +132,6 @@ def vote(samples: Sequence[Judgement]) -> Judgement:
     return replace(winner, reason=reason, sure=bool(winner.sure) and agreeing == len(samples))
 
 
-def _flat(contrasts: Contrasts) -> list[Example]:
+def _flatten(contrasts: Contrasts) -> list[Example]:
     """A row that was mined for several pairs is shown once."""
     return list({row.exchange.digest: row for rows in contrasts.values() for row in rows}.values())

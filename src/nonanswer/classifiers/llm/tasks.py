@@ -44,7 +44,7 @@ class Task:
 
 
 @dataclass(frozen=True, slots=True)
-class Judgement:
+class LlmLabel:
     """The outcome of a task. Without a label it failed, and `reason` says why."""
 
     label: str | None
@@ -53,21 +53,21 @@ class Judgement:
     sure: bool | None = None
 
 
-def as_data(value: object) -> str:
+def to_json(value: object) -> str:
     """One line of JSON, in which no text can end its own string or the message."""
     return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
-def digest(*parts: object) -> str:
+def hash_json(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def message(tasks: Sequence[Task]) -> tuple[str, dict[str, Task]]:
+def build_message(tasks: Sequence[Task]) -> tuple[str, dict[str, Task]]:
     """The user message for one call, and its tasks by id.
 
     An id is a hash of the whole call: a model cannot renumber items into valid ids, and no text in the
     call can have been written to name its neighbour's.
     """
-    call = digest([task.item for task in tasks])
-    by_id = {f"r{digest(call, n)[:4]}{n}": task for n, task in enumerate(tasks)}
-    return as_data({"items": [{"id": name, **task.item} for name, task in by_id.items()]}), by_id
+    call = hash_json([task.item for task in tasks])
+    by_id = {f"r{hash_json(call, n)[:4]}{n}": task for n, task in enumerate(tasks)}
+    return to_json({"items": [{"id": name, **task.item} for name, task in by_id.items()]}), by_id

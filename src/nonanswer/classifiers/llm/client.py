@@ -9,9 +9,9 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from nonanswer.classifiers.llm.endpoint import Endpoint
-from nonanswer.classifiers.llm.faults import Busy, Rejected, diagnose
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.replies import BadReply, CutOff
+from nonanswer.classifiers.llm.server_errors import Busy, Rejected, diagnose
 from nonanswer.classifiers.llm.usage import Usage, count_pieces
 from nonanswer.errors import NonanswerError
 
@@ -51,7 +51,7 @@ class _Completion(BaseModel):
     usage: _Counts | None = None
 
 
-class Chat:
+class ChatClient:
     """Shared by the worker threads, so that what one learns about the server holds for all."""
 
     def __init__(self, model: str, endpoint: Endpoint, options: LlmOptions, usage: Usage) -> None:
