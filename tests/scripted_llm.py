@@ -43,7 +43,12 @@ class Call:
 
     @property
     def items(self):
-        return json.loads(self.user)["items"]
+        """Each with its answer, also where the call gives one reply, in sentences, for them all."""
+        message = json.loads(self.user)
+        items, sentences = message.pop("items"), message.pop("sentences", None)
+        return [
+            message | {"answer": " ".join(sentences.values())} | item if sentences else item for item in items
+        ]
 
     @property
     def labels(self):
@@ -64,8 +69,11 @@ class Call:
             chosen = label(item) if callable(label) else label
             if self.is_gate and chosen not in NON_REPLIES:
                 chosen = "Other"
-            entry = {"id": item["id"], "reason": "As scripted.", "quote": item["answer"], "sure": True}
-            found.append(entry | {"label": chosen} | fields)
+            entry = {"id": item["id"], "reason": "As scripted.", "label": chosen}
+            if "sentences" in json.loads(self.user):
+                found.append(entry | {"sentence": 1, "second": None} | fields)
+            else:
+                found.append(entry | {"quote": item["answer"], "sure": True} | fields)
         return found
 
     def reply(self, label, **fields):

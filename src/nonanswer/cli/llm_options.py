@@ -29,11 +29,11 @@ DryRun = Annotated[
 
 _OPTIONS = {
     "base_url": (str, "URL", "the address of an OpenAI-compatible server. [default: OpenAI]"),
-    "strategy": (str, "NAME", "staged, zero-shot, few-shot or cascade. [default: staged]"),
+    "strategy": (str, "NAME", "guide, staged, zero-shot, few-shot or cascade. [default: guide]"),
     "examples": (Path, "FILE", "a labelled table to take examples from (staged, few-shot)."),
     "prompts": (Path, "DIR", "your own templates; see `nonanswer prompts`."),
     "workers": (int, "N", "the most calls in flight at once. [default: 4]"),
-    "samples": (int, "N", "judge each row N times and vote (staged, cascade). [default: 1]"),
+    "samples": (int, "N", "judge each row N times and vote (staged, guide, cascade). [default: 1]"),
     "batch_size": (int, "N", "rows in each call (zero-shot). [default: 8]"),
     "shots": (int, "N", "examples in each prompt (few-shot). [default: 5]"),
     "share": (float, "S", "send at most this share of all rows, 0 to 1 (cascade). [default: 1]"),

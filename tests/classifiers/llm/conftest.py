@@ -3,7 +3,6 @@ import os
 import pytest
 from scripted_llm import ScriptedLlm
 
-from nonanswer.classifiers.llm import client
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.loading import load
 from nonanswer.records import Exchange
@@ -15,7 +14,7 @@ def _isolated(tmp_path, monkeypatch):
         if name.startswith("OPENAI_") or name == "NONANSWER_API_KEY":
             monkeypatch.delenv(name)
     monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / ".cache"))
-    monkeypatch.setattr(client, "BACKOFF", (0.0, 0.0, 0.0))
+    monkeypatch.setattr("openai._base_client.INITIAL_RETRY_DELAY", 0.0)
 
 
 @pytest.fixture
@@ -26,8 +25,9 @@ def server():
 
 @pytest.fixture
 def judge(server):
-    def make(strategy="staged", model="llm:scripted", **options):
-        return load(model, llm=LlmOptions(base_url=server.url, strategy=strategy, **options))
+    def make(strategy=None, model="llm:scripted", **options):
+        named = {"strategy": strategy} if strategy else {}
+        return load(model, llm=LlmOptions(base_url=server.url, **named, **options))
 
     return make
 

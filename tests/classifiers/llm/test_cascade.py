@@ -1,3 +1,6 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -58,6 +61,20 @@ def test_without_a_share_a_rows_fate_does_not_depend_on_its_batch(cascade, rows,
     together = cascade(**options).classify(rows(10))
     assert together == [cascade(**options).classify([row])[0] for row in rows(10)]
     assert len(sent(together)) == count
+
+
+def test_the_doubtful_questions_of_one_reply_share_a_call_with_the_guide(server, cascade, rows):
+    [row] = rows(1)
+    turn = [replace(row, question=question, context="When? Why?") for question in ("When?", "Why?")]
+    assert [verdict.evidence for verdict in cascade().classify(turn)] == [row.answer] * 2
+    [call] = server.calls
+    assert json.loads(call.user)["sentences"] == {"1": row.answer}
+
+
+def test_a_users_review_template_is_used_in_place_of_the_guide(server, cascade, rows, tmp_path):
+    (tmp_path / "review.jinja").write_text('Look again. {% include "format.jinja" %}')
+    assert cascade(prompts=tmp_path).classify(rows(1))[0].evasion == "Clarification"
+    assert server.calls[0].system.startswith("Look again.")
 
 
 def test_a_row_that_the_llm_fails_is_not_passed_off_as_decided(server, cascade, rows):

@@ -18,7 +18,7 @@ def test_a_failed_row_is_kept_reported_and_scored_as_wrong(cli, server, llm):
     run = cli("analyze", "pairs.csv", "-o", "out.csv", *llm)
     assert run.returncode == 1
     assert "1 row of 2 failed" in run.stderr
-    assert "5 calls" in run.stderr
+    assert "4 calls" in run.stderr
 
     scores = json.loads(cli("evaluate", "out.csv", "--gold", "pairs.csv", "--json").stdout)["clarity"]
     assert (scores["accuracy"], scores["unlabelled"]) == (0.5, 1)

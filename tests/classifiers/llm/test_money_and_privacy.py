@@ -21,7 +21,7 @@ def cached_files():
     return [path for path in cache_folder().rglob("*") if path.is_file()]
 
 
-@pytest.mark.parametrize("strategy", ["zero-shot", "few-shot", "staged"])
+@pytest.mark.parametrize("strategy", ["guide", "zero-shot", "few-shot", "staged"])
 def test_a_rerun_pays_for_nothing_however_its_rows_are_ordered(server, judge, rows, strategy):
     first = judge(strategy).classify(rows(10))
     server.calls.clear()
@@ -64,6 +64,23 @@ def test_another_server_model_setting_or_prompt_is_asked_afresh(server, judge, r
     assert len({classifier.fingerprint for classifier in classifiers}) == 5
 
 
+@pytest.mark.parametrize(
+    ("strategy", "name"),
+    [
+        ("zero-shot", "a3c5c8ceb2f1373059a1e76b34c21c0cd2e93c689a2b73c23f9cda14a8eec85d"),
+        ("few-shot", "f37c9555af66dcd57d95b682b811296a636827594e8f36decdc15de9c43dc23f"),
+    ],
+)
+def test_a_reply_that_version_0_1_cached_is_not_paid_for_again(rows, strategy, name):
+    """The names are of the files that it wrote for this row. An estimate contacts no server."""
+    judge = load("llm:scripted", llm=LlmOptions(base_url="http://127.0.0.1:48213/v1", strategy=strategy))
+    assert judge.estimate(rows(1)).calls == 1
+    stored = cache_folder() / "llm-replies" / f"{name}.json"
+    stored.parent.mkdir(parents=True)
+    stored.write_text('{"label": "Explicit", "reason": "", "quote": "", "sure": null}')
+    assert judge.estimate(rows(1)).calls == 0
+
+
 def test_a_damaged_cache_entry_is_asked_again(server, judge, rows):
     judge("few-shot").classify(rows(2))
     for path, damage in zip(cached_files(), ['{"label": "Exp', '{"label": "Evasive"}'], strict=True):
@@ -72,11 +89,14 @@ def test_a_damaged_cache_entry_is_asked_again(server, judge, rows):
     assert len(server.calls) == 4
 
 
-def test_a_repeated_row_is_paid_for_once_and_quoted_from_its_own_text(server, judge, rows):
+@pytest.mark.parametrize(("strategy", "calls"), [("guide", 1), ("staged", 2)])
+def test_a_repeated_row_is_paid_for_once_and_quoted_from_its_own_text(server, judge, rows, strategy, calls):
     [row] = rows(1)
     twins = [row, replace(row, answer=row.answer.replace(" ", "\n"))]
-    assert [verdict.evidence for verdict in judge().classify(twins)] == [twin.answer for twin in twins]
-    assert len(server.calls) == 2
+    assert [verdict.evidence for verdict in judge(strategy).classify(twins)] == [
+        twin.answer for twin in twins
+    ]
+    assert len(server.calls) == calls
 
 
 @pytest.mark.skipif(os.name != "posix", reason="POSIX permissions")
@@ -86,7 +106,7 @@ def test_only_its_owner_can_read_the_cache(judge, rows):
     assert [stat.S_IMODE(each.stat().st_mode) for each in (path, path.parent)] == [0o600, 0o700]
 
 
-@pytest.mark.parametrize("strategy", ["zero-shot", "few-shot", "staged"])
+@pytest.mark.parametrize("strategy", ["guide", "zero-shot", "few-shot", "staged"])
 def test_an_estimate_sends_nothing_and_foretells_the_run(server, judge, rows, strategy):
     classifier = judge(strategy)
     estimate = classifier.estimate(rows(10))
@@ -196,7 +216,7 @@ def test_options_for_an_llm_are_an_error_with_a_local_model():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"share": 0.2}, "--share does nothing with the staged"),
+        ({"share": 0.2}, "--share does nothing with the guide"),
         ({"strategy": "cascade", "share": 30}, "--share: .* less than or equal to 1"),
         ({"strategy": "cascade", "share": float("nan")}, "--share: "),
         ({"workers": 0}, "--workers: "),

@@ -1,3 +1,5 @@
+import json
+import re
 from dataclasses import replace
 
 import pytest
@@ -21,7 +23,7 @@ def true_label(item):
     return item["answer"].partition(" about")[0]
 
 
-@pytest.mark.parametrize("strategy", ["zero-shot", "few-shot", "staged"])
+@pytest.mark.parametrize("strategy", ["guide", "zero-shot", "few-shot", "staged"])
 def test_every_label_comes_through_with_its_clarity_and_no_probability(server, judge, strategy):
     server.script = lambda call: call.reply(true_label)
     results = judge(strategy).classify(row.exchange for row in LABELLED)
@@ -67,7 +69,9 @@ def test_examples_without_evasion_labels_are_refused(judge):
 
 def test_a_sure_non_reply_is_final_at_the_gate(server, judge):
     server.script = lambda call: call.reply("Declining to answer", quote="not today", reason="Puts it off.")
-    [verdict] = judge().classify([Exchange("Who?", "Oh, not today.", context="Thanks. Who? And when?")])
+    [verdict] = judge("staged").classify(
+        [Exchange("Who?", "Oh, not today.", context="Thanks. Who? And when?")]
+    )
     assert (verdict.evidence, verdict.reason, verdict.unsure) == ("not today", "Puts it off.", False)
     [gate] = server.calls
     assert gate.items[0]["context"] == "Thanks. Who? And when?"
@@ -76,15 +80,31 @@ def test_a_sure_non_reply_is_final_at_the_gate(server, judge):
 
 def test_a_doubtful_non_reply_is_reviewed_among_all_nine(server, judge, rows):
     server.script = lambda call: call.reply("Claims ignorance" if call.is_gate else "Implicit", sure=False)
-    [verdict] = judge().classify(rows(1))
+    [verdict] = judge("staged").classify(rows(1))
     assert (verdict.evasion, verdict.unsure) == ("Implicit", True)
     assert server.calls[1].labels == list(EVASION)
     assert server.calls[1].items[0]["candidates"] == ["Claims ignorance"]
 
 
+def test_a_doubtful_other_is_reviewed_among_all_nine(server, judge, rows):
+    server.script = lambda call: (
+        call.reply("Other", sure=False) if call.is_gate else call.reply("Clarification")
+    )
+    [verdict] = judge("staged").classify(rows(1))
+    assert (verdict.evasion, verdict.unsure) == ("Clarification", False)
+    assert "candidates" not in server.calls[1].items[0]
+
+
+def test_sure_is_asked_of_the_clarity_level_not_of_the_label(server, judge, rows):
+    judge("staged").classify(rows(1))
+    gate, label = (json.loads(re.search(r"^sure:.*?(\[.*\])", call.system, re.M)[1]) for call in server.calls)
+    assert gate == [list(NON_REPLIES), ["Other"]]
+    assert label == [["Explicit"], [name for name in EVASION if CLARITY_OF[name] == "Ambivalent"]]
+
+
 def test_what_passes_the_gate_gets_one_of_the_other_six(server, judge, rows):
     server.script = lambda call: call.reply("Other" if call.is_gate else "Clarification")
-    assert judge().classify(rows(1))[0].status == "failed"
+    assert judge("staged").classify(rows(1))[0].status == "failed"
     assert set(server.calls[1].labels) == set(EVASION) - set(NON_REPLIES)
 
 
@@ -134,6 +154,39 @@ def test_an_edited_template_replaces_the_shipped_one(server, judge, rows, tmp_pa
     assert server.calls[0].system.startswith("Sort these councillors’ replies.")
     with pytest.raises(NonanswerError, match="exists already"):
         export_prompts(tmp_path / "mine")
+
+
+@pytest.mark.parametrize(
+    ("options", "strategy"),
+    [
+        ({}, "guide"),
+        ({"examples": LABELLED}, "staged"),
+        ({"samples": 3}, "staged"),
+        ({"samples": 3, "strategy": "guide"}, "guide"),
+        ({"examples": LABELLED, "strategy": "few-shot"}, "few-shot"),
+    ],
+)
+def test_the_options_of_staged_select_it_unless_a_strategy_is_named(judge, options, strategy):
+    assert judge(**options).name == f"llm:scripted ({strategy})"
+
+
+@pytest.mark.parametrize(
+    ("edited", "deleted", "strategy"),
+    [
+        ([], [], "guide"),
+        (["retry"], [], "guide"),
+        (["guide", "gate"], [], "guide"),
+        (["gate"], [], "staged"),
+        ([], ["guide"], "staged"),
+    ],
+)
+def test_templates_select_the_strategy_that_they_were_written_for(judge, tmp_path, edited, deleted, strategy):
+    for path in export_prompts(tmp_path / "mine"):
+        if path.stem in edited:
+            path.write_text("Be brief. " + path.read_text("utf-8"), "utf-8")
+        elif path.stem in deleted:
+            path.unlink()
+    assert judge(prompts=tmp_path / "mine").name == f"llm:scripted ({strategy})"
 
 
 @pytest.mark.parametrize(

@@ -31,8 +31,8 @@ class Cascade(LlmJudge):
         found = self._strategies.review(
             [exchanges[i] for i in sent], [_rank_labels(verdicts[i]) for i in sent]
         )
-        for i, judgement in zip(sent, found, strict=True):
-            verdicts[i] = self._verdict(exchanges[i], judgement)
+        for i, label in zip(sent, found, strict=True):
+            verdicts[i] = self._make_verdict(exchanges[i], label)
         return verdicts
 
 

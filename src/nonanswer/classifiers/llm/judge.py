@@ -7,6 +7,7 @@ from nonanswer.classifiers.llm.endpoint import Endpoint
 from nonanswer.classifiers.llm.examples import read_contrasts
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.prompts import Prompts
+from nonanswer.classifiers.llm.replies import find_evidence
 from nonanswer.classifiers.llm.session import DryRun, Session
 from nonanswer.classifiers.llm.strategies import Strategies
 from nonanswer.classifiers.llm.tasks import LlmLabel, hash_json
@@ -41,11 +42,12 @@ class LlmJudge(Metered):
 
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
         ask = {
+            "guide": self._strategies.guide,
             "zero-shot": self._strategies.zero_shot,
             "few-shot": self._strategies.few_shot,
             "staged": self._strategies.staged,
         }[self._options.strategy]
-        return [self._verdict(*pair) for pair in zip(exchanges, ask(exchanges), strict=True)]
+        return [self._make_verdict(*pair) for pair in zip(exchanges, ask(exchanges), strict=True)]
 
     def estimate(self, exchanges: Iterable[Exchange]) -> Usage:
         rehearsal = copy(self)
@@ -53,7 +55,7 @@ class LlmJudge(Metered):
         rehearsal.classify(exchanges)
         return rehearsal.usage
 
-    def _verdict(self, exchange: Exchange, found: LlmLabel) -> Verdict:
+    def _make_verdict(self, exchange: Exchange, found: LlmLabel) -> Verdict:
         if found.label is None:
             return Verdict(exchange, "failed", self.name, reason=found.reason)
         return Verdict(
@@ -63,6 +65,6 @@ class LlmJudge(Metered):
             clarity=CLARITY_OF[found.label],
             evasion=found.label,
             unsure=None if found.sure is None else not found.sure,
-            evidence=found.quote,
+            evidence=find_evidence(found, exchange.answer),
             reason=found.reason,
         )

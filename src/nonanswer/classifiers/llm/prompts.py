@@ -6,22 +6,30 @@ from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxErr
 from jinja2.sandbox import SandboxedEnvironment
 
 from nonanswer._util.files import decode, whole_file
+from nonanswer._util.text import squeeze
 from nonanswer.classifiers.llm.tasks import to_json
 from nonanswer.errors import NonanswerError
 
 SHIPPED = Path(__file__).parent / "templates"
+_GUIDE = "guide.jinja"
+_NOT_ONLY_FOR_STAGED = {_GUIDE, "retry.jinja", "zero-shot.jinja", "few-shot.jinja"}
 
 
 class Prompts:
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder or SHIPPED
-        self.sources = _read(SHIPPED)
+        self.sources = _read_templates(SHIPPED)
+        self.are_for_staged = False
+        """The folder has no guide, or leaves the guide as it is and edits a template of `staged`."""
         if folder:
-            own = _read(folder)
+            own = _read_templates(folder)
             if unknown := own.keys() - self.sources.keys():
                 raise NonanswerError(
                     f"{folder / min(unknown)}: not the name of a prompt. Use: {', '.join(self.sources)}."
                 )
+            edited = {name for name in own if squeeze(own[name]) != squeeze(self.sources[name])}
+            edits_staged = _GUIDE not in edited and bool(edited - _NOT_ONLY_FOR_STAGED)
+            self.are_for_staged = _GUIDE not in own or edits_staged
             self.sources |= own
         self._jinja = SandboxedEnvironment(
             loader=DictLoader(self.sources), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -52,7 +60,7 @@ class Prompts:
 
 def export_prompts(folder: Path) -> list[Path]:
     """Copy the shipped templates to `folder`, for editing."""
-    copies = {folder / name: text for name, text in _read(SHIPPED).items()}
+    copies = {folder / name: text for name, text in _read_templates(SHIPPED).items()}
     for path in copies:
         if path.exists():
             raise NonanswerError(f"{path}: this file exists already. Name a new folder.")
@@ -62,7 +70,7 @@ def export_prompts(folder: Path) -> list[Path]:
     return list(copies)
 
 
-def _read(folder: Path) -> dict[str, str]:
+def _read_templates(folder: Path) -> dict[str, str]:
     # The pattern also finds "gate.jinja.txt", as Notepad saves it, which would otherwise be passed over.
     paths = sorted([*folder.glob("[!.]*.jinja"), *folder.glob("[!.]*.jinja.txt")])
     if not paths:

@@ -5,52 +5,76 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from nonanswer.classifiers.llm import examples
-from nonanswer.classifiers.llm.examples import Contrasts, Example, drop_same_answer
+from nonanswer.classifiers.llm.examples import (
+    Contrasts,
+    Example,
+    collect_examples,
+    drop_same_answer,
+    interleave_labels,
+    mine_contrasts,
+    read_contrasts,
+)
 from nonanswer.classifiers.llm.session import Session
-from nonanswer.classifiers.llm.tasks import OTHER, LlmLabel, Task
+from nonanswer.classifiers.llm.tasks import OTHER, Form, LlmLabel, Task
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import CLARITY_OF, EVASION, MEANING
 
 NON_REPLIES = tuple(label for label in EVASION if CLARITY_OF[label] == "Clear Non-Reply")
 REPLIES = tuple(label for label in EVASION if label not in NON_REPLIES)
 MINING_ROWS = 90
+"""How many of the user's examples `staged` judges, to find which labels the model confuses."""
 _ZERO_SHOT_PAIRS = 4  # KCLarity's prompt illustrates the same four pairs that open contrasts.toml.
+
+Candidates = Sequence[tuple[str, ...]]
+"""For each exchange, the labels that a first reading favoured, best first."""
 
 
 class Strategies:
+    """Each public method returns one label for each exchange, in order."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self._options = session.options
-        self._shipped = examples.read_contrasts()
+        self._shipped = read_contrasts()
         rows = self._options.examples
-        self._examples = examples.interleave_labels(
-            examples.collect_examples(rows) if rows else _flatten(self._shipped)
+        self._examples = interleave_labels(collect_examples(rows) if rows else _flatten(self._shipped))
+
+    def guide(self, exchanges: Sequence[Exchange], candidates: Candidates = ()) -> list[LlmLabel]:
+        instructions = self._session.prompts.render(
+            "guide", labels=EVASION, meaning=MEANING, candidates=bool(candidates)
         )
+        tasks = [
+            Task(exchange, instructions, EVASION, "sentence", labels, sample)
+            for exchange, labels in zip(exchanges, candidates or [()] * len(exchanges), strict=True)
+            for sample in self._samples
+        ]
+        return self._vote([weigh_second_choice(found) for found in self._session.ask(tasks)])
 
     def zero_shot(self, exchanges: Sequence[Exchange]) -> list[LlmLabel]:
         shown = _flatten(dict(list(self._shipped.items())[:_ZERO_SHOT_PAIRS]))
         return self._session.ask(
-            [self._task("zero-shot", each, drop_same_answer(shown, each)) for each in exchanges]
+            [self._build_task("zero-shot", each, drop_same_answer(shown, each)) for each in exchanges]
         )
 
     def few_shot(self, exchanges: Sequence[Exchange]) -> list[LlmLabel]:
         shots = self._options.shots
-        return self._session.ask(
-            [
-                self._task("few-shot", each, drop_same_answer(self._examples, each)[:shots])
-                for each in exchanges
-            ]
-        )
+        tasks = [
+            self._build_task("few-shot", each, drop_same_answer(self._examples, each)[:shots])
+            for each in exchanges
+        ]
+        return self._session.ask(tasks)
 
     def staged(self, exchanges: Sequence[Exchange]) -> list[LlmLabel]:
         if not exchanges:  # Mining is paid for, so it waits until there is a row to judge.
             return []
-        return self._vote(self._stages(exchanges, self._contrasts, self._samples))
+        return self._vote(self._run_stages(exchanges, self._contrasts, self._samples))
 
-    def review(self, exchanges: Sequence[Exchange], candidates: Sequence[tuple[str, ...]]) -> list[LlmLabel]:
+    def review(self, exchanges: Sequence[Exchange], candidates: Candidates) -> list[LlmLabel]:
+        """Ask about a cascade's doubtful rows, with the guide unless the user's templates are `staged`'s."""
+        if not self._session.prompts.are_for_staged:
+            return self.guide(exchanges, candidates)
         tasks = [
-            replace(self._stage("review", exchange, self._shipped, sample), candidates=labels)
+            replace(self._build_stage("review", exchange, self._shipped, sample), candidates=labels)
             for exchange, labels in zip(exchanges, candidates, strict=True)
             for sample in self._samples
         ]
@@ -65,26 +89,26 @@ class Strategies:
         if not self._options.examples:
             return self._shipped
         trial = self._examples[:MINING_ROWS]
-        found = self._stages([example.exchange for example in trial], self._shipped, [None])
-        return self._shipped | examples.mine_contrasts(trial, [judgement.label for judgement in found])
+        found = self._run_stages([example.exchange for example in trial], self._shipped, [None])
+        return self._shipped | mine_contrasts(trial, [each.label for each in found])
 
-    def _stages(
+    def _run_stages(
         self, exchanges: Sequence[Exchange], contrasts: Contrasts, samples: Sequence[int | None]
     ) -> list[LlmLabel]:
-        gates = [self._stage("gate", each, contrasts, sample) for each in exchanges for sample in samples]
-        judgements = self._session.ask(gates)
+        gates = [self._build_stage("gate", each, contrasts, n) for each in exchanges for n in samples]
+        labels = self._session.ask(gates)
         second = {}
-        for i, (gate, found) in enumerate(zip(gates, judgements, strict=True)):
-            if found.label == OTHER:
-                second[i] = self._stage("label", gate.exchange, contrasts, gate.sample)
-            elif found.label and not found.sure:
-                review = self._stage("review", gate.exchange, contrasts, gate.sample)
-                second[i] = replace(review, candidates=(found.label,))
+        for i, (gate, found) in enumerate(zip(gates, labels, strict=True)):
+            if found.label and not found.sure:
+                review = self._build_stage("review", gate.exchange, contrasts, gate.sample)
+                second[i] = replace(review, candidates=() if found.label == OTHER else (found.label,))
+            elif found.label == OTHER:
+                second[i] = self._build_stage("label", gate.exchange, contrasts, gate.sample)
         for i, found in zip(second, self._session.ask(list(second.values())), strict=True):
-            judgements[i] = found
-        return judgements
+            labels[i] = found
+        return labels
 
-    def _stage(self, name: str, exchange: Exchange, contrasts: Contrasts, sample: int | None) -> Task:
+    def _build_stage(self, name: str, exchange: Exchange, contrasts: Contrasts, sample: int | None) -> Task:
         """The gate sees the pairs with a non-reply in them, the second stage the rest, and a review all."""
         labels = {"gate": (*NON_REPLIES, OTHER), "label": REPLIES, "review": EVASION}[name]
         if name != "review":
@@ -92,36 +116,49 @@ class Strategies:
             contrasts = {
                 pair: rows for pair, rows in contrasts.items() if pair.isdisjoint(NON_REPLIES) != at_gate
             }
-        task = self._task(
-            name, exchange, drop_same_answer(_flatten(contrasts), exchange), labels, reasoned=True
-        )
-        return replace(task, sample=sample)
+        shown = drop_same_answer(_flatten(contrasts), exchange)
+        return replace(self._build_task(name, exchange, shown, labels, "quote"), sample=sample)
 
-    def _task(
+    def _build_task(
         self,
         name: str,
         exchange: Exchange,
         shown: Sequence[Example],
         labels: tuple[str, ...] = EVASION,
-        *,
-        reasoned: bool = False,
+        form: Form = "label",
     ) -> Task:
+        levels = dict.fromkeys(map(CLARITY_OF.get, labels))
         instructions = self._session.prompts.render(
             name,
             labels=labels,
+            groups=[[label for label in labels if CLARITY_OF.get(label) == level] for level in levels],
             meaning=MEANING,
-            reasoned=reasoned,
+            reasoned=form == "quote",
             examples=[example.to_prompt(None if example.label in labels else OTHER) for example in shown],
         )
-        return Task(exchange, instructions, labels, reasoned)
+        return Task(exchange, instructions, labels, form)
 
-    def _vote(self, judgements: list[LlmLabel]) -> list[LlmLabel]:
+    def _vote(self, labels: list[LlmLabel]) -> list[LlmLabel]:
         size = self._options.samples
-        return [vote(judgements[i : i + size]) for i in range(0, len(judgements), size)]
+        return [vote(labels[i : i + size]) for i in range(0, len(labels), size)]
+
+
+def weigh_second_choice(found: LlmLabel) -> LlmLabel:
+    """Mark a label unsure if its two choices differ in clarity, and let an Ambivalent one beat Explicit.
+
+    An LLM's first choice is Explicit about half as often again as people's. docs/llm.md has the figures.
+    """
+    if found.label is None:
+        return found
+    other_level = CLARITY_OF[found.second or found.label]
+    if found.label == "Explicit" and other_level == "Ambivalent":
+        reason = f"{found.reason} (Explicit was the first choice, but a close one.)".strip()
+        return replace(found, label=found.second, second=found.label, sure=False, reason=reason)
+    return replace(found, sure=other_level == CLARITY_OF[found.label])
 
 
 def vote(samples: Sequence[LlmLabel]) -> LlmLabel:
-    """The commonest label within the commonest clarity level. A tie goes to the earlier sample."""
+    """Pick the commonest label within the commonest clarity level. A tie goes to the earlier sample."""
     labels = [sample.label for sample in samples if sample.label]
     if len(samples) == 1 or not labels:
         return samples[0]

@@ -14,7 +14,7 @@ _PIECE = re.compile(rf"[^\s{re.escape(punctuation)}]+(?:'\w+)?|[{re.escape(punct
 
 
 def count_pieces(text: str) -> int:
-    """Words and runs of punctuation. Tokenizers make at least about one token of each."""
+    """Count words and runs of punctuation. Tokenizers make at least about one token of each."""
     return len(_PIECE.findall(text))
 
 
@@ -29,9 +29,9 @@ class Usage:
     prompt_tokens: int = 0
     reply_tokens: int = 0
     cached: int = 0
-    """Judgements taken from the cache."""
+    """Labels taken from the cache."""
     uncounted: int = 0
-    """Replies that came without token counts."""
+    """Replies that came without a token count. The totals above leave out what the server did not count."""
     _lock: Lock = field(default_factory=Lock, repr=False, compare=False)
 
     def add(self, **counts: int) -> None:
@@ -39,10 +39,21 @@ class Usage:
             for name, count in counts.items():
                 setattr(self, name, getattr(self, name) + count)
 
+    def add_reply(self, prompt_tokens: int | None, reply_tokens: int | None) -> None:
+        """Add the server's counts for one reply. A server that does not count sends None or 0."""
+        uncounted = not prompt_tokens or reply_tokens is None
+        self.add(prompt_tokens=prompt_tokens or 0, reply_tokens=reply_tokens or 0, uncounted=uncounted)
+
     def __str__(self) -> str:
+        def tokens(total: int) -> str:
+            if not self.uncounted:
+                return f"{total:,}"
+            return f"at least {total:,}" if total else "unknown"
+
         text = (
-            f"{self.calls:,} {'call' if self.calls == 1 else 'calls'}, {self.prompt_tokens:,} prompt tokens, "
-            f"{self.reply_tokens:,} reply tokens; {self.cached:,} from the cache."
+            f"{self.calls:,} {'call' if self.calls == 1 else 'calls'}, "
+            f"{tokens(self.prompt_tokens)} prompt tokens, {tokens(self.reply_tokens)} reply tokens; "
+            f"{self.cached:,} from the cache."
         )
         if self.uncounted:
             text += (
