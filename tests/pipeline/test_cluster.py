@@ -11,7 +11,7 @@ from keywords import PAIRS, Keywords, write_csv
 
 import nonanswer
 from nonanswer.pipeline import executors
-from nonanswer.pipeline.batches import OnWorker
+from nonanswer.pipeline.labelling import OnWorker
 
 ROWS = [PAIRS[n % 3] | {"question": f"Is pier {n} safe?", "town": str(n)} for n in range(200)]
 ON_LOOPBACK = {

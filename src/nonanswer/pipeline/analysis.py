@@ -15,12 +15,12 @@ from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
 from nonanswer.classifiers.loading import load
 from nonanswer.errors import NonanswerError
-from nonanswer.pipeline.batches import Classify, OnWorker, classify_in_batches
 from nonanswer.pipeline.corrections import Corrections, own_correction, read_corrections
 from nonanswer.pipeline.derived import Seen
 from nonanswer.pipeline.executors import open_executor
-from nonanswer.pipeline.finding import Source, find_inputs
+from nonanswer.pipeline.inputs import Source, find_inputs
 from nonanswer.pipeline.journal import Journal
+from nonanswer.pipeline.labelling import Classify, OnWorker, classify_in_batches
 from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
 from nonanswer.records import Exchange, Verdict
