@@ -2,20 +2,36 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
-from nonanswer.taxonomy import CLARITY, EVASION, by_slug, slug
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, slug
 
 if TYPE_CHECKING:
     import pandas
 
 Role = Literal["asker", "answerer", "other"]
-Status = Literal["classified", "cut_off", "no_answer", "no_question", "failed"]
+Status = Literal[
+    "classified",
+    "cut_off",
+    "no_answer",
+    "no_question",
+    "failed",
+    "duplicate",
+    "not_a_question",
+    "wrong_reply",
+]
+
+REJECTIONS: Mapping[str, Status] = {"not a question": "not_a_question", "wrong reply": "wrong_reply"}
+"""The review statuses that take a row out of the rates, each with the status that the row then has."""
+REVIEW_STATUSES = ("checked", "corrected", *REJECTIONS, "added")
+PERSON = "person"
+"""The `model` of a row that only a person labelled."""
 
 PROBABILITY_COLUMNS = {label: f"p_{slug(label)}" for label in CLARITY + EVASION}
 _EXCHANGE_COLUMNS = ("id", "source", "location", "asker", "speaker", "question", "context", "answer")
@@ -31,12 +47,25 @@ _VERDICT_COLUMNS = (
     "reason",
 )
 _CORRECTION_COLUMNS = ("corrected_clarity", "corrected_evasion")
+_DETAIL_COLUMNS = (
+    "evidence_location",
+    "second_choice",
+    "review_status",
+    "review_note",
+    "reviewed_by",
+    "reviewed_at",
+)
+SHARED_COLUMNS = ("thread", "topic")
+"""A user's own column of one of these names takes the place of ours."""
 COLUMNS = (
     *_EXCHANGE_COLUMNS,
     *_VERDICT_COLUMNS,
     *_CORRECTION_COLUMNS,
     *PROBABILITY_COLUMNS.values(),
     "model_labels",
+    *SHARED_COLUMNS,
+    *_DETAIL_COLUMNS,
+    "source_hash",
 )
 EVENT_COLUMNS = ("event", "event_id", "interview", "interview_id", "hearing", "url")
 """A user's columns that name the event, or interview, of a row. The earliest that is filled wins."""
@@ -72,6 +101,15 @@ class Exchange:
     """2 for the second exchange of its source with this question and answer, and so on."""
     extra: Mapping[str, Any] = field(default_factory=dict)
     """The user's other columns, under their own names."""
+    thread: str = field(default="", compare=False)
+    """Shared by the questions of an event that press the same point."""
+    topic: str = field(default="", compare=False)
+    source_hash: str = field(default="", compare=False)
+    """Stands for the words of the whole source, so that it is known under another name."""
+    turns: tuple[int, ...] = field(default=(), compare=False)
+    """Indexes into the transcript's turns: the question's turn, then each turn of the reply."""
+    answer_places: tuple[tuple[int, str], ...] = field(default=(), compare=False)
+    """Sorted (offset, location) pairs: from `answer[offset]` on, the words stand at that location."""
 
     @property
     def digest(self) -> str:
@@ -82,6 +120,55 @@ class Exchange:
     def id(self) -> str:
         # The letter keeps a spreadsheet from reading an id as a number or a date.
         return f"q{self.digest}-{self.occurrence}"
+
+    def with_topic(self, topic: str) -> "Exchange":
+        """Give the exchange a topic. A `topic` column of the user's own is kept as `input_topic`."""
+        extra = {f"input_{name}" if slug(name) == "topic" else name: v for name, v in self.extra.items()}
+        return replace(self, topic=topic, extra=extra)
+
+
+def number_repeats(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+    """Give each exchange its `occurrence`, so that no two of a source have the same id."""
+    seen: Counter[tuple[str, str]] = Counter()
+    for exchange in exchanges:
+        key = exchange.source, exchange.digest
+        seen[key] += 1
+        yield exchange if exchange.occurrence == seen[key] else replace(exchange, occurrence=seen[key])
+
+
+class Missed(NamedTuple):
+    """A likely question that got no row, with the best guess at its reply."""
+
+    exchange: Exchange
+    why: str
+
+
+class Omitted(NamedTuple):
+    """A part of a source that is in no exchange."""
+
+    source: str
+    location: str
+    text: str
+    why: str
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """What a person decided about a row. One that has only a time takes an earlier review back."""
+
+    label: str = ""
+    """Of either level. The model's own label confirms the row."""
+    status: str = ""
+    """Empty, "added" for a row that the reader missed, or a key of `REJECTIONS`."""
+    note: str = ""
+    by: str = ""
+    at: str = ""
+    """In ISO 8601."""
+
+    @property
+    def content(self) -> tuple[str, str, str]:
+        """What was decided, whoever decided it and when."""
+        return self.label, self.status, self.note
 
 
 @dataclass(frozen=True, slots=True)
@@ -106,22 +193,78 @@ class Verdict:
     """The probability of each of `taxonomy.SOUNDNESS`, where the model gives it."""
     corrected_clarity: str | None = None
     corrected_evasion: str | None = None
+    second_choice: str | None = None
+    """An evasion label that an LLM thought nearly as good."""
+    review_status: str = ""
+    """Empty, or one of `REVIEW_STATUSES`."""
+    review_note: str = ""
+    reviewed_by: str = ""
+    reviewed_at: str = ""
+
+    @property
+    def evidence_location(self) -> str:
+        """The page, line or time of the evidence itself, which may be far from the question's."""
+        start = self.exchange.answer.find(self.evidence)
+        if not self.evidence or start < 0:
+            return ""
+        places = [location for offset, location in self.exchange.answer_places if offset <= start]
+        return places[-1] if places else self.exchange.location
+
+    @property
+    def is_corrected(self) -> bool:
+        """Whether a person gave the row a label that the model did not."""
+        if not (self.corrected_clarity or self.corrected_evasion):
+            return False
+        same_evasion = self.corrected_evasion in (None, self.evasion) or self.evasion is None
+        return self.model == PERSON or self.corrected_clarity != self.clarity or not same_evasion
+
+    @property
+    def review(self) -> Review:
+        status = "" if self.review_status in ("checked", "corrected") else self.review_status
+        label = self.corrected_evasion or self.corrected_clarity or ""
+        return Review(label, status, self.review_note, self.reviewed_by, self.reviewed_at)
+
+    def reviewed(self, review: Review) -> "Verdict":
+        """Put a person's review beside this verdict, which is the model's own."""
+        clarity = CLARITY_OF.get(review.label, review.label) or None
+        evasion = review.label if review.label in EVASION else None
+        verdict = self
+        if review.status in REJECTIONS:
+            verdict = Verdict(self.exchange, REJECTIONS[review.status], self.model)
+        elif clarity and self.status == "classified":
+            verdict = replace(self, unsure=False)
+        elif clarity and self.status != "duplicate":
+            verdict = Verdict(self.exchange, "classified", PERSON, clarity, evasion, unsure=False)
+        verdict = replace(verdict, corrected_clarity=clarity, corrected_evasion=evasion)
+        outcome = "corrected" if verdict.is_corrected else "checked" if clarity else ""
+        return replace(
+            verdict,
+            review_status=review.status or outcome,
+            review_note=review.note,
+            reviewed_by=review.by,
+            reviewed_at=review.at,
+        )
 
     def to_row(self) -> dict[str, Any]:
         """The result row: `COLUMNS`, then the user's columns, as `input_NAME` where the name is taken."""
-        row = {name: getattr(self.exchange, name) for name in _EXCHANGE_COLUMNS}
+        exchange = self.exchange
+        row = {name: getattr(exchange, name) for name in _EXCHANGE_COLUMNS}
         row |= {name: getattr(self, name) for name in _VERDICT_COLUMNS + _CORRECTION_COLUMNS}
         row |= {name: self.probabilities.get(label) for label, name in PROBABILITY_COLUMNS.items()}
         # A second copy, by which a label that somebody typed over can be told from the model's.
-        row["model_labels"] = " > ".join(filter(None, (self.clarity, self.evasion))) or "unlabelled"
-        extra = self.exchange.extra
-        return row | dict(zip(_free_names(tuple(extra)), extra.values(), strict=True))
+        labels = () if self.model == PERSON else (self.clarity, self.evasion)
+        row["model_labels"] = " > ".join(filter(None, labels)) or "unlabelled"
+        header = tuple(exchange.extra)
+        row |= {by_slug(header).get(name, name): getattr(exchange, name) for name in SHARED_COLUMNS}
+        row |= {name: getattr(self, name) for name in _DETAIL_COLUMNS}
+        row["source_hash"] = exchange.source_hash
+        return row | dict(zip(_free_names(header), exchange.extra.values(), strict=True))
 
 
 @lru_cache(maxsize=64)
 def _free_names(header: tuple[str, ...]) -> list[str]:
     """Names that a reader, which goes by slugs, tells from ours and from each other."""
-    taken, names = set(COLUMNS), []
+    taken, names = set(COLUMNS) - set(SHARED_COLUMNS), []
     for name in header:
         while (key := slug(name) or name) in taken:
             name = f"input_{name}"

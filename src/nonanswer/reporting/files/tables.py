@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, Protocol, TextIO
 
 from nonanswer._util.cells import as_text, guard
-from nonanswer.records import COLUMNS, PROBABILITY_COLUMNS
+from nonanswer.records import COLUMNS, PROBABILITY_COLUMNS, SHARED_COLUMNS
 from nonanswer.taxonomy import slug
 
 _OUR_TYPES = (
@@ -45,7 +45,9 @@ class Table:
     def __init__(self, verdicts: Iterable[Record], first: Mapping[str, type] = _OUR_TYPES) -> None:
         """`verdicts` is gone through more than once. `first` has the columns that every row has."""
         self.records = verdicts
-        self.columns = {name: Column({kind}) for name, kind in first.items()}
+        self.columns = {
+            name: Column(set() if name in SHARED_COLUMNS else {kind}) for name, kind in first.items()
+        }
         self.length = 0
         # One source's `Party` and another's `party` are one column, as they are to a reader.
         self._headings: dict[str, str] = {}
@@ -55,8 +57,13 @@ class Table:
             for name, value in verdict.to_row().items():
                 if name not in self._headings:
                     self._headings[name] = spellings.setdefault(slug(name) or name, name)
-                    self.columns.setdefault(self._headings[name], Column())
+                    self._add_column(self._headings[name])
                 self.columns[self._headings[name]].add(_plain(value))
+
+    def _add_column(self, name: str) -> None:
+        if name not in self.columns and slug(name) in self.columns:  # The user's `Topic`, in place of ours.
+            self.columns = {name if old == slug(name) else old: held for old, held in self.columns.items()}
+        self.columns.setdefault(name, Column())
 
     def __iter__(self) -> Iterator[list[Any]]:
         """Each row's cells: None, text, a truth value, a number or a date."""
