@@ -87,8 +87,17 @@ def test_few_interviews_that_agree_still_give_an_interval(size, unit):
     assert width(scores.clarity.intervals["accuracy"]) > 0.25
 
 
+def test_separate_questions_that_each_got_a_yes_are_not_one_reply():
+    gold = [Labelled(Exchange("", "Yes."), None, "Explicit") for _ in range(40)]
+    assert evaluate(rows(["Explicit"] * 20 + ["Dodging"] * 20), gold).resampled == "rows"
+
+
 def test_one_interview_is_resampled_by_reply():
-    gold = [Labelled(Exchange("", f"Reply {index // 10}."), None, "Explicit") for index in range(40)]
+    replies = [
+        f"This is reply number {index // 10}, which is too long to recur by chance at all."
+        for index in range(40)
+    ]
+    gold = [Labelled(Exchange("", reply), None, "Explicit") for reply in replies]
     scores = evaluate(rows(["Explicit"] * 20 + ["Dodging"] * 20), gold)
     assert scores.resampled == "replies"
     assert width(scores.clarity.intervals["accuracy"]) > 0.7

@@ -41,6 +41,28 @@ def fleiss_kappa(votes: Sequence[Sequence[str]]) -> float | None:
     return (observed - chance) / (1 - chance)
 
 
+def cohen_kappa(first: Sequence[str], second: Sequence[str]) -> float | None:
+    """Cohen's kappa for two lists of labels of the same rows. None where only one label is ever used."""
+    if len({*first, *second}) < 2:
+        return None
+    counts = Counter(second)
+    chance = sum(counts[label] for label in first) / len(first) ** 2
+    observed = fmean(one == other for one, other in zip(first, second, strict=True))
+    return (observed - chance) / (1 - chance)
+
+
+def krippendorff_alpha(votes: Sequence[Sequence[str]]) -> float | None:
+    """Krippendorff's nominal alpha for rows of two or more labels. None where only one label is ever used."""
+    overall = Counter(label for row in votes for label in row)
+    if len(overall) < 2:
+        return None
+    expected = (overall.total() ** 2 - sum(count**2 for count in overall.values())) / (overall.total() - 1)
+    observed = sum(
+        2 * sum(one != other for one, other in combinations(row, 2)) / (len(row) - 1) for row in votes
+    )
+    return 1 - observed / expected
+
+
 def agreement(labels: Sequence[Labels]) -> Agreement | None:
     """The agreement among each row's labels, one per annotator. None unless two labelled the same rows."""
     annotators = [column for column in zip_longest(*labels) if any(column)]

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from nonanswer.records import Labelled
 from nonanswer.scoring.counts import Array
+from nonanswer.scoring.replies import ReplyKeys
 
 SEED = 12345
 RESAMPLES = 2000
@@ -31,8 +32,14 @@ class Resampler:
         self.seed, self.resamples = seed, resamples
         self._scored = list(range(len(gold)) if scored is None else scored)
         gold = [gold[index] for index in self._scored]
-        interviews = _numbered([row.group for row in gold])
-        replies = _numbered([(row.group, row.exchange.answer or index) for index, row in enumerate(gold)])
+        interviews = number_keys([row.group for row in gold])
+        keys, exchanges = ReplyKeys(), [(row.group, row.exchange) for row in gold]
+        replies = number_keys(
+            [
+                keys.find(group, each.speaker, each.question, each.context, each.answer)
+                for group, each in exchanges
+            ]
+        )
         self.interviews = int(interviews.max()) + 1
         self._units: dict[str, NDArray[np.intp]] = {}
         if self.interviews > 1:
@@ -73,7 +80,7 @@ def interval(scores: Array) -> Interval | None:
     return (float(np.min(ends)), float(np.max(ends))) if ends else None
 
 
-def _numbered(keys: Sequence[Hashable]) -> NDArray[np.intp]:
+def number_keys(keys: Sequence[Hashable]) -> NDArray[np.intp]:
     numbers: dict[Hashable, int] = {}
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], dtype=np.intp)
 
