@@ -8,8 +8,9 @@ from importlib.metadata import version
 
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.grouping import DATE_PARTS, Spellings, find_column, group_of, missing_column
+from nonanswer.rates.grouping import Cells as Row
 from nonanswer.rates.repeats import LABEL_COLUMNS, Cells, Repeats
-from nonanswer.rates.tallies import Rates, Row, Tally
+from nonanswer.rates.tallies import Rates, Tally
 from nonanswer.records import EVENT_COLUMNS, OCCASION_COLUMNS, cell, event_of
 from nonanswer.taxonomy import by_slug, slug
 

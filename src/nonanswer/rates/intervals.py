@@ -1,7 +1,7 @@
 """95% intervals for a share whose rows come in clusters."""
 
 from collections.abc import Mapping
-from math import sqrt
+from math import hypot, sqrt
 
 Z = 1.959964
 _SMALL_T = {1: 12.7062, 2: 4.3027, 3: 3.1824, 4: 2.7764}
@@ -49,3 +49,12 @@ def effective_size(clusters: Mapping[tuple[int, int], int]) -> float:
     variance = spread * (count - 1) / count
     size = share * (1 - share) / variance * (Z / student_t(count - 1)) ** 2
     return min(rows, max(size, cluster_worth(clusters)))
+
+
+def newcombe(first: tuple[float, float, float], second: tuple[float, float, float]) -> tuple[float, float]:
+    """Newcombe's interval for the first share minus the second, each given as (rate, low, high)."""
+    (rate, low, high), (other, other_low, other_high) = first, second
+    return (
+        rate - other - hypot(rate - low, other_high - other),
+        rate - other + hypot(high - rate, other - other_low),
+    )

@@ -1,15 +1,17 @@
-"""The share of each clarity label among classified rows, with intervals that respect replies and events."""
+"""The share of each label among classified rows, with intervals that respect replies and events."""
 
 from collections import Counter, OrderedDict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
+from nonanswer.errors import NonanswerError
+from nonanswer.rates.grouping import Cells, Speakers
 from nonanswer.rates.intervals import cluster_worth, effective_size, wilson
 from nonanswer.records import Verdict, cell, event_of
+from nonanswer.scoring.replies import ReplyKeys
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, parse_label
 
-Row = Mapping[str, Any]
 Method = Literal["replies", "events"]
 
 METHODS: dict[Method, str] = {
@@ -19,17 +21,19 @@ METHODS: dict[Method, str] = {
     "so with only a few it is often wide.",
 }
 
-# A short reply such as "Yes." recurs by chance, so only neighbouring rows are taken to share it.
-_SHORT_REPLY = 60
 _OPEN_CLUSTERS = 20_000
+"""How many clusters a tally remembers by name. Older ones are kept only as counts, so memory stays flat."""
 
 
 @dataclass(frozen=True, slots=True)
 class Share:
     count: int
+    """The rows with this label. In an adjusted share, those to which the model gave it."""
     rate: float
     low: float
     high: float
+    sample_rate: float | None = None
+    """In an adjusted share, the rate in the coded rows alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,105 +43,167 @@ class Rates:
     replies: int
     events: int
     corrected: int
-    """How many of the n rows have a person's label."""
+    """How many of the n rows have a person's label that differs from the model's."""
     left_out: dict[str, int]
     """The other rows, by status."""
     shares: dict[str, Share]
-    """By clarity label. Empty where n is 0."""
+    """By label. Empty where there is no rate."""
     method: Method | None
     """A key of `METHODS`. None where n is 0."""
+    checked: int = 0
+    """How many of the n rows have a label that a person confirmed."""
+    coded: int = 0
+    """How many of the n rows were coded as part of a random sample."""
+
+
+def labels_at(level: str) -> tuple[str, ...]:
+    """Return the labels of a level, which is `clarity` or `evasion`."""
+    if level not in ("clarity", "evasion"):
+        raise NonanswerError(f"Unknown level {level!r}. Use clarity or evasion.")
+    return CLARITY if level == "clarity" else EVASION
+
+
+def status_of(row: Cells) -> str:
+    return cell(row, "status").casefold() or "classified"
+
+
+def model_label(row: Cells, level: str) -> str | None:
+    """Return the label that the model gave a row, whatever a person said of it."""
+    return _written_label(row, "", level)
+
+
+def final_label(row: Cells, level: str) -> str | None:
+    """Return the label that a row counts under: a person's, or else the model's."""
+    label = model_label(row, level)
+    if corrected := _written_label(row, "corrected_", level):
+        return corrected
+    # A person who changed only the clarity label has ruled out the model's evasion label.
+    if label and (clarity := _written_label(row, "corrected_", "clarity")) and clarity != CLARITY_OF[label]:
+        return "Explicit" if clarity == CLARITY_OF["Explicit"] else None
+    return label
+
+
+def _written_label(row: Cells, prefix: str, level: str) -> str | None:
+    if level == "clarity" and (clarity := cell(row, f"{prefix}clarity")):
+        return clarity if clarity in CLARITY else parse_label(clarity, CLARITY, "A result row")
+    if not (evasion := cell(row, f"{prefix}evasion")):
+        return None
+    evasion = evasion if evasion in EVASION else parse_label(evasion, EVASION, "A result row")
+    return CLARITY_OF[evasion] if level == "clarity" else evasion
+
+
+def find_reply(keys: ReplyKeys, row: Cells, event: str) -> Hashable:
+    return keys.find(event, *(cell(row, name) for name in ("speaker", "question", "context", "answer")))
 
 
 class _Clusters:
-    """Label counts per cluster. Memory stays flat: a cluster long unseen is kept only as its counts."""
+    """Label counts for each cluster."""
 
-    def __init__(self) -> None:
+    def __init__(self, labels: int) -> None:
+        self._labels = labels
         self._open: OrderedDict[Hashable, list[int]] = OrderedDict()
         self._closed: Counter[tuple[int, ...]] = Counter()
 
     def __len__(self) -> int:
         return len(self._open) + self._closed.total()
 
-    def add(self, key: Hashable, label: str) -> None:
-        self._open.setdefault(key, [0] * len(CLARITY))[CLARITY.index(label)] += 1
+    def add(self, key: Hashable, label: int) -> None:
+        self._open.setdefault(key, [0] * self._labels)[label] += 1
         self._open.move_to_end(key)
         if len(self._open) > _OPEN_CLUSTERS:
             self._closed[tuple(self._open.popitem(last=False)[1])] += 1
 
-    def of(self, label: str) -> Counter[tuple[int, int]]:
-        """How many clusters have each (rows with the label, rows)."""
-        found: Counter[tuple[int, int]] = Counter()
+    def count_sizes(self) -> list[Counter[tuple[int, int]]]:
+        """For each label, count the clusters that have each (rows with the label, rows)."""
+        found: list[Counter[tuple[int, int]]] = [Counter() for _ in range(self._labels)]
         for counts, times in (self._closed + Counter(map(tuple, self._open.values()))).items():
-            found[counts[CLARITY.index(label)], sum(counts)] += times
+            for sizes, hits in zip(found, counts, strict=True):
+                sizes[hits, sum(counts)] += times
         return found
 
 
 class Tally:
-    """Takes verdicts or result rows one at a time, and gives their rates at any point."""
+    """Takes verdicts or result rows one at a time, and gives their rates at any point.
 
-    def __init__(self) -> None:
-        self._labels: Counter[str] = Counter()
+    Without `across_events`, the intervals describe only the events that were seen.
+    """
+
+    def __init__(self, level: str = "clarity", *, across_events: bool = True) -> None:
+        self._level, self._labels, self._across_events = level, labels_at(level), across_events
+        self._counts: Counter[str] = Counter()
         self._left_out: Counter[str] = Counter()
-        self._corrected = 0
-        self._replies, self._events = _Clusters(), _Clusters()
-        self._previous: tuple[str, ...] = ()
-        self._run = 0
+        self._corrected = self._checked = 0
+        self._replies, self._events = _Clusters(len(self._labels)), _Clusters(len(self._labels))
+        self._reply_keys = ReplyKeys()
 
-    def add(self, item: Verdict | Row, *, event: str | None = None, where: str = "A result row") -> None:
-        """Count one row. `event` overrides `event_of`; `where` names the row if its label is unknown."""
+    def add(self, item: Verdict | Cells, *, event: str | None = None) -> None:
+        """Count one row. `event` overrides `event_of`."""
         row = item.to_row() if isinstance(item, Verdict) else item
-        status = cell(row, "status").casefold() or "classified"
-        correction = _clarity(row, "corrected_", where)
-        label = correction or _clarity(row, "", where)
+        status, label = status_of(row), final_label(row, self._level)
         if status != "classified" or label is None:
             self._left_out["unlabelled" if status == "classified" else status] += 1
             return
         event = event_of(row) if event is None else event
-        self._labels[label] += 1
-        self._corrected += correction is not None
-        self._events.add(event, label)
-        self._replies.add(self._reply(row, event), label)
+        self._counts[label] += 1
+        if _written_label(row, "corrected_", "clarity"):
+            same = all(final_label(row, level) == model_label(row, level) for level in ("clarity", "evasion"))
+            self._checked += same
+            self._corrected += not same
+        self._events.add(event, self._labels.index(label))
+        self._replies.add(find_reply(self._reply_keys, row, event), self._labels.index(label))
 
     def rates(self) -> Rates:
-        n, events = self._labels.total(), len(self._events)
+        n, events = self._counts.total(), len(self._events)
+        method: Method = "events" if events > 1 and self._across_events else "replies"
         return Rates(
             n=n,
             replies=len(self._replies),
             events=events,
             corrected=self._corrected,
+            checked=self._checked,
             left_out=dict(sorted(self._left_out.items())),
-            shares={label: self._share(label) for label in CLARITY} if n else {},
-            method=None if n == 0 else "events" if events > 1 else "replies",
+            shares=self._shares(method) if n else {},
+            method=method if n else None,
         )
 
-    def _reply(self, row: Row, event: str) -> tuple[str | int, ...]:
-        answer = cell(row, "answer")
-        turn = (event, cell(row, "speaker"), answer, cell(row, "context"))
-        self._run += turn != self._previous or not answer
-        self._previous = turn
-        return (self._run,) if len(answer) < _SHORT_REPLY else (event, hash(turn[:3]))
-
-    def _share(self, label: str) -> Share:
-        count, n = self._labels[label], self._labels.total()
-        replies = self._replies.of(label)
-        # With one reply, or one label throughout, the rows cannot show how alike a reply's rows are.
-        measurable = len(self._replies) > 1 and 0 < count < n
-        size = effective_size(replies) if measurable else cluster_worth(replies)
-        if len(self._events) > 1:
-            size = min(size, effective_size(self._events.of(label)))
-        return Share(count, count / n, *wilson(count / n, size))
+    def _shares(self, method: Method) -> dict[str, Share]:
+        n, shares = self._counts.total(), {}
+        clusters = zip(self._labels, self._replies.count_sizes(), self._events.count_sizes(), strict=True)
+        for label, replies, events in clusters:
+            count = self._counts[label]
+            # With one reply, or one label throughout, the rows cannot show how alike a reply's rows are.
+            measurable = len(self._replies) > 1 and 0 < count < n
+            size = effective_size(replies) if measurable else cluster_worth(replies)
+            if method == "events":
+                size = min(size, effective_size(events))
+            shares[label] = Share(count, count / n, *wilson(count / n, size))
+        return shares
 
 
-def rates(items: Iterable[Verdict | Row]) -> Rates:
-    tally = Tally()
+def rates(items: Iterable[Verdict | Cells], level: str = "clarity") -> Rates:
+    """Count verdicts or result rows as one group, at the `clarity` or the `evasion` level."""
+    tally = Tally(level)
     for item in items:
         tally.add(item)
     return tally.rates()
 
 
-def _clarity(row: Row, prefix: str, where: str) -> str | None:
-    if clarity := cell(row, f"{prefix}clarity"):
-        return parse_label(clarity, CLARITY, where)
-    if evasion := cell(row, f"{prefix}evasion"):
-        return CLARITY_OF[parse_label(evasion, EVASION, where)]
-    return None
+def rates_by_speaker(
+    items: Iterable[Verdict | Cells], level: str = "clarity", unnamed: str = "Unnamed speaker"
+) -> dict[str, Rates]:
+    """Count verdicts or result rows for each person, in the order in which they first reply.
+
+    `unnamed` is the name for replies that have no speaker.
+    """
+    speakers = Speakers()
+    tallies: dict[tuple[str, str], Tally] = {}
+    for item in items:
+        row = item.to_row() if isinstance(item, Verdict) else item
+        if label := cell(row, "speaker"):
+            person = speakers.identify(label, cell(row, "source"))
+        else:
+            person = speakers.identify(unnamed if cell(row, "answer") else "No answerer", "")
+        if person not in tallies:
+            tallies[person] = Tally(level)
+        tallies[person].add(row)
+    return {speakers.name(person): tally.rates() for person, tally in tallies.items()}

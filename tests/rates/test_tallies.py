@@ -8,7 +8,7 @@ from scipy import stats
 
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.intervals import student_t
-from nonanswer.rates.tallies import Tally, rates
+from nonanswer.rates.tallies import Tally, rates, rates_by_speaker
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import CLARITY
 
@@ -69,8 +69,41 @@ def test_questions_that_share_a_reply_and_its_label_count_as_one(clear):
     assert width(shared) == width(shared[::2] + shared[1::2]) == pytest.approx(width(event("a", clear, 20)))
 
 
-def test_a_short_reply_is_shared_only_by_neighbours():
-    assert rates({"answer": word, "clarity": REPLY} for word in ["Yes.", "Yes.", "No.", "Yes."]).replies == 3
+@pytest.mark.parametrize("context", ["", "A hearing on the harbour", "Is that right?"])
+def test_separate_questions_that_each_got_a_yes_are_not_one_reply(context):
+    rows = [{"question": "Is that right?", "context": context, "answer": "Yes.", "clarity": REPLY}] * 30
+    assert width(rows) == width(event("a", 30, 30))
+
+
+def test_the_questions_of_one_turn_share_its_short_reply():
+    turn = {"context": "Did you sign? Did you pay?", "answer": "No comment.", "clarity": NON_REPLY}
+    assert rates(turn | {"question": asked} for asked in ["Did you sign?", "Did you pay?"] * 2).replies == 2
+
+
+def test_the_nine_labels_follow_a_persons_correction():
+    rows = [
+        {"evasion": "Claims ignorance"},
+        {"evasion": "Claims ignorance", "corrected_evasion": "Declining to answer"},
+        {"evasion": "General", "corrected_clarity": AMBIVALENT},
+        {"evasion": "General", "corrected_clarity": REPLY},
+        {"evasion": "General", "corrected_clarity": NON_REPLY},
+    ]
+    found = rates(rows, "evasion")
+    counted = {label for label, share in found.shares.items() if share.count == 1}
+    assert counted == {"Claims ignorance", "Declining to answer", "General", "Explicit"}
+    assert (found.corrected, found.checked, found.left_out) == (2, 1, {"unlabelled": 1})
+
+
+@pytest.mark.parametrize("label", ["THE PRESIDENT", "A", "THE WITNESS", "SPEAKER_00"])
+def test_a_label_that_names_nobody_is_one_person_only_within_its_source(label):
+    rows = [
+        {"speaker": speaker, "source": source, "clarity": REPLY}
+        for source in ("a.txt", "b.txt")
+        for speaker in (label, "Ada Brandt", "ADA BRANDT.")
+    ]
+    sizes = {name: found.n for name, found in rates_by_speaker(rows).items()}
+    assert sizes == {f"{label} (a.txt)": 1, "Ada Brandt": 4, f"{label} (b.txt)": 1}
+    assert list(rates_by_speaker(rows[:3])) == [label, "Ada Brandt"]
 
 
 def test_events_that_differ_widen_the_interval_and_events_that_agree_do_not_narrow_it():
