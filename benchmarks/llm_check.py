@@ -1,9 +1,10 @@
-"""The four LLM strategies against a real server: `transformers serve` with a tiny model, on 127.0.0.1.
+"""The LLM strategies against a real server with a tiny model: `transformers serve`, or one that you started.
 
-    python benchmarks/llm_check.py [STRATEGY...] [--local-model MODEL]
+    python benchmarks/llm_check.py [STRATEGY...] [--base-url URL] [--reply-tokens N] [--local-model MODEL]
 
 The model is too weak to judge, so this shows the protocol only: every row must end with one of the task's
-labels or as `failed`, and the server must have read and answered the calls. It needs `transformers[serving]`.
+labels or as `failed`, and the server must have read and answered the calls. Without --base-url it needs
+`transformers[serving]`.
 """
 
 import argparse
@@ -16,17 +17,20 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import get_args
 
+from nonanswer.classifiers.llm.options import Strategy
 from nonanswer.taxonomy import EVASION
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 START_SECONDS = 300
-PAIRS = """question,answer
-Will the night bus keep running?,"Yes, every hour."
-Who leaked the audit?,I won't discuss that.
+REPLY = "The night bus will run every hour. I won't discuss the audit or who saw it."
+PAIRS = f"""question,answer
+Will the night bus keep running?,{REPLY}
+Who leaked the audit?,{REPLY}
 """
 
 
@@ -59,14 +63,14 @@ def listening(port: int) -> bool:
 def kept_to_protocol(folder: Path, options: list[str]) -> bool:
     command = [sys.executable, "-m", "nonanswer", "analyze", folder / "pairs.csv", "--json"]
     run = subprocess.run(
-        [*command, "--model", f"llm:{MODEL}", "--workers", "1", "--reply-tokens", "40", *options],
+        [*command, "--model", f"llm:{MODEL}", "--workers", "1", *options],
         env=os.environ | {"NONANSWER_CACHE": str(folder / "cache")},
         capture_output=True,
         encoding="utf-8",
     )
     rows = [json.loads(line) for line in run.stdout.splitlines()]
     for row in rows:
-        print(f"  {row['status']}: {row['evasion'] or row['reason']}")
+        print(f"  {row['status']}: {row['evasion'] or row['reason']} {row['evidence']}")
     used = re.search(r"Used at .* [1-9][\d,]* reply tokens.*", run.stderr)
     print(f"  {used[0] if used else run.stderr}\n  exit {run.returncode}", flush=True)
     failed = [row for row in rows if row["status"] == "failed"]
@@ -74,6 +78,7 @@ def kept_to_protocol(folder: Path, options: list[str]) -> bool:
         bool(used)
         and len(rows) == PAIRS.count("\n") - 1
         and all(row["evasion"] is None if row in failed else row["evasion"] in EVASION for row in rows)
+        and all(row["evidence"] in REPLY for row in rows)
         and not any(re.search("server|prompt", row["reason"]) for row in failed)
         and run.returncode == bool(failed)
     )
@@ -82,16 +87,21 @@ def kept_to_protocol(folder: Path, options: list[str]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--local-model", help="the cascade's first model, in place of the default one")
-    parser.add_argument("strategies", nargs="*", default=["zero-shot", "few-shot", "staged", "cascade"])
+    parser.add_argument("--base-url", help=f"a running server that has {MODEL}")
+    parser.add_argument("--reply-tokens", default="40", help="the limit on each reply")
+    parser.add_argument("strategies", nargs="*", default=get_args(Strategy))
     arguments = parser.parse_args()
     local = arguments.local_model
     cascade = ["--sure-from", "1", "--share", "0.5", *(["--local-model", local] if local else [])]
     signal.signal(signal.SIGTERM, lambda *_: sys.exit("Stopped."))  # So that the server is stopped too.
     broken = []
-    with TemporaryDirectory() as name, serving(Path(name, "server.log")) as url:
+    with (
+        TemporaryDirectory() as name,
+        nullcontext(arguments.base_url) if arguments.base_url else serving(Path(name, "server.log")) as url,
+    ):
         Path(name, "pairs.csv").write_text(PAIRS)
         for strategy in arguments.strategies:
-            options = cascade if strategy == "cascade" else []
+            options = ["--reply-tokens", arguments.reply_tokens, *(cascade if strategy == "cascade" else [])]
             print(strategy, flush=True)
             if not kept_to_protocol(Path(name), ["--base-url", url, "--strategy", strategy, *options]):
                 broken.append(strategy)

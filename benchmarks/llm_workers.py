@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from scripted_llm import ScriptedLlm
 
 CALLS = 96
-ROWS_PER_CALL = {"staged": 0.5, "few-shot": 1, "zero-shot": 8}
+ROWS_PER_CALL = {"guide": 1, "staged": 0.5, "few-shot": 1, "zero-shot": 8}
 
 
 def slow(call):
