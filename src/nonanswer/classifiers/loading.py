@@ -36,8 +36,7 @@ def load(
     if not name:
         raise NonanswerError("Put the server's name for the model after llm:, as in llm:qwen3:8b.")
     require("llm", "openai")
-    from nonanswer.classifiers.llm.cascade import Cascade
-    from nonanswer.classifiers.llm.judge import LlmJudge
+    from nonanswer.classifiers.llm.judge import Cascade, LlmJudge
 
     if llm.strategy == "cascade":
         return Cascade(name, llm, load_local(llm.local_model, threads))

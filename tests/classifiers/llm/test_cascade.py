@@ -6,7 +6,7 @@ import pytest
 
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.decision import Decision
-from nonanswer.classifiers.llm.cascade import Cascade
+from nonanswer.classifiers.llm.judge import Cascade
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.records import Verdict
 from nonanswer.taxonomy import EVASION
