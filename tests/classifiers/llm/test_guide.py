@@ -93,6 +93,7 @@ def test_the_second_choice_settles_a_doubtful_explicit_and_says_what_is_unsure(
     server.script = lambda call: call.reply(first, second=second)
     [verdict] = judge().classify(rows(1))
     assert (verdict.evasion, verdict.clarity, verdict.unsure) == (label, CLARITY_OF[label], unsure)
+    assert verdict.to_row()["second_choice"] == next(iter({first, second or label} - {label}), None)
     assert judge().classify(rows(1)) == [verdict]
 
 

@@ -13,9 +13,10 @@ from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Labelled
 from nonanswer.taxonomy import EVASION
 
-SHORT = 120
+SHORT_ANSWER = 120
 """In words. Shorter answers are used first. None is cut, since its label may rest on any part of it."""
 MINED_PAIRS = 6
+"""How many of the pairs of labels that a model confuses get examples from the user's rows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,10 +57,10 @@ def collect_examples(rows: Iterable[Labelled]) -> list[Example]:
 
 
 def interleave_labels(examples: Sequence[Example]) -> list[Example]:
-    """One of each label in turn, the commonest label first, in an order that the file's does not affect."""
+    """Take one of each label in turn, the commonest first, in an order that the file's does not affect."""
 
     def rank(example: Example) -> tuple[int, str]:
-        return max(len(example.exchange.answer.split()), SHORT), example.exchange.digest
+        return max(len(example.exchange.answer.split()), SHORT_ANSWER), example.exchange.digest
 
     counts = Counter(example.label for example in examples)
     piles = [
@@ -70,13 +71,13 @@ def interleave_labels(examples: Sequence[Example]) -> list[Example]:
 
 
 def drop_same_answer(examples: Iterable[Example], exchange: Exchange) -> list[Example]:
-    """Without the row being judged, or any other question put to the same answer."""
+    """Leave out the row being judged, and any other question put to the same answer."""
     words = _normalise_answer(exchange)
     return [example for example in examples if example.words != words]
 
 
 def mine_contrasts(examples: Sequence[Example], predicted: Sequence[str | None]) -> Contrasts:
-    """For the pairs most often confused, a row of each label: one mistaken for the other, if there is one."""
+    """Pick a row of each label for the pairs most confused: one mistaken for the other, if there is one."""
     trials = list(zip(examples, predicted, strict=True))
     confusions = Counter(
         frozenset((row.label, guess)) for row, guess in trials if guess and guess != row.label

@@ -74,6 +74,7 @@ class LlmJudge(Metered):
             unsure=None if found.sure is None else not found.sure,
             evidence=find_evidence(found, exchange.answer),
             reason=found.reason,
+            second_choice=found.second,
         )
 
 
