@@ -80,7 +80,6 @@ def write_folder(name: str, weights, folder: Path) -> None:
 
 
 def main(checkpoints: Path) -> None:
-    LARGE_MODEL.mkdir(exist_ok=True)
     write_adapter(checkpoints / "large")
     for name, weights, package in [
         ("default", default_weights(checkpoints / "default"), DEFAULT_MODEL),

@@ -6,7 +6,7 @@ what depends only on positions is computed once, and an input is rounded once fo
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -85,9 +85,10 @@ class _Graph:
 
     def linear(self, rows: str, *matrices: str) -> list[str]:
         """Each token has its own scale: a few are far larger than the rest, which would round to nothing."""
-        largest = self("ReduceMax", self("Abs", rows), [-1])
+        largest = self("Max", self("ReduceMax", rows, [-1]), self("Neg", self("ReduceMin", rows, [-1])))
         scale = self("Max", self("Div", largest, 127.0), 1e-12)
-        rounded = self("QuantizeLinear", self("Div", rows, scale), 1.0, np.uint8(128))
+        zeros = self("Expand", np.uint8(128), self("Shape", "ids", start=1))
+        rounded = self("QuantizeLinear", rows, self("Reshape", scale, [-1]), zeros, axis=1)
         return [
             self(
                 "MatMulIntegerToFloat",
@@ -139,11 +140,6 @@ def _external_tensors(folder: Path) -> Iterable[onnx.TensorProto]:
             yield tensor
 
 
-def _distances(graph: _Graph, positions: str) -> str:
-    """From each query to each key."""
-    return graph("Sub", graph("Unsqueeze", positions, [0]), graph("Unsqueeze", positions, [1]))
-
-
 def _t5(graph: _Graph, config: Config) -> str:
     def norm(states: str, name: str) -> str:
         epsilon = config["layer_norm_epsilon"]
@@ -152,7 +148,9 @@ def _t5(graph: _Graph, config: Config) -> str:
     reach = config["relative_attention_max_distance"]
     buckets = [_t5_bucket(distance, config) for distance in range(-reach, reach + 1)]
     table = graph("Gather", "encoder.block.0.layer.0.SelfAttention.relative_attention_bias.weight", buckets)
-    offsets = graph("Add", graph("Clip", _distances(graph, graph.positions()), -reach, reach), reach)
+    positions = graph.positions()
+    distances = graph("Sub", graph("Unsqueeze", positions, [0]), graph("Unsqueeze", positions, [1]))
+    offsets = graph("Add", graph("Clip", distances, -reach, reach), reach)
     bias = graph("Unsqueeze", graph("Transpose", graph("Gather", table, offsets), perm=[2, 0, 1]), [0])
 
     states = graph.embed(EMBEDDINGS[0])
@@ -194,8 +192,7 @@ def _modernbert(graph: _Graph, config: Config) -> str:
     for kind, rope in config["rope_parameters"].items():
         angles = graph("Mul", column, rope["rope_theta"] ** -(np.arange(0, size, 2) / size))
         rotations[kind] = (graph("Unsqueeze", positions, [0]), graph("Cos", angles), graph("Sin", angles))
-    far = graph("Greater", graph("Abs", _distances(graph, positions)), config["local_attention"] // 2)
-    band = graph("Unsqueeze", graph("Where", far, _MASKED, 0.0), [0, 1])
+    attend_nearby = _banded_attention(graph, config["local_attention"] // 2, heads)
 
     states = norm(graph.embed(EMBEDDINGS[1]), "embeddings.norm")
     for block, kind in enumerate(config["layer_types"]):
@@ -203,14 +200,36 @@ def _modernbert(graph: _Graph, config: Config) -> str:
         normed = norm(states, f"{layer}.attn_norm") if block else states
         query, key, value = graph.split(*graph.linear(normed, f"{layer}.attn.Wqkv"), 3)
         query, key = (graph("RotaryEmbedding", each, *rotations[kind]) for each in (query, key))
-        mask = ("", "", band) if kind == "sliding_attention" else ()
-        mixed = graph("MultiHeadAttention", query, key, value, *mask, num_heads=heads)
+        if kind == "sliding_attention":
+            mixed = attend_nearby(query, key, value)
+        else:
+            mixed = graph("MultiHeadAttention", query, key, value, num_heads=heads)
         states = graph("Add", states, *graph.linear(mixed, f"{layer}.attn.Wo"))
         gate, value = graph.split(*graph.linear(norm(states, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi"), 2)
         states = graph(
             "Add", states, *graph.linear(graph("Mul", graph("Gelu", gate), value), f"{layer}.mlp.Wo")
         )
     return norm(states, "final_norm")
+
+
+def _banded_attention(graph: _Graph, reach: int, heads: int) -> Callable[[str, str, str], str]:
+    """Attention to `reach` tokens each way, for each run of queries against only the keys near it."""
+    count = graph("Size", "ids")
+    run, span = graph("Min", count, reach), graph("Min", count, 3 * reach)
+    starts = graph("Unsqueeze", graph("Range", 0, count, run), [1])
+    queries = graph("Min", graph("Add", starts, graph("Range", 0, run, 1)), graph("Sub", count, 1))
+    first_keys = graph("Clip", graph("Sub", starts, reach), 0, graph("Sub", count, span))
+    keys = graph("Add", first_keys, graph("Range", 0, span, 1))
+    distances = graph("Sub", graph("Unsqueeze", keys, [1, 2]), graph("Unsqueeze", queries, [1, 3]))
+    mask = graph("Where", graph("Greater", graph("Abs", distances), reach), _MASKED, 0.0)
+
+    def attend(query: str, key: str, value: str) -> str:
+        pairs = [(query, queries), (key, keys), (value, keys)]
+        runs = [graph("Gather", graph("Squeeze", rows, [0]), places) for rows, places in pairs]
+        mixed = graph("Flatten", graph("MultiHeadAttention", *runs, "", "", mask, num_heads=heads), axis=2)
+        return graph("Unsqueeze", graph("Slice", mixed, [0], graph("Unsqueeze", count, [0])), [0])
+
+    return attend
 
 
 def _head(graph: _Graph, states: str) -> None:
