@@ -8,14 +8,29 @@ from typing import TYPE_CHECKING, Any
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 if TYPE_CHECKING:
-    from nonanswer.api import analyze
+    from nonanswer.api import analyze, evaluate, parse, train
     from nonanswer.classifiers.llm.options import LlmOptions
     from nonanswer.classifiers.loading import load
     from nonanswer.errors import NonanswerError
     from nonanswer.reading.columns import Columns
-    from nonanswer.records import Exchange, Results, Verdict
+    from nonanswer.records import Exchange, Review, Verdict
+    from nonanswer.results import Results
 
-__all__ = ["Columns", "Exchange", "LlmOptions", "NonanswerError", "Results", "Verdict", "analyze", "load"]
+__version__ = "0.2.0"
+__all__ = [
+    "Columns",
+    "Exchange",
+    "LlmOptions",
+    "NonanswerError",
+    "Results",
+    "Review",
+    "Verdict",
+    "analyze",
+    "evaluate",
+    "load",
+    "parse",
+    "train",
+]
 
 # Each is imported on first use, so that the command line starts quickly.
 _HOMES = {
@@ -23,10 +38,14 @@ _HOMES = {
     "Exchange": "records",
     "LlmOptions": "classifiers.llm.options",
     "NonanswerError": "errors",
-    "Results": "records",
+    "Results": "results",
+    "Review": "records",
     "Verdict": "records",
     "analyze": "api",
+    "evaluate": "api",
     "load": "classifiers.loading",
+    "parse": "api",
+    "train": "api",
 }
 
 
@@ -37,4 +56,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*__all__, "__version__"]

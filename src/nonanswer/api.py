@@ -1,70 +1,258 @@
-"""`nonanswer.analyze`."""
+"""The Python interface: `analyze`, `parse`, `evaluate` and `train`."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import fields
+from functools import partial
 from itertools import chain, islice
-from os import PathLike
+from numbers import Integral
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from nonanswer._util.files import local_path
 from nonanswer.classifiers.base import Classifier
-from nonanswer.errors import NonanswerError
+from nonanswer.classifiers.loading import load_local
+from nonanswer.errors import NonanswerError, require
 from nonanswer.pipeline.analysis import Analysis, Listener, Settings
+from nonanswer.pipeline.labelling import ReadingJudge
 from nonanswer.reading.columns import Columns
-from nonanswer.reading.inputs import Reader, python_rows
-from nonanswer.reading.pairs import numbered
-from nonanswer.records import Exchange, Results
+from nonanswer.reading.inputs import Reader, describe_type, identify, items_of, python_rows
+from nonanswer.reading.labelled import read_labels, read_predictions
+from nonanswer.reading.transcripts import Transcript, read_transcript
+from nonanswer.records import Exchange, Verdict, number_repeats
+from nonanswer.results import Results
+from nonanswer.scoring import evaluation
+from nonanswer.scoring.resampling import RESAMPLES, SEED
+
+PathName = str | PathLike[str]
+Progress = Callable[[str, int, int], None]
+"""Is called with a stage, "Reading" or "Labelling", the rows done and the rows in all."""
 
 _ROWS = "rows"
+_LONGEST_NAME = 255
 
 
 def analyze(
-    source: str | Path | Iterable[Any],
-    model: str | Path | Classifier | None = None,
+    source: PathName | Iterable[Any],
+    model: PathName | Classifier | None = None,
     *,
     answerers: str | Sequence[str] = (),
     aliases: Mapping[str, str] | None = None,
-    columns: Columns | None = None,
-    corrections: str | Path | Sequence[str | Path] = (),
+    columns: Columns | Mapping[str, str] | None = None,
+    corrections: PathName | Sequence[PathName] = (),
+    encoding: str | None = None,
     threads: int | None = None,
     scheduler: str | None = None,
+    progress: Progress | None = None,
 ) -> Results:
-    """Label each reply in `source`. The options are those of `nonanswer analyze`.
+    """Find each question in `source`, and label its reply.
 
-    `source` is a path, folder or pattern, or a list of them; a DataFrame; or rows, each a dictionary,
-    a (question, answer) pair or an `Exchange`. If no input can be read, this raises `NonanswerError`.
-    Anything else that the command would report is a Python warning.
+    Args:
+        source: A path, folder or pattern, or a list of them; a DataFrame; what `parse` returned; or rows,
+            each a dictionary, a (question, answer) pair or an `Exchange`.
+        model: "default", "large", a model folder, a Hugging Face id, "llm:NAME", or what `load` returned.
+        answerers: Who answers in the transcripts. By default that is inferred.
+        aliases: The person whom each speaker label stands for, as in {"SPEAKER_00": "Ann Ross"}.
+        columns: Which of a table's columns holds what, as in {"question": "Frage", "answer": "Antwort"}.
+        corrections: Corrected results, or the files that a report saved.
+        encoding: The encoding of text files. By default it is detected.
+        threads: How many rows a local model works on at once. By default, one a core.
+        scheduler: The address of a Dask cluster to classify on.
+        progress: Is called with the stage, the rows done and the rows in all.
+
+    Returns:
+        The verdicts. A file that could not be read is in `.failures`. Each failure and warning is also
+        given as a Python warning.
+
+    Raises:
+        NonanswerError: If an argument is wrong, or no input can be read.
     """
-    reader = Reader(columns or Columns(), _listed(answerers), aliases or {})
-    settings = Settings(reader, model, threads=threads, scheduler=scheduler, corrections=_listed(corrections))
-    items = iter(_items(source))
+    if not (model is None or isinstance(model, Classifier)):
+        model = _path(model, "model")
+    reader = _reader(answerers, aliases, encoding, columns)
+    files = [_path(path, "corrections") for path in _listed(corrections, "corrections")]
+    _check(scheduler, str, "scheduler", "an address")
+    settings = Settings(reader, model, threads=_threads(threads), scheduler=scheduler, corrections=files)
+    items = iter(items_of(source, "source"))
     first = list(islice(items, 1))
     items = chain(first, items)
-    with Analysis(settings, Listener()) as analysis:
+    collector = _Collector(progress)
+    with Analysis(settings, collector) as run:
         if first and isinstance(first[0], str | PathLike):
-            analysis.read(items)
-        elif first and isinstance(first[0], Exchange):
-            analysis.add(numbered(items))
+            run.read([_path(item, "source") for item in items])
+        elif first and isinstance(first[0], Exchange | Verdict):
+            run.add(number_repeats(_exchanges(items)))
         else:
-            analysis.add(reader.read_rows(python_rows(items, _ROWS), _ROWS, analysis.warn))
-        if not analysis.inputs_read:
-            raise NonanswerError("\n".join(analysis.failures))
-        analysis.classify()
-        for message in analysis.failures + analysis.warnings:
-            warnings.warn(message, stacklevel=2)
-        return Results(analysis.verdicts)
+            run.read_rows(python_rows(items, _ROWS), _ROWS)
+        if not run.inputs_read:
+            raise NonanswerError("\n".join(run.failures))
+        run.classify()
+        results = Results.of(run, collector.transcripts)
+    for message in results.failures + results.warnings:
+        warnings.warn(message, stacklevel=2)
+    return results
 
 
-def _listed(value: Any) -> list[Any]:
-    return [value] if isinstance(value, str | PathLike) else list(value)
+def parse(
+    source: PathName,
+    *,
+    answerers: str | Sequence[str] = (),
+    aliases: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Transcript:
+    """Read a transcript as `analyze` does, and label nothing.
+
+    Args:
+        source: The path of a transcript or of a speaker/text table, or "-" for standard input.
+        answerers, aliases, encoding, threads, progress: As for `analyze`.
+
+    Returns:
+        Its `.turns` and `.exchanges`, and what got no row: `.missed`, `.unread` and `.skipped`.
+    """
+    path, reader, threads = (
+        Path(_path(source, "source")),
+        _reader(answerers, aliases, encoding),
+        _threads(threads),
+    )
+    listener = _Collector(progress)
+    judge = ReadingJudge(
+        partial(load_local, None, threads), warnings.warn, partial(listener.progress, "Reading")
+    )
+    try:
+        transcript = read_transcript(path, reader.answerers, reader.aliases)
+    except OSError as error:
+        raise NonanswerError(f"{path}: {error.strerror or error}.") from error
+    judge.finish()
+    return identify(transcript)
 
 
-def _items(source: Any) -> Iterable[Any]:
-    if isinstance(source, str | PathLike | Mapping | Exchange):
-        return [source]
-    if hasattr(source, "notna"):  # pandas has several kinds of missing value.
-        source = source.astype(object).where(source.notna(), None).to_dict("records")
-    elif hasattr(source, "to_arrow") or hasattr(source, "to_pylist"):  # polars, pyarrow
-        source = (source.to_arrow() if hasattr(source, "to_arrow") else source).to_pylist()
-    items: Iterable[Any] = source
-    return items
+def evaluate(
+    predictions: Any, gold: Any, *, seed: int = SEED, resamples: int = RESAMPLES
+) -> evaluation.Evaluation:
+    """Score predictions against gold labels, with 95% intervals.
+
+    Args:
+        predictions: The path of results or of a table of labels; `Results`; a DataFrame; or a list of labels.
+        gold: The reference labels, in any of those forms. Of results, only a person's labels are used.
+        seed: The seed of the resampling.
+        resamples: How many resamples each interval is from.
+    """
+    _check_number(seed, 0, "seed")
+    _check_number(resamples, 100, "resamples")
+    return evaluation.evaluate(
+        read_predictions(predictions), read_labels(gold), seed=seed, resamples=resamples
+    )
+
+
+def train(
+    recipe: PathName,
+    data: PathName,
+    output: PathName,
+    *,
+    test: PathName | None = None,
+    device: str | None = None,
+) -> Path:
+    """Fine-tune a model. Call it again to resume. This needs the `train` extra.
+
+    Args:
+        recipe: A TOML recipe.
+        data: A labelled table, or the name of a data set on the Hugging Face hub.
+        output: The new model folder.
+        test: A labelled table to score for the model's card.
+        device: "cpu" or "cuda". By default, a GPU if there is one.
+
+    Returns:
+        The model folder, which `load` and `analyze` take.
+    """
+    folder = local_path(_path(output, "output"))
+    arguments = local_path(_path(recipe, "recipe")), _path(data, "data"), folder
+    scored = None if test is None else _path(test, "test")
+    require("train", "torch", "transformers", "onnx", "onnxscript", "sklearn")
+    from nonanswer.training import run
+
+    run.train(*arguments, scored, device)
+    return folder
+
+
+class _Collector(Listener):
+    def __init__(self, progress: Progress | None) -> None:
+        if not (progress is None or callable(progress)):
+            raise NonanswerError(f"progress: give a function, not {describe_type(progress)}.")
+        self._progress = progress
+        self.transcripts: dict[str, Transcript] = {}
+
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if self._progress:
+            self._progress(stage, done, total)
+
+    def read(self, name: str, transcript: Transcript) -> None:
+        self.transcripts[name] = transcript
+
+
+def _reader(answerers: Any, aliases: Any, encoding: Any, columns: Any = None) -> Reader:
+    names = _listed(answerers, "answerers")
+    if hasattr(aliases, "to_dict"):
+        aliases = aliases.to_dict()
+    _check(aliases, Mapping, "aliases", "a dictionary such as {'SPEAKER_00': 'Ann Ross'}")
+    aliases = {str(label): name for label, name in (aliases or {}).items()}
+    for argument, values in {"answerers": names, "aliases": aliases.values()}.items():
+        for name in values:
+            if not (isinstance(name, str) and name.strip()):
+                raise NonanswerError(f"{argument}: give each person's name, not {name!r}.")
+    _check(encoding, str, "encoding", "a name such as 'cp1252'")
+    return Reader(_columns(columns), names, aliases, encoding)
+
+
+def _columns(columns: Any) -> Columns:
+    _check(columns, Columns | Mapping, "columns", "a dictionary such as {'question': 'Frage'}")
+    if not isinstance(columns, Mapping):
+        return columns or Columns()
+    known = [field.name for field in fields(Columns)]
+    for field in columns:
+        if field not in known:
+            raise NonanswerError(f"columns: {field!r} is not one of {', '.join(known)}. Those are its keys.")
+    return Columns(**{field: None if name is None else str(name) for field, name in columns.items()})
+
+
+def _exchanges(items: Iterable[Any]) -> Iterator[Exchange]:
+    for number, item in enumerate(items, 1):
+        exchange = item.exchange if isinstance(item, Verdict) else item
+        where = f"source, item {number}"
+        if not isinstance(exchange, Exchange):
+            raise NonanswerError(f"{where}: give an Exchange like the first, not {describe_type(item)}.")
+        for name in ("question", "answer", "context", "asker", "speaker", "source", "location"):
+            if not isinstance(value := getattr(exchange, name), str):
+                raise NonanswerError(f"{where}: give text as its {name}, not {describe_type(value)}.")
+        yield exchange
+
+
+def _path(value: Any, argument: str) -> str | Path:
+    """A string stays one, since it may name a data set on the hub."""
+    if not isinstance(value, str | PathLike):
+        raise NonanswerError(f"{argument}: give a name or a path, not {describe_type(value)}.")
+    text = fspath(value)
+    if "\n" in text or "\0" in text or any(len(part.encode()) > _LONGEST_NAME for part in Path(text).parts):
+        raise NonanswerError(f"{argument}: this is text, not a path. Save it to a file, and give its name.")
+    return value if isinstance(value, str) else Path(text)
+
+
+def _listed(value: Any, argument: str) -> list[Any]:
+    return [] if value is None else list(items_of(value, argument))
+
+
+def _threads(threads: Any) -> int | None:
+    return None if threads is None else _check_number(threads, 1, "threads")
+
+
+def _check_number(value: Any, least: int, argument: str) -> int:
+    if not isinstance(value, Integral) or int(value) < least:
+        raise NonanswerError(f"{argument}: give a whole number of {least} or more, not {value!r}.")
+    return int(value)
+
+
+def _check(value: Any, kind: Any, argument: str, wanted: str) -> None:
+    if not (value is None or isinstance(value, kind)):
+        raise NonanswerError(f"{argument}: give {wanted}, not {describe_type(value)}.")

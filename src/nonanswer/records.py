@@ -273,13 +273,15 @@ def _free_names(header: tuple[str, ...]) -> list[str]:
     return names
 
 
-class Results(list[Verdict]):
+class Verdicts(list[Verdict]):
     """Verdicts, in the order of their exchanges."""
 
     def to_rows(self) -> list[dict[str, Any]]:
+        """Give the result rows as dictionaries."""
         return [verdict.to_row() for verdict in self]
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """Give the result rows as a DataFrame. This needs pandas."""
         try:
             import pandas
         except ImportError:

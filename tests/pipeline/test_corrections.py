@@ -148,7 +148,7 @@ def test_corrections_are_not_overwritten_whatever_was_done_to_their_columns(resu
 def test_the_last_correction_can_be_taken_back(results, analyze):
     fixes = write_csv(Path("fixes.csv"), [results[2] | {"corrected_evasion": "Deflection"}])
     assert "corrected by a person" in analyze("a.csv", "--corrections", fixes, "-o", "report.html").out
-    fixes.write_text("id,source,corrected_clarity,corrected_evasion\r\n", encoding="utf-8-sig")
+    write_csv(fixes, [results[2] | {"reviewed_at": "2999-01-01T00:00:00.000Z"}])
     run = analyze("a.csv", "--corrections", fixes, "-o", "report.html")
     assert run.code == 0 and "corrected by a person" not in run.out
 

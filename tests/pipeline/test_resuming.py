@@ -1,5 +1,4 @@
-import sqlite3
-from contextlib import closing
+import shutil
 from pathlib import Path
 
 import pytest
@@ -51,9 +50,19 @@ def test_a_row_that_has_changed_is_done_again(analyze):
 def test_no_text_is_stored_and_nothing_is_left_once_finished(analyze):
     assert b"zebrawood" not in JOURNAL.read_bytes() and b"pier" not in JOURNAL.read_bytes()
     analyze("a.csv")
-    assert list(JOURNAL.parent.iterdir()) == [JOURNAL]
-    with closing(sqlite3.connect(JOURNAL)) as database:
-        assert database.execute("SELECT * FROM verdicts").fetchall() == []
+    assert list(JOURNAL.parent.iterdir()) == []
+
+
+def test_a_finished_run_leaves_nothing_in_the_home_folder(analyze, monkeypatch, tmp_path):
+    (home := tmp_path / "home").mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    for name in ("NONANSWER_CACHE", "XDG_CACHE_HOME"):
+        monkeypatch.delenv(name, raising=False)
+    assert analyze(write_csv(Path("a.csv"), ROWS), model=Interrupted()).code != 0
+    assert analyze("a.csv", "-o", "out.csv").code == 0
+    assert [path for path in home.rglob("*") if path.is_file()] == []
+    shutil.rmtree(home / ".cache")
+    assert (analyze("a.csv").code, list(home.iterdir())) == (0, [])
 
 
 def test_a_damaged_journal_does_not_stop_a_run(analyze):

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
 from nonanswer.classifiers.speech import has_question, has_speech, is_foreign_exchange
-from nonanswer.records import Exchange, Measurement, Results, Verdict
+from nonanswer.records import Exchange, Measurement, Verdict, Verdicts
 
 
 class Classifier(ABC):
@@ -20,11 +20,11 @@ class Classifier(ABC):
     def judge(self, exchanges: Sequence[Exchange]) -> list[Verdict]:
         """One verdict for each exchange, in order. Each has a whole question and a reply."""
 
-    def classify(self, exchanges: Iterable[Exchange]) -> Results:
+    def classify(self, exchanges: Iterable[Exchange]) -> Verdicts:
         """One verdict for each exchange, in order. One with nothing to judge gets a status and no label."""
         checked = [(exchange, self._refuse(exchange)) for exchange in exchanges]
         judged = iter(self.judge([exchange for exchange, refusal in checked if refusal is None]))
-        return Results(refusal or next(judged) for _, refusal in checked)
+        return Verdicts(refusal or next(judged) for _, refusal in checked)
 
     def _refuse(self, exchange: Exchange) -> Verdict | None:
         if exchange.cut_off:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from nonanswer.cli.llm_options import DryRun, Model, reporting_usage, show_estimate, with_llm_options
-from nonanswer.cli.speakers import Aliases, Answerers, parse_aliases
+from nonanswer.cli.speakers import Aliases, Answerers, Encoding, parse_aliases
 
 if TYPE_CHECKING:
     from nonanswer.classifiers.llm.options import LlmOptions
@@ -38,6 +38,7 @@ def analyze(
     ] = None,
     answerers: Answerers = None,
     aliases: Aliases = None,
+    encoding: Encoding = None,
     question_column: Annotated[str | None, _column("the question")] = None,
     answer_column: Annotated[str | None, _column("the reply")] = None,
     context_column: Annotated[str | None, _column("the asker's whole turn")] = None,
@@ -68,11 +69,12 @@ def analyze(
     outputs = outputs or []
     check_outputs(outputs)
     columns = Columns(question_column, answer_column, context_column, speaker_column, asker_column)
-    reader = Reader(columns, answerers or (), parse_aliases(aliases))
+    reader = Reader(columns, answerers or (), parse_aliases(aliases), encoding)
     settings = Settings(reader, model, llm, threads, scheduler, corrections or (), outputs)
     messages = Messages()
     with Analysis(settings, messages) as run:
-        run.read(inputs)
+        with messages.showing_progress():
+            run.read(inputs)
         if not run.inputs_read:
             raise typer.Exit(1)
         check_room(outputs, len(run.exchanges))

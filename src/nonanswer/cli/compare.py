@@ -31,7 +31,7 @@ def compare(
     """Compare rates by speaker, asker, source, date or any column."""
     from nonanswer._util.files import refuse_overwrite
     from nonanswer._util.text import printable
-    from nonanswer.pipeline.corrections import refuse_corrected
+    from nonanswer.pipeline.protection import refuse_loss
     from nonanswer.rates import comparison
     from nonanswer.reading.results import read_results
     from nonanswer.reporting.console.comparison import print_comparison, warnings
@@ -41,7 +41,7 @@ def compare(
 
     check_outputs(outputs or [], SUFFIXES)
     refuse_overwrite(outputs or [], map(Path, results))
-    refuse_corrected(outputs or [])
+    refuse_loss(outputs or [])
     found = comparison.compare(((file, read_results(file)) for file in results), by, event=event)
     write_comparison(found, outputs or [])
     if as_json:

@@ -1,9 +1,11 @@
 """The `nonanswer` command."""
 
 import sys
+from typing import Annotated
 
 import typer
 
+from nonanswer import __version__
 from nonanswer._util.text import printable
 from nonanswer.cli import ask
 from nonanswer.cli.analyze import analyze
@@ -24,6 +26,22 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"nonanswer {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None: ...
+
+
 app.command()(analyze)
 app.command(context_settings=ask.SETTINGS)(ask.ask)
 app.command()(parse)

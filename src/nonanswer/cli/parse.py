@@ -5,8 +5,7 @@ from typing import Annotated
 
 import typer
 
-from nonanswer._util.text import printable
-from nonanswer.cli.speakers import Aliases, Answerers, parse_aliases
+from nonanswer.cli.speakers import Aliases, Answerers, Encoding, parse_aliases
 from nonanswer.errors import NonanswerError
 
 
@@ -17,24 +16,34 @@ def parse(
     ] = None,
     answerer: Answerers = None,
     alias: Aliases = None,
+    encoding: Encoding = None,
     full: Annotated[
         bool, typer.Option("--full", help="Show whole replies and all that was skipped.")
     ] = False,
 ) -> None:
     """Show a transcript's speakers, roles and exchanges, and what was skipped."""
-    from nonanswer._util.files import refuse_overwrite
-    from nonanswer.pipeline.corrections import refuse_corrected
-    from nonanswer.reading.transcripts import read_transcript
+    from nonanswer import api
+    from nonanswer._util.files import mark_unedited, refuse_overwrite
+    from nonanswer.cli.progress import Messages
+    from nonanswer.pipeline.protection import refuse_edited_turns, refuse_loss
     from nonanswer.reporting.console.transcript import show_transcript, write_turns
+    from nonanswer.reporting.outputs import check_outputs
 
     if output:
         refuse_overwrite([output], [source])
         if output.suffix.casefold() not in (".jsonl", ".ndjson"):
             raise NonanswerError(f"{output}: turns are written as JSON Lines. End the name with .jsonl.")
-        refuse_corrected([output])
-    transcript = read_transcript(source, answerer or (), parse_aliases(alias))
+        check_outputs([output], [output.suffix.casefold()])
+        refuse_loss([output])
+    messages, aliases = Messages(), parse_aliases(alias)
+    with messages.showing_progress():
+        transcript = api.parse(
+            source, answerers=answerer or (), aliases=aliases, encoding=encoding, progress=messages.progress
+        )
     if output:
+        refuse_edited_turns(output, transcript.turns)
         write_turns(transcript.turns, output)
+        mark_unedited(output)
     show_transcript(transcript.turns, transcript.exchanges, transcript.skipped, full=full)
     for warning in transcript.warnings:
-        typer.echo(printable(f"Warning: {warning}"), err=True)
+        messages.warn(warning)

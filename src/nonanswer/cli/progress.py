@@ -1,4 +1,4 @@
-"""What `analyze` says on standard error while it works."""
+"""What `analyze` and `parse` say on standard error while they work."""
 
 import sys
 import time
@@ -19,7 +19,7 @@ class Messages(Listener):
 
     def __init__(self) -> None:
         console = Console(stderr=True, soft_wrap=True)
-        columns = ("Labelling", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+        columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
         self._bar = Progress(*columns, console=console, transient=True, disable=not console.is_interactive)
         self._task = self._bar.add_task("", visible=False)
         self._logged = time.monotonic()
@@ -41,8 +41,10 @@ class Messages(Listener):
     def fail(self, message: str) -> None:
         self.say(f"nonanswer: {message}")
 
-    def progress(self, done: int, total: int) -> None:
-        self._bar.update(self._task, completed=done, total=total, visible=True)
+    def progress(self, stage: str, done: int, total: int) -> None:
+        if done == 0:
+            self._bar.reset(self._task)
+        self._bar.update(self._task, description=stage, completed=done, total=total, visible=done < total)
         if self._bar.disable and time.monotonic() - self._logged > _LOG_EVERY_SECONDS:
             self._logged = time.monotonic()
-            self.say(f"Labelled {done:,} of {total:,}")
+            self.say(f"{stage}: {done:,} of {total:,}")

@@ -1,4 +1,4 @@
-"""The options that say who is who in a transcript."""
+"""The options that say how to read a transcript."""
 
 from typing import Annotated
 
@@ -13,6 +13,10 @@ Answerers = Annotated[
 Aliases = Annotated[
     list[str] | None,
     typer.Option("--alias", metavar="LABEL=NAME", help="Treat the speaker LABEL as the person NAME."),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="The encoding of text files, such as cp1252. [default: detected]"),
 ]
 
 

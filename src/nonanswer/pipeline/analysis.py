@@ -2,8 +2,10 @@
 
 import os
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Self
@@ -13,17 +15,27 @@ from nonanswer._util.text import count
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
-from nonanswer.classifiers.loading import load
+from nonanswer.classifiers.loading import find_model, load, load_local
 from nonanswer.errors import NonanswerError
-from nonanswer.pipeline.corrections import Corrections, own_correction, read_corrections
-from nonanswer.pipeline.derived import Seen
+from nonanswer.matching import RowKey, SourceHash
+from nonanswer.pipeline.corrections import Corrections, CorrectionsFile, insert_added, own_review
 from nonanswer.pipeline.executors import open_executor
-from nonanswer.pipeline.inputs import Source, find_inputs
+from nonanswer.pipeline.inputs import Duplicates, Source, find_inputs
 from nonanswer.pipeline.journal import Journal
-from nonanswer.pipeline.labelling import Classify, OnWorker, classify_in_batches
+from nonanswer.pipeline.labelling import (
+    Classify,
+    OnWorker,
+    ReadingJudge,
+    classify_batches,
+    split_by_reply,
+    split_evenly,
+)
+from nonanswer.pipeline.protection import refuse_loss
 from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
-from nonanswer.records import Exchange, Verdict
+from nonanswer.reading.tables.rows import Row
+from nonanswer.reading.transcripts import Transcript
+from nonanswer.records import Exchange, Missed, Omitted, Verdict
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,19 +59,31 @@ class Listener:
 
     def fail(self, message: str) -> None: ...
 
-    def progress(self, done: int, total: int) -> None: ...
+    def progress(self, stage: str, done: int, total: int) -> None:
+        """`stage` is "Reading", for the doubtful questions of one transcript, or "Labelling"."""
+
+    def read(self, name: str, transcript: Transcript) -> None: ...
 
 
 class Analysis:
     """Use it in a `with` block, and write the results inside it: only then does the run count as finished."""
 
     def __init__(self, settings: Settings, listener: Listener) -> None:
-        self._settings, self._listener = settings, listener
-        self._corrections = [read_corrections(path) for path in settings.corrections]
+        self.settings, self._listener = settings, listener
+        self._files = [CorrectionsFile.read(path) for path in settings.corrections]
         self._journal: Journal | None = None
-        self.exchanges: Spool[Exchange] = Spool()
-        self.verdicts: Spool[Verdict] = Spool()
+        self._spools = ExitStack()
+        self._duplicates = Duplicates(self.warn)
+        self._copied_tables: set[str] = set()
+        self._judge = ReadingJudge(self._default_model, listener.warn, partial(listener.progress, "Reading"))
+        self.exchanges = self._spools.enter_context(Spool[Exchange]())
+        self.verdicts = self._spools.enter_context(Spool[Verdict]())
+        self.corrections = Corrections((), self.warn)
+        self.paths = [local_path(path).absolute() for path in settings.corrections]
+        """The files that the run reads, which no output may replace."""
         self.inputs_read = 0
+        self.missed: list[Missed] = []
+        self.unread: list[Omitted] = []
         self.warnings: list[str] = []
         self.failures: list[str] = []
         """What was not handled: each input that could not be read, and the rows that the model failed on."""
@@ -70,51 +94,96 @@ class Analysis:
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        if self._journal:
+        with self._spools:
             if error is None:
-                self._journal.forget(self.exchanges)
-            self._journal.close()
-        self.exchanges.close()
-        self.verdicts.close()
+                if self._journal:
+                    self._journal.forget(self.exchanges)
+                self._judge.finish()
 
     @cached_property
     def classifier(self) -> Classifier:
-        return _load(self._settings.model, self._settings.threads, self._settings.llm)
+        return _load(self.settings.model, self.settings.threads, self.settings.llm)
 
     def read(self, given: Iterable[Source]) -> None:
         """Read files, folders and patterns. A bad file gives a failure and no rows; the rest go on."""
         inputs = find_inputs(given, self._listener.say, self._fail)
-        paths = [*(each.source for each in inputs), *self._settings.corrections]
-        refuse_overwrite(self._settings.outputs, list(map(local_path, paths)))
-        seen = None
-        for number, (source, name, is_derived) in enumerate(inputs, 1):
+        self.paths += [local_path(each.source).absolute() for each in inputs]
+        refuse_overwrite(self.settings.outputs, self.paths)
+        any_derived = any(each.is_derived for each in inputs)
+        for number, each in enumerate(inputs, 1):
+            name, before = each.name, len(self.exchanges)
             unread = f"{name}: could not be read, so none of its questions are here."
-            exchanges = self._settings.reader.read(source, name, self.warn)
-            if is_derived and len(inputs) > 1:
-                seen = seen or Seen(self.exchanges, self._listener.say)
-                exchanges = seen.new_among(exchanges, name)
             try:
-                added = self.add(exchanges)
+                with self.settings.reader.open(each.source, name, self._judge, self.warn) as content:
+                    remember = number < len(inputs) and (any_derived or isinstance(content, Transcript))
+                    self._add(name, content, is_derived=each.is_derived and number > 1, remember=remember)
             except NonanswerError as error:
                 self._fail(str(error), unread)
             except OSError as error:
                 self._fail(f"{name}: {error.strerror or error}.", unread)
             else:
                 if len(inputs) > 1:
-                    self._listener.say(f"Read {number} of {len(inputs)}: {name} ({count(added, 'question')})")
+                    added = count(len(self.exchanges) - before, "question")
+                    self._listener.say(f"Read {number} of {len(inputs)}: {name} ({added})")
 
-    def add(self, exchanges: Iterable[Exchange]) -> int:
-        """Take the exchanges of one input, all or none."""
-        added = self.exchanges.extend(map(_checked, exchanges))
+    def read_rows(self, rows: Iterable[Row], name: str) -> None:
+        """Read a table that is in memory."""
+        self._add(name, self.settings.reader.read_rows(rows, name, self._judge, self.warn))
+
+    def add(self, exchanges: Iterable[Exchange]) -> None:
+        """Take exchanges as they are. No two of a source may have the same id."""
+        self._add("", exchanges)
+
+    def _add(
+        self,
+        name: str,
+        content: Transcript | Iterable[Exchange],
+        is_derived: bool = False,
+        remember: bool = False,
+    ) -> None:
+        """Take the exchanges of one input, all or none, but for those that an earlier input has."""
+        with Spool[Exchange]() as table:
+            if isinstance(content, Transcript):
+                exchanges: Sequence[Exchange] | Spool[Exchange] = content.exchanges
+                hashes = {}
+            else:
+                exchanges, hashes = table, _spool_table(content, table)
+            if is_derived:
+                repeated = self._duplicates.find_in_derived(name, exchanges)
+            elif isinstance(content, Transcript):
+                repeated = self._duplicates.find_in_original(name, content.exchanges)
+            else:
+                repeated = set()
+            if name in hashes and not repeated and self._duplicates.is_copied_table(name, hashes[name]):
+                self._copied_tables.add(name)
+
+            def kept() -> Iterator[Exchange]:
+                for index, each in enumerate(exchanges):
+                    if index not in repeated:
+                        yield each if each.source_hash else replace(each, source_hash=hashes[each.source])
+
+            added = self.exchanges.extend(kept())
+            if remember:
+                self._duplicates.add(kept())
+        if isinstance(content, Transcript) and (added or not repeated):
+            self._note_transcript(name, content)
         self.inputs_read += 1
-        return added
+
+    def _note_transcript(self, name: str, transcript: Transcript) -> None:
+        self._listener.read(name, transcript)
+        for warning in transcript.warnings:
+            self.warn(warning)
 
     def classify(self) -> None:
         """Fill `verdicts`, one for each exchange."""
-        corrections = Corrections(self._corrections, self.exchanges, self.warn)
-        self._protect(corrections)
-        self.verdicts.extend(map(corrections.apply, self._classified()))
-        self._protect(corrections)  # Somebody may have been correcting the last results meanwhile.
+        self._match_corrections()
+        for message in describe_omissions(self.missed, self.unread):
+            self.warn(message)
+        self._rewrite(self._annotated())
+        self._protect()
+        self.verdicts.extend(map(self.corrections.apply, self._classified()))
+        for message in self._protect():  # Somebody may have been correcting the last results meanwhile.
+            self._listener.warn(message)
 
     def warn(self, message: str) -> None:
         self.warnings.append(message)
@@ -126,53 +195,122 @@ class Analysis:
         self.notices.append(notice or message)
         self._listener.fail(message)
 
-    def _protect(self, corrections: Corrections) -> None:
-        for output in self._settings.outputs:
-            corrections.refuse_loss(output)
+    def _match_corrections(self) -> None:
+        self.corrections = Corrections(self.exchanges, self.warn)
+        rows = list(map(RowKey.of, self.exchanges)) if self._files else []
+        for file in self._files:
+            self.corrections.add_file(file, rows, self.settings.reader.aliases, self._duplicates.originals)
+        added = {(each.source, each.location, each.question) for each in self.corrections.added}
+        self.missed = [m for m in self.missed if (m[0].source, m[0].location, m[0].question) not in added]
+
+    def _annotated(self) -> Iterable[Exchange]:
+        """The exchanges as they are to be labelled."""
+        return insert_added(self.exchanges, self.corrections.added)
+
+    def _rewrite(self, exchanges: Iterable[Exchange]) -> None:
+        spool = self._spools.enter_context(Spool[Exchange]())
+        spool.extend(exchanges)
+        self.exchanges = spool
+
+    def _protect(self) -> list[str]:
+        reviews, aliases = self.corrections, self.settings.reader.aliases
+        return refuse_loss(self.settings.outputs, self.exchanges, reviews.matched, reviews.unmatched, aliases)
 
     def _classified(self) -> Iterator[Verdict]:
-        settings, listener = self._settings, self._listener
+        """The model's verdicts, in the exchanges' order."""
+        size = max(self.classifier.rows_at_once, 4 * (self.settings.threads or 0))
+        if not isinstance(self.classifier, Metered):
+            return self._label(split_evenly(self.exchanges, size))
+        exchanges = list(self.exchanges)
+        batches = split_by_reply(exchanges, size)
+        verdicts = self._label([exchanges[index] for index in batch] for batch in batches)
+        found = dict(zip((index for batch in batches for index in batch), verdicts, strict=True))
+        return (found[index] for index in range(len(exchanges)))
+
+    def _label(self, batches: Iterable[list[Exchange]]) -> Iterator[Verdict]:
+        settings, listener = self.settings, self._listener
         self._journal = Journal(self.classifier.fingerprint, listener.warn)
         classify: Classify = self._on_worker() if settings.scheduler else self.classifier.classify
-        size = max(self.classifier.rows_at_once, 4 * (settings.threads or 0))
         done = resumed = failed = 0
         cause = ""
         with open_executor(settings.scheduler, listener.say) as executor:
-            listener.progress(0, len(self.exchanges))
-            for verdicts, known in classify_in_batches(
-                self.exchanges, classify, size, executor, self._journal
-            ):
+            listener.progress("Labelling", 0, len(self.exchanges))
+            for verdicts, known in classify_batches(batches, classify, executor, self._journal, self._recall):
                 done, resumed = done + len(verdicts), resumed + known
-                listener.progress(done, len(self.exchanges))
-                for verdict in verdicts:
-                    if verdict.status == "failed":
-                        failed += 1
-                        cause = (
-                            cause
-                            or f"{verdict.exchange.source}, {verdict.exchange.location}: {verdict.reason}"
-                        )
+                listener.progress("Labelling", done, len(self.exchanges))
+                for verdict in filter(self._has_failed, verdicts):
+                    failed += 1
+                    cause = cause or f"{_place(verdict.exchange)}: {verdict.reason}"
                 yield from verdicts
         if resumed:
             listener.say(f"Resumed an interrupted run, which had labelled {count(resumed, 'row')}.")
         if failed:
             self._fail(f"{count(failed, 'row')} of {done} failed and got no label. The first is {cause}")
 
+    def _has_failed(self, verdict: Verdict) -> bool:
+        """Whether the model failed on a row, and no person has settled it."""
+        if verdict.status != "failed":
+            return False
+        correction = self.corrections.matched.get((verdict.exchange.source, verdict.exchange.id))
+        return correction is None or verdict.reviewed(correction.review).status == "failed"
+
+    def _recall(self, exchange: Exchange) -> Verdict | None:
+        if exchange.source in self._copied_tables:
+            reason = f"A copy of {self._duplicates.originals[exchange.source]}."
+            return Verdict(exchange, "duplicate", self.classifier.name, reason=reason)
+        return self._judge.find(exchange, self.classifier)
+
+    def _default_model(self) -> Classifier:
+        """The model that the reader asks, which is not loaded again if it is the one that labels."""
+        model = self.settings.model
+        shared = model in (None, "default") or isinstance(model, Classifier)
+        if shared and self.classifier.fingerprint == find_model(None)[1].fingerprint:
+            return self.classifier
+        return load_local(None, self.settings.threads)
+
     def _on_worker(self) -> OnWorker:
         if isinstance(self.classifier, Metered):  # Calls from a cluster could be neither bounded nor counted.
             raise NonanswerError("--scheduler is for local models. For an LLM, drop it and raise --workers.")
-        model = self._settings.model
+        model = self.settings.model
         if isinstance(model, str | Path) and local_path(model).is_dir():
             model = os.path.realpath(local_path(model))
         # Dask already runs a task on each of a worker's threads.
-        loader = partial(_load, model, self._settings.threads or 1, self._settings.llm)
+        loader = partial(_load, model, self.settings.threads or 1, self.settings.llm)
         return OnWorker(loader, self.classifier.fingerprint, secrets.token_hex(8))
+
+
+def describe_omissions(missed: Sequence[Missed], unread: Sequence[Omitted]) -> list[str]:
+    """Say how many likely questions got no row, and which parts went unread, without quoting either."""
+    lines = []
+    if missed:
+        places = _first_few(list(dict.fromkeys(_place(each.exchange) for each in missed)))
+        lines.append(f"{count(len(missed), 'likely question')} got no row: {places}.")
+    if unread:
+        places = _first_few([f"{part.source}, {part.location} ({part.why})" for part in unread])
+        lines.append(f"{count(len(unread), 'part')} went unread: {places}.")
+    return [f"{line} `nonanswer parse` shows the words." for line in lines]
+
+
+def _first_few(places: Sequence[str]) -> str:
+    return "; ".join(places[:3]) + (f"; and {len(places) - 3:,} more" if len(places) > 3 else "")
+
+
+def _place(exchange: Exchange) -> str:
+    return ", ".join(filter(None, (exchange.source, exchange.location)))
 
 
 def _load(model: str | Path | Classifier | None, threads: int | None, llm: LlmOptions | None) -> Classifier:
     return model if isinstance(model, Classifier) else load(model, threads=threads, llm=llm)
 
 
-def _checked(exchange: Exchange) -> Exchange:
-    """A mistyped correction is its own file's fault, and must not stop the others later."""
-    own_correction(exchange)
-    return exchange
+def _spool_table(exchanges: Iterable[Exchange], spool: Spool[Exchange]) -> dict[str, str]:
+    """Put the rows of a table into `spool`, and return the hash of each source among them."""
+    hashes: defaultdict[str, SourceHash] = defaultdict(SourceHash)
+
+    def checked(exchange: Exchange) -> Exchange:
+        own_review(exchange)  # A mistyped correction is its own file's fault, and must not stop the others.
+        hashes[exchange.source].add_pair(exchange)
+        return exchange
+
+    spool.extend(map(checked, exchanges))
+    return {source: str(built) for source, built in hashes.items()}

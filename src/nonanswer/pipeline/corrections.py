@@ -1,192 +1,203 @@
-"""A person's labels, put beside the model's."""
+"""A person's reviews, read from files and put beside the model's verdicts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import tee
+from datetime import UTC, datetime
+from itertools import groupby, tee
 from pathlib import Path
 
+from nonanswer._util.files import local_path
 from nonanswer.errors import NonanswerError
+from nonanswer.matching import ROW_ID, RowKey, are_alike, group_by_source, join_rows
 from nonanswer.reading.columns import list_names
-from nonanswer.reading.labels import Labels, corrected_labels, predicted_labels
-from nonanswer.reading.pairs import exchange_in, header_of, numbered
-from nonanswer.reading.reports import is_our_page, report_rows
+from nonanswer.reading.labels import Labels, can_hold_reviews, predicted_labels, read_review
+from nonanswer.reading.pairs import exchange_in, header_of
 from nonanswer.reading.tables.formats import EmptyTableError, read_table
 from nonanswer.reading.tables.rows import Row
-from nonanswer.records import Exchange, Verdict
+from nonanswer.records import Exchange, Review, Verdict, number_repeats
 from nonanswer.taxonomy import by_slug
 
-TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
-
-Warn = Callable[[str], None]
-Key = tuple[str, str]
-"""A row's source and id."""
+RowId = tuple[str, str]
+"""A row's source and id, which together name one row of a run."""
 
 
 @dataclass(frozen=True, slots=True)
 class Correction:
-    id: str
-    source: str
-    labels: Labels
+    """A review, with the row that it was made on and the place where it is stored."""
+
+    key: RowKey
+    review: Review
     where: str
+    saved: float = 0
+    """When its file was last changed, in seconds since 1970."""
+
+    @property
+    def time(self) -> float | None:
+        """When the review was made, if it says."""
+        try:
+            made = datetime.fromisoformat(self.review.at)
+        except ValueError:
+            return None
+        return (made if made.tzinfo else made.replace(tzinfo=UTC)).timestamp()
 
 
 class CorrectionsFile:
+    """The key of every row of a file, since each helps to place the others, and the reviews among them."""
+
     def __init__(self, name: str, rows: Iterable[Row]) -> None:
         self.name = name
-        self.corrections: list[Correction] = []
-        self.sources: set[str] = set()
-        self.unexplained: dict[Key, tuple[Labels, str]] = {}
+        self.keys: list[RowKey] = []
+        self.corrections: dict[int, Correction] = {}
+        self.added: dict[int, Exchange] = {}
+        self.unexplained: dict[int, tuple[Labels, str]] = {}
         """Labels of a file without `model_labels`, where it cannot be known whether they were typed over."""
-        for row, identity in _identified(rows, name):
-            where, source = f"{name}, {row.location}", row.text("source").strip()
-            self.sources.add(source)
-            labels = corrected_labels(row, where)
-            if labels.clarity:
-                self.corrections.append(Correction(identity, source, labels, where))
+        path = local_path(name)
+        saved = path.stat().st_mtime if path.is_file() else 0
+        for index, (row, key) in enumerate(_with_keys(rows, name)):
+            where = f"{name}, {row.location}"
+            self.keys.append(key)
+            review = read_review(row, where)
+            if any(review.content) or review.at:
+                self.corrections[index] = Correction(key, review, where, saved)
+                if review.status == "added" and key.question:
+                    self.added[index] = replace(exchange_in(row, name), location=key.location, extra={})
             elif not row.has("model_labels") and (row.has("clarity") or row.has("evasion")):
-                self.unexplained[source, identity] = predicted_labels(row, where), where
+                self.unexplained[index] = predicted_labels(row, where), where
 
-    def match(self, exchanges: Iterable[Exchange]) -> Iterator[tuple[Correction, list[Key]]]:
-        """Each correction with the rows that it could mean. A source that is gone may have been renamed."""
-        wanted = {correction.id for correction in self.corrections}
-        present, holders = set(), defaultdict(list)
-        for exchange in exchanges:
-            present.add(exchange.source)
-            if exchange.id in wanted:
-                holders[exchange.id].append(exchange.source)
-        for correction in self.corrections:
-            if correction.source in present:
-                sources = [source for source in holders[correction.id] if source == correction.source]
-            else:
-                sources = [source for source in holders[correction.id] if source not in self.sources]
-            yield correction, [(source, correction.id) for source in sources]
+    @classmethod
+    def read(cls, path: str | Path) -> "CorrectionsFile":
+        try:
+            return cls(str(path), read_table(path))
+        except EmptyTableError:
+            return cls(str(path), ())
 
 
 class Corrections:
-    """The corrections that belong to the rows of one run. Where two disagree, the later wins."""
+    """The reviews that belong to the rows of one run."""
 
-    def __init__(self, files: list[CorrectionsFile], exchanges: Iterable[Exchange], warn: Warn) -> None:
-        self._warn, self._exchanges = warn, exchanges
-        self._from_files = bool(files)
-        self._unexplained = {key: value for file in files for key, value in file.unexplained.items()}
-        self._labels: dict[Key, Labels] = {}
-        for exchange in exchanges:
-            if (labels := own_correction(exchange)).clarity:
-                self._labels[exchange.source, exchange.id] = labels
-        for file in files:
-            if not file.corrections:
-                warn(f"{file.name}: holds no corrections. Fill corrected_clarity or corrected_evasion.")
-            for correction, keys in file.match(exchanges):
-                self._add(correction, keys)
+    def __init__(self, exchanges: Iterable[Exchange], warn: Callable[[str], None]) -> None:
+        """Start with those that the exchanges brought, as corrected results do when they are an input."""
+        self._warn = warn
+        self._unexplained: dict[RowId, tuple[Labels, str]] = {}
+        self.matched: dict[RowId, Correction] = {}
+        self.unmatched: list[Correction] = []
+        self.added: list[Exchange] = []
+        """The rows that a person added, and that the reader still does not find."""
+        for each in exchanges:
+            if any((review := own_review(each)).content):
+                where = f"{each.source}, {each.location}"
+                self.matched[each.source, each.id] = Correction(RowKey.of(each), review, where)
 
-    def _add(self, correction: Correction, keys: list[Key]) -> None:
-        row = correction.id  # Not its words: warnings go into the report, and this row may not belong there.
-        if not keys:
-            self._warn(f"{correction.where}: the correction of {row} matches no row, so it was not used.")
-        elif len(keys) > 1:
-            self._warn(
-                f"{correction.where}: the correction of {row} matches a row in each of "
-                f"{list_names(source for source, _ in keys)}, so it was not used. Put one in its source cell."
-            )
-        else:
-            if self._labels.get(keys[0], correction.labels) != correction.labels:
-                self._warn(f"{correction.where}: replaces an earlier, different correction of {row}.")
-            self._labels[keys[0]] = correction.labels
+    def add_file(
+        self, file: CorrectionsFile, rows: list[RowKey], aliases: Mapping[str, str], copies: Iterable[str]
+    ) -> None:
+        """Find the row of each of a file's reviews. Of two reviews of one row, the later wins.
+
+        Args:
+            file: The stored reviews.
+            rows: The run's rows. Those that a person added are appended.
+            aliases: The run's new names for speakers.
+            copies: The inputs that were left out as duplicates, whose reviews go to their originals.
+        """
+        if not file.corrections:
+            self._warn(f"{file.name}: holds no corrections. Fill corrected_clarity or corrected_evasion.")
+        joined = join_rows(file.keys, rows, aliases)
+        # A source that the file lists beside another is not that other under a new name.
+        listed, moved = {key.source for key in file.keys}, {"", *copies}
+        targets = defaultdict(list)
+        for index, found in joined.items():
+            key = file.keys[index]
+            targets[index] = [
+                rows[j]
+                for j in found
+                if key.source in moved or rows[j].source == key.source or rows[j].source not in listed
+            ]
+        self._restore_added(file, rows, targets)
+        twins = {file.keys[index]: found for index, found in targets.items() if found}
+        for index, correction in file.corrections.items():
+            self._add(correction, targets[index] or twins.get(correction.key, []))
+        for index, shown in file.unexplained.items():
+            self._unexplained.update(((row.source, row.id), shown) for row in targets[index])
+
+    def _restore_added(
+        self, file: CorrectionsFile, rows: list[RowKey], targets: defaultdict[int, list[RowKey]]
+    ) -> None:
+        """Make a row for each that a person added, in the source that its neighbours or its hash point to."""
+        if all(targets[index] for index in file.added):
+            return
+        sources = [rows[indexes[0]] for indexes in group_by_source(rows)]
+        ids = {(row.source, row.id) for row in rows}
+        for indexes in group_by_source(file.keys):
+            stored = file.keys[indexes[0]]
+            homes = [row for index in indexes for row in targets[index]]
+            homes += [row for row in sources if are_alike(row.source_hash, stored.source_hash)]
+            homes += [row for row in sources if row.source == stored.source and not stored.source_hash]
+            for index in indexes:
+                if homes and index in file.added and not targets[index]:
+                    new = replace(file.added[index], source=homes[0].source, source_hash=homes[0].source_hash)
+                    while (new.source, new.id) in ids:
+                        new = replace(new, occurrence=new.occurrence + 1)
+                    ids.add((new.source, new.id))
+                    self.added.append(new)
+                    rows.append(RowKey.of(new))
+                    targets[index] = rows[-1:]
+
+    def _add(self, correction: Correction, targets: Sequence[RowKey]) -> None:
+        # Not its words: warnings go into the report, and this row may not belong there.
+        this = f"{correction.where}: the correction of {correction.key.id}"
+        if len(targets) != 1:
+            if any(correction.review.content):
+                self.unmatched.append(correction)
+                self._warn(
+                    f"{this} matches a row in each of {list_names(row.source for row in targets)}, "
+                    "so it was not used. Put one in its source cell."
+                    if targets
+                    else f"{this} matches no row, so it was not used."
+                )
+            return
+        [row] = targets
+        if row.digest != correction.key.digest and any(correction.review.content):
+            self._warn(f"{this} now goes with {row.source}, {row.location}, whose words are cut differently.")
+        earlier = self.matched.get((row.source, row.id))
+        if earlier and earlier.review.content != correction.review.content:
+            if earlier.time and correction.time and correction.time < earlier.time:
+                self._warn(f"{this} is older than the one in {earlier.where}, so it was not used.")
+                return
+            self._warn(f"{correction.where}: replaces an earlier, different correction of {row.id}.")
+        self.matched[row.source, row.id] = correction
 
     def apply(self, verdict: Verdict) -> Verdict:
-        if not (self._labels or self._unexplained):
+        """Give a model's verdict its row's review, if there is one."""
+        if not (self.matched or self._unexplained):
             return verdict
-        exchange = verdict.exchange
-        key = exchange.source, exchange.id
-        if key not in self._labels:
-            self._check_unexplained(key, verdict)
-            return verdict
-        if verdict.status != "classified":
-            self._warn(
-                f"{exchange.source}, {exchange.location}: its correction is kept, "
-                f"but a {verdict.status} row enters no rate."
-            )
-        clarity, evasion, _ = self._labels[key]
-        return replace(verdict, corrected_clarity=clarity, corrected_evasion=evasion)
-
-    def _check_unexplained(self, key: Key, verdict: Verdict) -> None:
-        shown, where = self._unexplained.get(key) or self._unexplained.get(("", key[1]), (Labels(), ""))
+        row = verdict.exchange.source, verdict.exchange.id
+        if correction := self.matched.get(row):
+            if verdict.status == "duplicate" and correction.review.label:
+                self._warn(f"{correction.where}: the correction is kept, but a duplicate row is in no rate.")
+            return verdict.reviewed(correction.review)
+        shown, where = self._unexplained.get(row, (Labels(), ""))
         if shown.clarity not in (None, verdict.clarity) or shown.evasion not in (None, verdict.evasion):
             self._warn(
                 f"{where}: its label is not this model's. If it is yours, put it in a corrected_* cell."
             )
-
-    def refuse_loss(self, output: Path) -> None:
-        """Stop if writing to `output` would replace a correction that this run does not have."""
-        is_page = output.suffix.casefold() == ".html"
-        if is_page and self._from_files:
-            return  # The file that a page saves is how its corrections are changed or taken back.
-        for correction, keys in _held_by(output).match(self._exchanges):
-            if len(keys) != 1 or self._labels.get(keys[0]) != correction.labels:
-                mend = (
-                    "Press Save corrections in the page, and give that file with --corrections."
-                    if is_page
-                    else f"Choose another name for the output, and add --corrections {output}"
-                )
-                raise _overwriting(correction, mend)
+        return verdict
 
 
-def read_corrections(path: str | Path) -> CorrectionsFile:
-    try:
-        return CorrectionsFile(str(path), read_table(path))
-    except EmptyTableError:  # As the report saves it once the last correction is taken back.
-        return CorrectionsFile(str(path), ())
+def own_review(exchange: Exchange) -> Review:
+    """Read the review in an exchange's own columns."""
+    if not can_hold_reviews(exchange.extra):
+        return Review()
+    return read_review(Row(exchange.location, exchange.extra), f"{exchange.source}, {exchange.location}")
 
 
-def refuse_corrected(outputs: Iterable[Path]) -> None:
-    """For a command that writes no corrections: stop if one of its outputs holds any."""
-    for output in outputs:
-        if corrections := _held_by(output).corrections:
-            raise _overwriting(corrections[0], "Choose another name for the output.")
-
-
-def _overwriting(correction: Correction, mend: str) -> NonanswerError:
-    return NonanswerError(f"{correction.where}: holds a correction that this run would overwrite. {mend}")
-
-
-def _held_by(output: Path) -> CorrectionsFile:
-    """The corrections that would go if this file were replaced."""
-    try:
-        return CorrectionsFile(str(output), _correctable_rows(output) if output.is_file() else ())
-    except NonanswerError as error:
-        raise NonanswerError(
-            f"{error}\n{output} may hold corrections, so it stays. Mend it, or name another output."
-        ) from error
-
-
-def _correctable_rows(path: Path) -> Iterator[Row]:
-    if path.suffix.casefold() in TABLE_SUFFIXES:
-        with suppress(EmptyTableError):
-            header, rows = header_of(read_table(path))
-            if can_correct(header) and not {"id", "question"}.isdisjoint(by_slug(header)):
-                yield from rows
-    elif is_our_page(path):
-        yield from report_rows(path)
-
-
-def own_correction(exchange: Exchange) -> Labels:
-    """The correction that an exchange brought with it, as when corrected results are analysed again."""
-    return corrected_labels(Row(exchange.location, exchange.extra), f"{exchange.source}, {exchange.location}")
-
-
-def can_correct(header: Iterable[str]) -> bool:
-    return not {"corrected_clarity", "corrected_evasion", "model_labels"}.isdisjoint(by_slug(tuple(header)))
-
-
-def _identified(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, str]]:
-    """Each row with its id: the one in the file or, failing that, the one that its text has."""
+def _with_keys(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, RowKey]]:
+    """Each row with its key. One without an id has the id that its text gives."""
     header, rows = header_of(rows)
     if not header:
         return
     names = by_slug(header).keys()
-    if not can_correct(header):
+    if not can_hold_reviews(header):
         raise NonanswerError(
             f"{name}: no corrected_clarity or corrected_evasion column among {list_names(header)}. "
             "Use a results file, or the file that the report saves."
@@ -194,5 +205,23 @@ def _identified(rows: Iterable[Row], name: str) -> Iterator[tuple[Row, str]]:
     if not ("id" in names or {"question", "answer"} <= names):
         raise NonanswerError(f"{name}: no id column, so its rows cannot be found. Keep that of the results.")
     rows, again = tee(rows)
-    for row, exchange in zip(rows, numbered(exchange_in(row, name) for row in again), strict=True):
-        yield row, row.text("id").strip() or exchange.id
+    exchanges = number_repeats(exchange_in(row, row.text("source")) for row in again)
+    for row, exchange in zip(rows, exchanges, strict=True):
+        key = RowKey.from_row(row.cells)
+        if not ROW_ID.fullmatch(row.text("id").strip()) and exchange.question:
+            key = replace(key, digest=exchange.digest, occurrence=exchange.occurrence)
+        yield row, key
+
+
+def insert_added(exchanges: Iterable[Exchange], added: Iterable[Exchange]) -> Iterator[Exchange]:
+    """Put each row that a person added into its source, before the first row that stands later."""
+    waiting = defaultdict(list)
+    for exchange in sorted(added, key=lambda each: RowKey.of(each).order, reverse=True):
+        waiting[exchange.source].append(exchange)
+    for source, rows in groupby(exchanges, lambda each: each.source):
+        theirs = waiting.pop(source, [])
+        for row in rows:
+            while theirs and theirs[-1].location and RowKey.of(theirs[-1]).order < RowKey.of(row).order:
+                yield theirs.pop()
+            yield row
+        yield from reversed(theirs)

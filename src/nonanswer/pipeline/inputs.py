@@ -1,31 +1,39 @@
-"""From the folders and patterns that a user gives to the files that they stand for."""
+"""The files that a user's folders and patterns stand for, and the exchanges that two of them share."""
 
 import glob
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from nonanswer._util.files import local_path
-from nonanswer._util.text import printable
+from nonanswer._util.text import count, printable
 from nonanswer.errors import NonanswerError
-from nonanswer.pipeline.corrections import TABLE_SUFFIXES, can_correct
-from nonanswer.reading.labels import is_result
-from nonanswer.reading.reports import is_our_page
+from nonanswer.matching import Catalog, RowKey, group_by_source
+from nonanswer.reading.labels import can_hold_reviews, is_result
+from nonanswer.reading.results import TABLE_SUFFIXES, is_coding_sheet, is_our_page
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables.formats import read_table
+from nonanswer.records import Exchange, cell
 
 Source = str | Path
+Kind = Literal["original", "results", "turns", "summary", "litter"]
+"""`results`, `turns` and a `summary`, which is a report, a comparison or a sample, are nonanswer's own."""
 
 
 class Input(NamedTuple):
     source: Source
     name: str
     """What its rows will have as their `source`."""
-    is_derived: bool
-    """Whether nonanswer made it from another file, which may be an input too."""
+    kind: Kind
+
+    @property
+    def is_derived(self) -> bool:
+        """Whether nonanswer made it from another file, which may be an input too."""
+        return self.kind != "original"
 
 
 def find_inputs(
@@ -33,7 +41,7 @@ def find_inputs(
 ) -> list[Input]:
     """Each input once. The derived ones come last."""
     passed_over = []  # Named one by one, as a shell does for a pattern.
-    found: dict[str, tuple[Source, bool]] = {}
+    found: dict[str, tuple[Source, Kind]] = {}
     for item in given:
         files = _expand(item)
         kept = False
@@ -42,7 +50,7 @@ def find_inputs(
             if kind == "summary" or (kind == "results" and files is not None):
                 say(f"{file}: left out, because it holds nonanswer's own results.")
             elif kind != "litter":
-                found.setdefault(os.path.realpath(file), (file, kind != "original"))
+                found.setdefault(os.path.realpath(file), (file, kind))
                 kept = True
         if not kept and files is not None:
             fail(f"{item}: no files to read there. Check the path.")
@@ -51,9 +59,7 @@ def find_inputs(
     if passed_over and not found:
         fail(f"{', '.join(passed_over)}: not a transcript or a table of questions. Name one of those.")
     names = _names([source for source, _ in found.values()])
-    inputs = [
-        Input(source, name, derived) for (source, derived), name in zip(found.values(), names, strict=True)
-    ]
+    inputs = [Input(source, name, kind) for (source, kind), name in zip(found.values(), names, strict=True)]
     return sorted(inputs, key=lambda each: each.is_derived)
 
 
@@ -77,19 +83,18 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
 
 
-def _kind(path: Path) -> Literal["original", "results", "turns", "summary", "litter"]:
-    """`results`, `turns` and a `summary`, which is a report or a comparison, are nonanswer's own."""
+def _kind(path: Path) -> Kind:
     with suppress(NonanswerError, OSError):  # It is reported when its turn comes to be read.
         if not path.is_file():
             return "original"
         if path.name.startswith("~$") or path.name.casefold() in ("thumbs.db", "desktop.ini"):
             return "litter"
         if path.suffix.casefold() not in TABLE_SUFFIXES:
-            return "summary" if is_our_page(path) else "original"
+            return "summary" if is_our_page(path) or path.name.endswith(".codebook.txt") else "original"
         row = next(read_table(path))
-        if row.has("clustered_by") and row.has("signature"):
+        if (row.has("clustered_by") and row.has("signature")) or is_coding_sheet(row):
             return "summary"
-        if is_result(row) and can_correct(row.cells):
+        if is_result(row) and can_hold_reviews(row.cells):
             return "results"
         if all(map(row.has, ("speaker", "role", "text", "location"))):
             return "turns"
@@ -109,3 +114,54 @@ def _names(sources: list[Source]) -> list[str]:
         unique = next((ending for ending in shortest_first if endings[ending] == 1), each)
         names.append(printable("/".join(unique)))
     return names
+
+
+class Duplicates:
+    """Finds the exchanges of each input that an earlier input of the run already has."""
+
+    def __init__(self, warn: Callable[[str], None]) -> None:
+        self._warn = warn
+        self._catalog = Catalog()
+        self._tables: dict[str, str] = {}
+        self.originals: dict[str, str] = {}
+        """By the name of each input that repeats another, that other."""
+
+    def add(self, exchanges: Iterable[Exchange]) -> None:
+        """Remember the exchanges that an input was left with. Their first words are enough."""
+        keys = map(RowKey.of, exchanges)
+        if rows := [replace(k, question=k.question[:200], answer=k.answer[:200], context="") for k in keys]:
+            self._catalog.add(rows)
+
+    def is_copied_table(self, name: str, source_hash: str) -> bool:
+        """Tell whether an earlier table of pairs has the same rows, cell for cell, and remember this one."""
+        if (first := self._tables.setdefault(source_hash, name)) != name:
+            self.originals[name] = first
+            self._warn(f"{name}: a copy of {first}. Its rows have the status duplicate, and are in no rate.")
+        return first != name
+
+    def find_in_original(self, name: str, exchanges: Sequence[Exchange]) -> set[int]:
+        """Find the rows of a transcript that are in an earlier copy of it, perhaps in another format."""
+        rows = list(map(RowKey.of, exchanges))
+        copies = [overlap for overlap in self._catalog.find(rows) if overlap.is_copy] if rows else []
+        repeated = {index for copy in copies for index in copy.matches}
+        return self._report(name, copies[0].source.name, repeated) if copies else repeated
+
+    def find_in_derived(self, name: str, exchanges: Iterable[Exchange]) -> set[int]:
+        """Find the rows of results or turns whose source has mostly been read already."""
+        # Whoever made the file may have renamed the speakers.
+        keys = [
+            replace(RowKey.of(each), source=cell(each.extra, "source") or name, speaker="", source_hash="")
+            for each in exchanges
+        ]
+        repeated: set[int] = set()
+        for indexes in group_by_source(keys):
+            for overlap in self._catalog.find([keys[index] for index in indexes]):
+                if 2 * len(overlap.matches) > len(indexes):
+                    repeated |= self._report(name, overlap.source.name, set(indexes))
+                    break
+        return repeated
+
+    def _report(self, name: str, first: str, repeated: set[int]) -> set[int]:
+        self.originals[name] = first
+        self._warn(f"{name}: left out {count(len(repeated), 'question')} that {first} has too.")
+        return repeated

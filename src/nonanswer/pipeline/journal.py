@@ -4,8 +4,8 @@ import hashlib
 import json
 import sqlite3
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from dataclasses import fields
 
 from nonanswer._util.files import cache_folder
@@ -13,7 +13,6 @@ from nonanswer.records import Exchange, Verdict
 
 _KEEP_SECONDS = 30 * 24 * 3600
 _SET_UP = """
-    PRAGMA auto_vacuum = FULL;
     PRAGMA secure_delete = ON;
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS verdicts (key BLOB PRIMARY KEY, saved REAL, verdict TEXT);
@@ -31,40 +30,50 @@ class Journal:
         self._fingerprint, self._warn = fingerprint, warn
         self._path = cache_folder() / "unfinished.sqlite"
         self._started = time.time()
-        self._database: sqlite3.Connection | None = None
-        with self._or_go_without():
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.touch(mode=0o600)
-            self._database = sqlite3.connect(self._path, timeout=60)
-            self._database.executescript(_SET_UP)
+        self._made = [folder for folder in self._path.parents if not folder.exists()]
+        self._usable = True
 
-    def find(self, exchange: Exchange) -> Verdict | None:
-        """The verdict that an earlier run reached with this model."""
+    def find(self, exchanges: Sequence[Exchange]) -> list[Verdict | None]:
+        """Give the verdict that an earlier run reached on each exchange with this model, or None."""
         query = "SELECT verdict FROM verdicts WHERE key = ? AND saved < ?"
-        with self._or_go_without():
-            if self._database:
-                for [stored] in self._database.execute(
-                    query, [self._key(exchange), self._started]
-                ).fetchall():
-                    values = json.loads(stored)
-                    return Verdict(
-                        exchange, **values | {"evidence": exchange.answer[slice(*values["evidence"])]}
-                    )
-        return None
+        if self._usable and exchanges:
+            with self._or_go_without(), self._connect() as database:
+                found = (database.execute(query, [self._key(e), self._started]).fetchone() for e in exchanges)
+                return [row and _restore(e, row[0]) for e, row in zip(exchanges, found, strict=True)]
+        return [None] * len(exchanges)
 
     def add(self, verdicts: Iterable[Verdict]) -> None:
-        """Only labelled rows are kept, so that a rerun tries the failed ones again."""
-        kept = (v for v in verdicts if v.status == "classified" and v.evidence in v.exchange.answer)
-        self._write("REPLACE INTO verdicts VALUES (?, ?, ?)", map(self._entry, kept))
+        """Keep the labelled rows only, so that a rerun tries the failed ones again."""
+        kept = [v for v in verdicts if v.status == "classified" and v.evidence in v.exchange.answer]
+        if self._usable and kept:
+            with self._or_go_without(), self._connect() as database:
+                database.executemany("REPLACE INTO verdicts VALUES (?, ?, ?)", map(self._entry, kept))
 
     def forget(self, exchanges: Iterable[Exchange]) -> None:
-        self._write("DELETE FROM verdicts WHERE key = ?", ((self._key(each),) for each in exchanges))
-        self._write("DELETE FROM verdicts WHERE saved < ?", [(self._started - _KEEP_SECONDS,)])
+        """Delete the rows of a finished run and any that are too old. An empty journal leaves no trace."""
+        if not self._usable:
+            return
+        with self._or_go_without():
+            with self._connect() as database:
+                database.executemany(
+                    "DELETE FROM verdicts WHERE key = ?", ([self._key(e)] for e in exchanges)
+                )
+                database.execute("DELETE FROM verdicts WHERE saved < ?", [self._started - _KEEP_SECONDS])
+                is_empty = database.execute("SELECT 1 FROM verdicts").fetchone() is None
+            with suppress(OSError):  # Something else is using the file or the folder.
+                if is_empty:
+                    self._path.unlink()
+                    for folder in self._made:
+                        folder.rmdir()
 
-    def close(self) -> None:
-        if self._database:
-            self._database.close()
-        self._database = None
+    @contextmanager
+    def _connect(self) -> Iterator[sqlite3.Connection]:
+        """Open the file for one transaction only, since another run may delete it between two."""
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        self._path.touch(mode=0o600)
+        with closing(sqlite3.connect(self._path, timeout=60)) as database, database:
+            database.executescript(_SET_UP)
+            yield database
 
     def _key(self, exchange: Exchange) -> bytes:
         texts = [exchange.question, exchange.answer, exchange.context, exchange.asker, exchange.speaker]
@@ -77,19 +86,18 @@ class Journal:
         values["evidence"] = [start, start + len(verdict.evidence)]
         return self._key(verdict.exchange), self._started, json.dumps(values, default=float)
 
-    def _write(self, statement: str, rows: Iterable[tuple[object, ...]]) -> None:
-        with self._or_go_without():
-            if self._database:
-                with self._database:
-                    self._database.executemany(statement, rows)
-
     @contextmanager
     def _or_go_without(self) -> Iterator[None]:
         try:
             yield
         except (OSError, sqlite3.Error) as error:
-            self.close()
+            self._usable = False
             self._warn(
                 f"{self._path}: cannot be used ({error}), so this run could not be resumed. "
                 "Delete it, or set NONANSWER_CACHE to a folder that you can write to."
             )
+
+
+def _restore(exchange: Exchange, stored: str) -> Verdict:
+    values = json.loads(stored)
+    return Verdict(exchange, **values | {"evidence": exchange.answer[slice(*values["evidence"])]})

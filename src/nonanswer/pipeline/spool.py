@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Iterable, Iterator
 from tempfile import TemporaryFile
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -14,6 +14,12 @@ class Spool(Generic[T]):
     def __init__(self) -> None:
         self._file = TemporaryFile()  # noqa: SIM115
         self._length = self._end = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._file.close()
 
     def __len__(self) -> int:
         return self._length
@@ -36,6 +42,3 @@ class Spool(Generic[T]):
         self._length += added
         self._end = self._file.tell()
         return added
-
-    def close(self) -> None:
-        self._file.close()

@@ -1,119 +1,108 @@
 """Result rows from several files, each exchange once."""
 
-import hashlib
-import json
-import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing
-from functools import lru_cache
-from pathlib import PureWindowsPath
+
+from nonanswer.matching import Catalog, Overlap, RowKey, Source, group_by_source
+from nonanswer.records import EVENT_COLUMNS, REJECTIONS
 
 Cells = Mapping[str, str]
-_Part = tuple[int, str]
-"""The number of a results file, and one source in it."""
 
 _MODEL_COLUMNS = ("status", "clarity", "evasion", "model")
-_CORRECTION_COLUMNS = ("corrected_clarity", "corrected_evasion")
-LABEL_COLUMNS = _MODEL_COLUMNS + _CORRECTION_COLUMNS
-
-_KEEP = "INSERT INTO kept VALUES (?, ?) ON CONFLICT (key) DO UPDATE SET cells = excluded.cells"
-_LARGEST_FIRST = """SELECT file, source, count(DISTINCT exchange) AS size FROM given
-    GROUP BY file, source ORDER BY size DESC, min(rowid)"""
-_SHARED = """SELECT count(*) FROM (SELECT exchange FROM given WHERE file = ? AND source = ?
-    INTERSECT SELECT exchange FROM given WHERE file = ? AND source = ?)"""
+_REVIEW_COLUMNS = ("corrected_clarity", "corrected_evasion")
+LABEL_COLUMNS = _MODEL_COLUMNS + _REVIEW_COLUMNS
+_OCCASION_COLUMNS = (*EVENT_COLUMNS, "date", "occasion")
 
 
 class Repeats:
-    """Drops rows given twice, and keeps a record of what it saw. The rows wait on disk, so memory is flat."""
+    """Counts once each row that was given twice, and keeps a record of what it saw."""
 
     def __init__(self, identity: Iterable[str]) -> None:
+        """With "model" in `identity`, a row counts once for each model that labelled it."""
+        self._by_model = "model" in identity
         self.dropped = self.overruled = 0
-        self._identity = tuple(identity)
-        self._contents: defaultdict[str, int] = defaultdict(int)
+        self._copies: dict[str, list[str]] = {}
 
     def distinct(self, files: Iterable[Iterable[Cells]]) -> Iterator[Cells]:
-        """The first row of each source and identity. A later one can add a label, or correct it.
+        """Yield the first copy of each row. A later one can add a label, or review it.
 
         Each row's `source` becomes a name that only its own source has.
         """
-        with closing(sqlite3.connect("")) as store:
-            store.execute("CREATE TABLE given (file, source, exchange, cells)")
-            for file, rows in enumerate(files, 1):
-                for row in rows:
-                    exchange = _digest(row["id"], row["question"], row["answer"])
-                    store.execute(
-                        "INSERT INTO given VALUES (?, ?, ?, ?)",
-                        [file, row["source"], exchange, json.dumps(row)],
-                    )
-            store.execute("CREATE INDEX exchanges ON given (file, source, exchange)")
-            names = _source_names(store)
-            store.execute("CREATE TABLE kept (key PRIMARY KEY, cells)")
-            for file, source, cells in store.execute("SELECT file, source, cells FROM given ORDER BY rowid"):
-                row = json.loads(cells) | {"source": names[file, source]}
-                key = _digest(row["source"], *(row[name] for name in self._identity))
-                if first := store.execute("SELECT cells FROM kept WHERE key = ?", [key]).fetchone():
-                    row = self._merged(json.loads(first[0]), row)
-                store.execute(_KEEP, [key, json.dumps(row)])
-            for (cells,) in store.execute("SELECT cells FROM kept ORDER BY rowid"):
-                row = json.loads(cells)
-                self._contents[row["source"]] += int.from_bytes(_digest(*map(row.get, self._identity)))
-                yield row
+        parts = []
+        for number, file in enumerate(files, 1):
+            rows = list(file)
+            keys = list(map(RowKey.from_row, rows))
+            for indexes in group_by_source(keys):
+                parts.append(_Part(number, [rows[i] for i in indexes], [keys[i] for i in indexes]))
+        self._link(parts)
+        uses = Counter(part.name for part in parts if part.whole is part)
+        kept: dict[tuple[object, ...], dict[str, str]] = {}
+        for part in parts:
+            name = part.whole.name
+            name = name if uses[name] == 1 else f"{name} (file {part.whole.file})"
+            for row, identity in zip(part.rows, part.identities, strict=True):
+                key = id(part.whole), identity, self._by_model and row["model"]
+                if key in kept:
+                    self._merge(kept[key], row)
+                else:
+                    kept[key] = {**row, "source": name}
+        yield from kept.values()
 
     def copies(self) -> list[list[str]]:
-        """The sets of sources that have different names and exactly the same exchanges."""
-        alike = defaultdict(list)
-        for source, contents in self._contents.items():
-            alike[contents].append(source)
-        return [sources for sources in alike.values() if len(sources) > 1]
+        """List the sets of names under which one source was given."""
+        return [[name, *others] for name, others in self._copies.items()]
 
-    def _merged(self, kept: dict[str, str], later: Cells) -> Cells:
+    def _link(self, parts: list["_Part"]) -> None:
+        """Attach each part to the largest that is the same source, since it may be a checked selection."""
+        catalog = Catalog()
+        owners: dict[Source, _Part] = {}
+        for part in sorted(parts, key=lambda part: -len(part.keys)) if len(parts) > 1 else ():
+            overlaps = [
+                each for each in catalog.find(part.keys) if _is_repeat(each, part, owners[each.source])
+            ]
+            for overlap in sorted(overlaps, key=lambda each: each.rank)[-1:]:
+                other = owners[overlap.source]
+                part.whole = other.whole
+                if not overlap.is_namesake and part.name not in self._copies.get(part.whole.name, ()):
+                    self._copies.setdefault(part.whole.name, []).append(part.name)
+                same = {part.identities[i]: other.identities[j] for i, j in overlap.matches.items()}
+                part.identities = [same.get(identity, identity) for identity in part.identities]
+            if part.whole is part:
+                owners[catalog.add(part.keys)] = part
+
+    def _merge(self, kept: dict[str, str], later: Cells) -> None:
         self.dropped += 1
-        if later["clarity"] and not kept["clarity"]:
+        if later["clarity"] and not kept["clarity"] and not _review(kept):
             kept |= {name: later[name] for name in _MODEL_COLUMNS if later[name]}
-        if later["corrected_clarity"]:
-            differs = any(kept[name] != later[name] for name in _CORRECTION_COLUMNS)
-            self.overruled += differs and bool(kept["corrected_clarity"])
-            kept |= {name: later[name] for name in _CORRECTION_COLUMNS}
-        return kept
+        if _review(later):
+            self.overruled += _review(kept) not in ((), _review(later))
+            kept |= {name: later.get(name, "") for name in (*_REVIEW_COLUMNS, "status", "review_status")}
 
 
-def _source_names(store: sqlite3.Connection) -> dict[_Part, str]:
-    """One name for a file that was analysed twice, and two for two files that had the same name.
+class _Part:
+    """The rows that one results file has of one source."""
 
-    A name cannot tell which it was, so namesakes are one source if most of the smaller is in the larger.
-    """
-    wholes: defaultdict[str, list[_Part]] = defaultdict(list)
-    whole_of: dict[_Part, _Part] = {}
-    for file, source, size in store.execute(_LARGEST_FIRST).fetchall():
-        part, namesakes = (file, source), wholes[PureWindowsPath(source).name]
-        for whole in namesakes:
-            if (
-                _may_be_one(source, whole[1])
-                and 2 * store.execute(_SHARED, part + whole).fetchone()[0] > size
-            ):
-                whole_of[part] = whole
-                break
-        else:
-            whole_of[part] = part
-            namesakes.append(part)
-    uses = Counter(source for _, source in set(whole_of.values()))
-    return {
-        part: source if uses[source] == 1 else f"{source} (file {file})"
-        for part, (file, source) in whole_of.items()
-    }
+    def __init__(self, file: int, rows: list[Cells], keys: list[RowKey]) -> None:
+        self.file, self.rows, self.keys, self.name = file, rows, keys, keys[0].source
+        self.whole = self
+        self.identities = [
+            (r["id"], k.digest, k.speaker, k.location) for r, k in zip(rows, keys, strict=True)
+        ]
 
 
-def _may_be_one(source: str, other: str) -> bool:
-    """As `a.txt` and `/home/me/a.txt` may be, and `2030/a.txt` and `2031/a.txt` may not."""
-    first, second = _path(source), _path(other)
-    return first.endswith(second) or second.endswith(first)
+def _is_repeat(overlap: Overlap, part: _Part, other: _Part) -> bool:
+    if overlap.is_namesake:
+        return overlap.is_most
+    # The same words at events that the user tells apart are no copy.
+    return overlap.is_copy and all(
+        part.rows[i].get(name) == other.rows[j].get(name)
+        for i, j in overlap.matches.items()
+        for name in _OCCASION_COLUMNS
+    )
 
 
-@lru_cache(maxsize=4096)
-def _path(source: str) -> str:
-    return "/" + PureWindowsPath(source).as_posix().lstrip("./")  # It knows both kinds of slash.
-
-
-def _digest(*texts: str) -> bytes:
-    return hashlib.sha256(json.dumps(texts).encode()).digest()[:16]
+def _review(row: Cells) -> tuple[str, ...]:
+    """What a person decided about the row, as far as a rate goes."""
+    if row["status"] in REJECTIONS.values():
+        return (row["status"],)
+    return tuple(row[name] for name in _REVIEW_COLUMNS) if row["corrected_clarity"] else ()

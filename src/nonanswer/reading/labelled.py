@@ -1,10 +1,13 @@
 """Tables of labels: training data, gold files and predictions."""
 
 from collections.abc import Callable
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import HEADINGS, list_names
+from nonanswer.reading.inputs import items_of, python_rows
 from nonanswer.reading.labels import (
     LABEL_COLUMNS,
     Labels,
@@ -13,11 +16,11 @@ from nonanswer.reading.labels import (
     predicted_labels,
     reference_labels,
 )
-from nonanswer.reading.pairs import USUAL_COLUMNS, exchange_in, header_of, numbered
+from nonanswer.reading.pairs import USUAL_COLUMNS, exchange_in, header_of
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.tables.rows import Row
-from nonanswer.records import EVENT_COLUMNS, Labelled, event_of
+from nonanswer.records import EVENT_COLUMNS, Labelled, event_of, number_repeats
 from nonanswer.taxonomy import by_slug, find_label, slug
 
 
@@ -32,16 +35,19 @@ def read_labelled(source: str | Path) -> list[Labelled]:
     return _references(rows, source_name(source))
 
 
-def read_labels(source: str | Path) -> list[Labelled]:
-    """Like `read_labelled`, but a label column is enough, or one label a line."""
-    return _references(_label_rows(source), source_name(source))
+def read_labels(source: Any) -> list[Labelled]:
+    """Like `read_labelled`, but a label column is enough, or one label a line.
+
+    `source` may also be in memory: results, a DataFrame, dictionaries or a list of labels.
+    """
+    return _references(*_label_rows(source, "gold"))
 
 
-def read_predictions(source: str | Path) -> list[Labelled]:
+def read_predictions(source: Any) -> list[Labelled]:
     """Like `read_labels`, but a results file gives the model's labels, whatever was corrected."""
-    rows = _label_rows(source)
-    _require_labels(rows, source_name(source), set())
-    return _labelled(rows, source_name(source), predicted_labels)
+    rows, name = _label_rows(source, "predictions")
+    _require_labels(rows, name, set())
+    return _labelled(rows, name, predicted_labels)
 
 
 def _references(rows: list[Row], name: str) -> list[Labelled]:
@@ -55,7 +61,17 @@ def _references(rows: list[Row], name: str) -> list[Labelled]:
     return labelled
 
 
-def _label_rows(source: str | Path) -> list[Row]:
+def _label_rows(source: Any, argument: str) -> tuple[list[Row], str]:
+    """The rows, and what messages call them."""
+    if isinstance(source, str | PathLike):
+        return _read_label_file(source if isinstance(source, str) else Path(source)), source_name(str(source))
+    items = ({"label": item} if isinstance(item, str | None) else item for item in items_of(source, argument))
+    if not (rows := list(python_rows(items, argument))):
+        raise NonanswerError(f"{argument}: there are no rows.")
+    return rows, argument
+
+
+def _read_label_file(source: str | Path) -> list[Row]:
     rows = list(read_table(source, expect=LABEL_COLUMNS))
     first, *others = rows[0].cells or [""]
     if others or slug(first) in HEADINGS | LABEL_COLUMNS or annotator_columns([first]):
@@ -74,7 +90,7 @@ def _require_labels(rows: list[Row], name: str, others: set[str]) -> None:
 
 
 def _labelled(rows: list[Row], name: str, labels_in: Callable[[Row, str], Labels]) -> list[Labelled]:
-    exchanges = numbered(exchange_in(row, name) for row in rows)
+    exchanges = number_repeats(exchange_in(row, name) for row in rows)
     return [
         Labelled(exchange, *labels_in(row, f"{name}, {row.location}"), group=_group(row))
         for row, exchange in zip(rows, exchanges, strict=True)

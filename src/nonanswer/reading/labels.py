@@ -6,19 +6,21 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from nonanswer.errors import NonanswerError
+from nonanswer.matching import ROW_ID
 from nonanswer.reading.tables.rows import Row
-from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, find_label, parse_label
+from nonanswer.records import PERSON, REJECTIONS, REVIEW_STATUSES, Review
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, find_label, parse_label, slug
 
 MISSING = {"", "na", "n/a", "nan", "none", "null"}  # As R, pandas and databases write an empty cell.
 _ANNOTATOR = re.compile(r"annotator_?(\d+)")
-_OUR_ID = re.compile(r"q[0-9a-f]{12}-\d+")
 _PREDICTED = (
     ("clarity", "evasion", ""),
     ("predicted_clarity", "predicted_evasion", "prediction"),
     ("clarity_label", "evasion_label", ""),
     ("", "", "label"),
 )
-LABEL_COLUMNS = {name for names in _PREDICTED for name in names if name}
+_CODED = ("coded_evasion", "coded_clarity")
+LABEL_COLUMNS = {name for names in (*_PREDICTED, _CODED) for name in names if name}
 
 
 class Labels(NamedTuple):
@@ -29,7 +31,7 @@ class Labels(NamedTuple):
 
 def is_result(row: Row) -> bool:
     """Whether `analyze` wrote this row, so that its `clarity` and `evasion` are a model's."""
-    ours = row.has("model") or _OUR_ID.fullmatch(row.text("id").strip()) is not None
+    ours = row.has("model") or ROW_ID.fullmatch(row.text("id").strip()) is not None
     marks = ("status", "confidence", "corrected_clarity", "corrected_evasion")
     return row.has("model_labels") or (ours and any(map(row.has, marks)))
 
@@ -41,6 +43,8 @@ def predicted_labels(row: Row, where: str) -> Labels:
     """
     if (models := _model_labels(row)) is not None:
         return models
+    if any(map(row.has, _CODED)):
+        return coded_labels(row, where)
     for clarity, evasion, either in _PREDICTED:
         if any(row.has(name) for name in (clarity, evasion, either) if name):
             given = _completed(_label(row, [clarity], CLARITY, where), _label(row, [evasion], EVASION, where))
@@ -52,6 +56,10 @@ def predicted_labels(row: Row, where: str) -> Labels:
 
 def reference_labels(row: Row, where: str) -> Labels:
     """The row's correction, or else its own labels. In a result row, the model's are not its own."""
+    if _review_status(row, where) in REJECTIONS:
+        return Labels()
+    if any(map(row.has, _CODED)):
+        return coded_labels(row, where)
     given = _given_labels(row, where)
     correction = corrected_labels(row, where)
     if not correction.clarity:
@@ -62,9 +70,11 @@ def reference_labels(row: Row, where: str) -> Labels:
 
 
 def corrected_labels(row: Row, where: str) -> Labels:
-    """What a person wrote in the `corrected_*` cells of a row, or over the model's labels."""
+    """What a person wrote in the `corrected_*` cells of a row or over the model's labels, or confirmed."""
     clarity = _label(row, ["corrected_clarity"], CLARITY, where)
     evasion = _label(row, ["corrected_evasion"], EVASION, where)
+    if (clarity or evasion) and row.text("model") == PERSON:
+        return _completed(None if evasion else clarity, evasion)
     typed_clarity, typed_evasion = _typed_over(row, where)
     levels = {clarity, typed_clarity, CLARITY_OF.get(evasion or ""), CLARITY_OF.get(typed_evasion or "")}
     if len(levels - {None}) > 1 or len({evasion, typed_evasion} - {None}) > 1:
@@ -73,7 +83,48 @@ def corrected_labels(row: Row, where: str) -> Labels:
             f"{where}: the corrections {' and '.join(map(repr, written))} disagree. "
             "Keep one: an evasion label is enough, because the clarity label follows from it."
         )
+    if levels == {None} and _review_status(row, where) == "checked":
+        return predicted_labels(row, where)
     return _completed(clarity or typed_clarity, evasion or typed_evasion)
+
+
+def coded_labels(row: Row, where: str) -> Labels:
+    """What a coder wrote in a sample's sheet. Either cell may have a label of either level."""
+    if any(slug(row.text(name)).replace("_", " ") in REJECTIONS for name in _CODED):
+        return Labels()
+    given = [_of_either_level(_label(row, [name], CLARITY + EVASION, where)) for name in _CODED]
+    clarities, evasions = ({each[level] for each in given} - {None} for level in (0, 1))
+    if len(clarities) > 1 or len(evasions) > 1:
+        raise NonanswerError(f"{where}: {' and '.join(_CODED)} disagree. Keep one: the first is enough.")
+    return next((each for each in given if each.evasion), given[0] if given[0].clarity else given[1])
+
+
+def read_review(row: Row, where: str) -> Review:
+    """Read all that a person decided about a row. `where` names the row in an error."""
+    labels, status = corrected_labels(row, where), _review_status(row, where)
+    note, by, at = (row.text(name).strip() for name in ("review_note", "reviewed_by", "reviewed_at"))
+    kept = "" if status in ("checked", "corrected") else status
+    return Review(labels.evasion or labels.clarity or "", kept, note, by, at)
+
+
+def can_hold_reviews(header: Iterable[str]) -> bool:
+    """Tell whether a table with these columns has a place for a person's label."""
+    columns = {"corrected_clarity", "corrected_evasion", "model_labels"}
+    names = by_slug(tuple(header)).keys()
+    return not columns.isdisjoint(names) or {"id", "review_status"} <= names
+
+
+def _review_status(row: Row, where: str) -> str:
+    written = row.text("review_status").strip()
+    status = slug(written).replace("_", " ")
+    if status in REVIEW_STATUSES:
+        return status
+    # In a table that is not ours, a column of this name may hold anything.
+    if written.casefold() not in MISSING and ROW_ID.fullmatch(row.text("id").strip()):
+        raise NonanswerError(
+            f"{where}: unknown review_status {written[:60]!r}. Use one of: {', '.join(REVIEW_STATUSES)}."
+        )
+    return ""
 
 
 def annotator_columns(header: Iterable[str]) -> list[str]:

@@ -1,9 +1,6 @@
 """Tables with a question and its answer in each row."""
 
-import sqlite3
 from collections.abc import Iterable, Iterator
-from contextlib import closing
-from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,10 +10,10 @@ from nonanswer.reading.columns import Columns, find_columns
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.tables.rows import HEAD, Row
-from nonanswer.records import Exchange
+from nonanswer.records import SHARED_COLUMNS, Exchange, number_repeats
 from nonanswer.taxonomy import slug
 
-__all__ = ["Columns", "exchange_in", "header_of", "numbered", "pairs_from_rows", "read_pairs"]
+__all__ = ["Columns", "exchange_in", "header_of", "pairs_from_rows", "read_pairs"]
 
 USUAL_COLUMNS = Columns()
 
@@ -30,7 +27,7 @@ def pairs_from_rows(rows: Iterable[Row], source: str, columns: Columns = USUAL_C
     header, rows = header_of(rows)
     if header:
         columns.require(header, source)
-    yield from numbered(exchange_in(row, source, columns) for row in rows)
+    yield from number_repeats(exchange_in(row, source, columns) for row in rows)
 
 
 def header_of(rows: Iterable[Row]) -> tuple[tuple[str, ...], Iterator[Row]]:
@@ -48,6 +45,7 @@ def exchange_in(row: Row, source: str, columns: Columns = USUAL_COLUMNS) -> Exch
     texts = {field: as_text(row.cells[name]) for field, name in found.items()}
     # A person's column under another name, such as `president`, stays, so that rates can be compared by it.
     used = {name for field, name in found.items() if field not in ("speaker", "asker") or slug(name) == field}
+    thread, topic = (row.text(name).strip() for name in SHARED_COLUMNS)
     return Exchange(
         question=texts.get("question", ""),
         answer=texts.get("answer", ""),
@@ -57,15 +55,6 @@ def exchange_in(row: Row, source: str, columns: Columns = USUAL_COLUMNS) -> Exch
         source=source,
         location=row.location,
         extra={name: value for name, value in row.cells.items() if name not in used},
+        thread=thread,
+        topic=topic,
     )
-
-
-def numbered(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
-    """The exchanges of one source, each with its `occurrence`. The count is on disk, so memory is flat."""
-    with closing(sqlite3.connect("", check_same_thread=False)) as counts:
-        counts.execute("CREATE TABLE seen (digest PRIMARY KEY, times) WITHOUT ROWID")
-        for exchange in exchanges:
-            digest = exchange.digest
-            [before] = counts.execute("SELECT times FROM seen WHERE digest = ?", [digest]).fetchone() or [0]
-            counts.execute("REPLACE INTO seen VALUES (?, ?)", [digest, before + 1])
-            yield replace(exchange, occurrence=before + 1) if before else exchange

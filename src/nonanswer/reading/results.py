@@ -1,26 +1,39 @@
-"""Result rows, read back from the table that `analyze` wrote."""
+"""What `analyze` wrote, read back: the rows of a results table, and the reviews in a report."""
 
-from collections.abc import Iterator
+import json
+import re
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
-from nonanswer._util.cells import as_text
+from nonanswer._util.cells import as_text, unguard
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import list_names
-from nonanswer.reading.labels import LABEL_COLUMNS, corrected_labels, predicted_labels
+from nonanswer.reading.labels import LABEL_COLUMNS, predicted_labels, read_review
 from nonanswer.reading.pairs import header_of
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables.formats import read_table
-from nonanswer.records import COLUMNS
-from nonanswer.taxonomy import slug
+from nonanswer.reading.tables.rows import Row
+from nonanswer.records import COLUMNS, Exchange, Verdict
+from nonanswer.taxonomy import EVASION, slug
+
+TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
+
+_MARK = re.compile(rb'(?:<meta name="generator" content|data-generator)="nonanswer')
+_DATA = re.compile(rb'<script type="application/json" id="data">([^<]*)')
 
 
 def read_results(path: str | Path) -> Iterator[dict[str, str]]:
-    """Each row as text, with our columns and labels in their usual spelling and any correction filled in.
+    """Read the rows of a results file, as `parse_results` gives them."""
+    return parse_results(read_table(path, expect=LABEL_COLUMNS), source_name(path))
 
-    A row with no `id` or `source` gets them from its file and its place there.
+
+def parse_results(rows: Iterable[Row], name: str) -> Iterator[dict[str, str]]:
+    """Give each row as text, with our columns and labels in their usual spelling and any review applied.
+
+    A row with no `id` or `source` gets them from `name`, which is its table's, and from its place there.
     """
-    name, file = source_name(path), Path(path).resolve()
-    header, rows = header_of(read_table(path, expect=LABEL_COLUMNS))
+    header, rows = header_of(rows)
     if LABEL_COLUMNS.isdisjoint(map(slug, header)):
         raise NonanswerError(
             f"{name}: no clarity or evasion column among {list_names(header)}. "
@@ -29,13 +42,48 @@ def read_results(path: str | Path) -> Iterator[dict[str, str]]:
     ours = {column: slug(column) for column in header if slug(column) in COLUMNS}
     for row in rows:
         where = f"{name}, {row.location}"
-        given, corrected = predicted_labels(row, where), corrected_labels(row, where)
+        given, review = predicted_labels(row, where), read_review(row, where)
         cells = {ours.get(column, column): as_text(value) for column, value in row.cells.items()}
-        yield cells | {
-            "id": cells.get("id") or f"{file}, {row.location}",
+        cells |= {
+            "id": cells.get("id") or where,
             "source": cells.get("source") or name,
             "clarity": given.clarity or "",
             "evasion": given.evasion or "",
-            "corrected_clarity": corrected.clarity or "",
-            "corrected_evasion": corrected.evasion or "",
+            "corrected_clarity": "",
+            "corrected_evasion": "",
+            "review_status": "",
         }
+        if review.label or review.status:
+            status: Any = cells.get("status", "").strip().casefold() or "classified"
+            model = Verdict(Exchange("", ""), status, cells.get("model", ""), given.clarity, given.evasion)
+            verdict = model.reviewed(review)
+            changed = ("status", "corrected_clarity", "corrected_evasion", "review_status")
+            cells |= {column: getattr(verdict, column) or "" for column in changed}
+        yield cells
+
+
+def is_coding_sheet(row: Row) -> bool:
+    """Tell whether this row is from a sheet that `sample` wrote."""
+    return row.has("draw_key") and row.has("coded_evasion")
+
+
+def is_our_page(path: Path) -> bool:
+    """Tell whether this file is a report or a plot."""
+    with path.open("rb") as file:
+        return _MARK.search(file.read(2048)) is not None
+
+
+def read_report(path: Path) -> list[Row]:
+    """Read a row for each question of a report, as a corrections file has them."""
+    if not (match := _DATA.search(path.read_bytes())):
+        return []
+    try:
+        questions = [(turn, row) for turn in json.loads(match[1])["turns"] for row in turn["rows"]]
+        return [Row(f"question {number}", _cells(*each)) for number, each in enumerate(questions, 1)]
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise NonanswerError(f"{path}: the page is damaged.") from None
+
+
+def _cells(turn: dict[str, Any], row: dict[str, Any]) -> dict[str, str]:
+    cells = {name: unguard(value) for name, value in (turn["cells"] | row["cells"]).items()}
+    return cells | {"corrected_evasion" if row["built"] in EVASION else "corrected_clarity": row["built"]}

@@ -8,7 +8,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from nonanswer._util.cells import XLSX_CELL_LIMIT
-from nonanswer._util.files import whole_file
+from nonanswer._util.files import mark_unedited, refuse_read_only, whole_file
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Measurement, Verdict
 from nonanswer.reporting.files.tables import Table, write_csv, write_jsonl, write_parquet
@@ -25,6 +25,7 @@ def check_outputs(paths: Iterable[Path], suffixes: Sequence[str] = SUFFIXES) -> 
             raise NonanswerError(f"{path}: unknown kind of output. End its name in {', '.join(suffixes)}.")
         if path.is_dir():
             raise NonanswerError(f"{path}: this is a folder. Name a file for the output.")
+        refuse_read_only(path)
         folder = next(parent for parent in path.absolute().parents if parent.exists())
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise NonanswerError(f"{path}: cannot write in {folder}. Choose another folder for the output.")
@@ -60,6 +61,8 @@ def write_outputs(
         # A page puts itself in place, so it comes once nothing else can fail.
         for path in filter(_is_page, paths):
             write_page(verdicts, path, measurements, notices)
+    for path in paths:
+        mark_unedited(path)
 
 
 def write_table(table: Table, path: Path) -> None:

@@ -14,6 +14,9 @@ STATUSES = {
     "no_answer": ("No reply recorded", "The source has no reply to this question."),
     "no_question": ("No question recorded", "The source has no question for this reply."),
     "failed": ("Model failed", "The model gave no label."),
+    "duplicate": ("Duplicate", "Another input has the same row, and it counts there."),
+    "not_a_question": ("Not a question", "A person found that these words ask nothing."),
+    "wrong_reply": ("Wrong reply", "A person found that these words are not the reply to this question."),
 }
 """The name and the meaning of each status that has no label."""
 

@@ -1,15 +1,13 @@
 """Verdicts and their rates on standard output."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from rich.console import Console
 from rich.text import Text
 
 from nonanswer._util.text import count
-from nonanswer.rates.grouping import Spellings
-from nonanswer.rates.tallies import METHODS, Rates, Tally
-from nonanswer.records import Exchange, Measurement, Verdict
+from nonanswer.rates.tallies import METHODS, Rates, rates_by_speaker
+from nonanswer.records import PERSON, Exchange, Measurement, Verdict
 from nonanswer.reporting import quotes, wording
 
 _WIDEST = 100
@@ -44,16 +42,11 @@ def encodable(text: str, encoding: str) -> str:
 
 
 def show_results(verdicts: Iterable[Verdict], measurements: Sequence[Measurement], *, rows: bool) -> None:
-    """Print each verdict as it arrives, if `rows`, and then the rates of each answerer."""
+    """Print each verdict, if `rows`, and then each answerer's rates. `verdicts` is gone through twice."""
     screen = Screen()
-    tallies: dict[str, Tally] = defaultdict(Tally)
-    spellings = Spellings()
     turn, evidence = None, ""
-    for verdict in verdicts:
+    for verdict in verdicts if rows else ():
         exchange = verdict.exchange
-        tallies[spellings.first(wording.answerer(exchange))].add(verdict)
-        if not rows:
-            continue
         if turn != wording.turn_of(exchange):
             _heading(screen, exchange)
             reply = _reply(verdict, _REPLY_LENGTH)
@@ -64,7 +57,7 @@ def show_results(verdicts: Iterable[Verdict], measurements: Sequence[Measurement
         _exchange(screen, verdict, reply)
         screen.write()
         turn, evidence = wording.turn_of(exchange), verdict.evidence
-    _summary(screen, {speaker: tally.rates() for speaker, tally in tallies.items()}, measurements)
+    _summary(screen, rates_by_speaker(verdicts), measurements)
 
 
 def show_verdict(verdict: Verdict) -> None:
@@ -104,12 +97,18 @@ def _exchange(screen: Screen, verdict: Verdict, reply: Sequence[tuple[str, str]]
         doubts = ", ".join(filter(None, (wording.certainty(verdict), "unsure" if verdict.unsure else "")))
         model = [_label(label), (f" ({doubts})" if doubts else "", "")]
         if corrected := wording.correction(verdict):
-            screen.write(_label(corrected), " (corrected by a person)", lead="  => ")
-            screen.write("The model said: ", *model, lead="     ")
+            how = (
+                "labelled" if verdict.model == PERSON else "corrected" if verdict.is_corrected else "checked"
+            )
+            screen.write(_label(corrected), f" ({how} by a person)", lead="  => ")
+            if how == "corrected":
+                screen.write("The model said: ", *model, lead="     ")
         else:
             screen.write(*model, lead="  => ")
     if verdict.reason:
         screen.write((f"Reason: {wording.name(verdict.reason)}", "dim"), lead="     ")
+    if verdict.review_note:
+        screen.write((f"Note: {wording.name(verdict.review_note)}", "dim"), lead="     ")
     if verdict.truncated:
         screen.write((wording.TRUNCATED, "dim"), lead="     ")
 
@@ -137,8 +136,9 @@ def _summary(screen: Screen, answerers: Mapping[str, Rates], measurements: Seque
 
 def _rates(screen: Screen, speaker: str, rates: Rates) -> None:
     counted = f"{count(rates.n, 'question')} labelled" if rates.n else "nothing labelled, so no rates"
+    checked = f", {rates.checked:,} checked" if rates.checked else ""
     corrected = f", {rates.corrected:,} corrected by a person" if rates.corrected else ""
-    screen.write((speaker, "bold"), f": {counted}{corrected}")
+    screen.write((wording.name(speaker), "bold"), f": {counted}{checked}{corrected}")
     for label, share in rates.shares.items():
         screen.write(
             (f"{label:<16}", _COLOURS[label]),

@@ -1,5 +1,6 @@
 """Result rows as an Excel workbook, laid out for correcting."""
 
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,36 @@ from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
 from nonanswer._util.cells import XLSX_CELL_LIMIT, escape_xlsx, guard, overflow_column
+from nonanswer.records import REJECTIONS
 from nonanswer.reporting.files.tables import Table
 from nonanswer.taxonomy import CLARITY, EVASION
 
-_WIDTHS = {"question": 45, "context": 45, "answer": 80, "evidence": 45}
-_CHOICES = {"corrected_clarity": CLARITY, "corrected_evasion": EVASION}
+_WIDTHS = {"question": 45, "context": 45, "answer": 80, "evidence": 45, "review_note": 45}
+_CHOICES = {
+    "corrected_clarity": CLARITY,
+    "corrected_evasion": EVASION,
+    "review_status": ("checked", *REJECTIONS),
+}
 _SURELY_FITS = XLSX_CELL_LIMIT // len("_x0001_")
 
 
-def write_xlsx(table: Table, path: Path) -> None:
+def write_xlsx(
+    table: Table,
+    path: Path,
+    *,
+    title: str = "results",
+    choices: Mapping[str, Sequence[str]] = _CHOICES,
+    sheets: Mapping[str, Iterable[Sequence[str]]] | None = None,
+) -> None:
+    """Write a table as a workbook.
+
+    Args:
+        table: The rows.
+        path: The file.
+        title: The name of the table's sheet.
+        choices: For each column that a person is to fill in, the values in its drop-down list.
+        sheets: More sheets by their names, each as rows of text.
+    """
     overflows = _overflows(table)
     header = [*table.columns]
     header += [
@@ -28,14 +50,20 @@ def write_xlsx(table: Table, path: Path) -> None:
     top = Alignment(vertical="top", wrap_text=True)
     workbook.add_named_style(NamedStyle("Cell", font=Font("Calibri", 11), alignment=top))
     workbook.add_named_style(NamedStyle("Heading", font=Font("Calibri", 11, bold=True)))
-    sheet = workbook.create_sheet("results")
-    _lay_out(sheet, header, table.length)
+    sheet = workbook.create_sheet(title)
+    _lay_out(sheet, header, table.length, choices)
     sheet.append([_cell(sheet, name, "Heading") for name in header])
     for row in table:
         for index, count in overflows.items():
             row[index], *rest = _pieces(row[index])
             row += rest + [None] * (count - len(rest))
         sheet.append([_cell(sheet, value, "Cell") for value in row])
+    for name, lines in (sheets or {}).items():
+        sheet = workbook.create_sheet(name)
+        for letter in "ABCDEFGH":
+            sheet.column_dimensions[letter].width = 40
+        for line in lines:
+            sheet.append([_cell(sheet, text, "Cell") for text in line])
     workbook.save(path)
 
 
@@ -76,13 +104,13 @@ def _cell(sheet: Any, value: Any, style: str) -> Any:
     return cell
 
 
-def _lay_out(sheet: Any, header: list[str], rows: int) -> None:
+def _lay_out(sheet: Any, header: list[str], rows: int, choices: Mapping[str, Sequence[str]]) -> None:
     sheet.freeze_panes = "A2"
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{rows + 1}"
     for number, name in enumerate(header, 1):
         letter = get_column_letter(number)
         sheet.column_dimensions[letter].width = _WIDTHS.get(name, 20)
-        if name in _CHOICES and rows:
-            choices = DataValidation("list", f'"{",".join(_CHOICES[name])}"', allow_blank=True)
-            choices.add(f"{letter}2:{letter}{rows + 1}")
-            sheet.data_validations.append(choices)
+        if name in choices and rows:
+            menu = DataValidation("list", f'"{",".join(choices[name])}"', allow_blank=True)
+            menu.add(f"{letter}2:{letter}{rows + 1}")
+            sheet.data_validations.append(menu)

@@ -1,0 +1,432 @@
+"""Which rows are the same row: one key, and one join for corrections, duplicates and comparisons.
+
+A row belongs to its speaker in its source, and a source is known by its words, not by its name.
+"""
+
+import hashlib
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+from pathlib import PureWindowsPath
+from types import MappingProxyType
+from typing import Any, Literal, NamedTuple
+
+from nonanswer._util.cells import as_text
+from nonanswer._util.names import names_nobody
+from nonanswer._util.text import squeeze
+from nonanswer.records import Exchange, cell
+from nonanswer.taxonomy import by_slug
+
+ROW_ID = re.compile(r"q([0-9a-f]{12})-(\d+)")
+
+_SAMPLES = 8
+"""How many of a source's sentences, or a table's rows, its hash has a sample of."""
+_UNMISTAKABLE = 400
+"""Replies that add up to this many characters do not recur by chance, as "No comment." does."""
+_COMMON = 50
+"""An exchange that more sources than this have is no guide to any of them."""
+
+_SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+|\s*\[…\]\s*")
+_NO_ALIASES: Mapping[str, str] = MappingProxyType({})
+
+
+class SourceHash:
+    """Builds a `source_hash`: `t` for a transcript or `p` for pairs, a hash of it all, and a MinHash sample.
+
+    The second part changes with any edit. Most of the third outlasts a light one.
+    """
+
+    def __init__(self, kind: Literal["t", "p"] = "p") -> None:
+        self._kind, self._whole = kind, hashlib.sha256()
+        self._sample: list[str] = []
+
+    @classmethod
+    def of_transcript(cls, turns: Iterable[str]) -> str:
+        """Hash the texts of a transcript's turns. Who spoke them, and how they are paired, play no part."""
+        built = cls("t")
+        for sentence in (piece for text in turns for piece in _SENTENCE_BREAK.split(text)):
+            letters = re.sub(r"\W+", "", sentence.casefold())
+            built._add(letters, letters)
+        return str(built)
+
+    def add_pair(self, exchange: Exchange) -> None:
+        """Add a row of a table of pairs. Its other cells count too, since they may tell two events apart."""
+        cells = [exchange.context, exchange.asker, exchange.speaker, *map(as_text, exchange.extra.values())]
+        digest = exchange.digest
+        self._add(digest, "\n".join([digest, *sorted(filter(None, map(squeeze, cells)))]))
+
+    def _add(self, sampled: str, whole: str) -> None:
+        self._whole.update(whole.encode(errors="replace"))
+        item = hashlib.sha256(sampled.encode(errors="replace")).hexdigest()
+        if sampled and item not in self._sample:
+            self._sample = sorted([*self._sample, item])[:_SAMPLES]
+
+    def __str__(self) -> str:
+        return f"{self._kind}{self._whole.hexdigest()[:8]}-{''.join(item[-3:] for item in self._sample)}"
+
+
+def are_alike(first: str, second: str) -> bool:
+    """Tell whether two source hashes have most of their samples in common."""
+    one, other = (set(re.findall("...", each.partition("-")[2])) for each in (first, second))
+    return 2 * len(one & other) > max(len(one), len(other))
+
+
+@dataclass(frozen=True, slots=True)
+class RowKey:
+    """What a row is known by. A field that a stored file does not have is empty."""
+
+    source: str
+    source_hash: str
+    speaker: str
+    digest: str
+    occurrence: int
+    location: str
+    question: str
+    answer: str
+    context: str
+
+    @classmethod
+    def of(cls, exchange: Exchange) -> "RowKey":
+        """Make the key of an exchange."""
+        each = exchange
+        identity = each.source, each.source_hash, each.speaker, each.digest, each.occurrence
+        return cls(*identity, each.location, each.question, each.answer, each.context)
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> "RowKey":
+        """Make the key of a result row. Its id outranks its text, which a spreadsheet may have altered."""
+        names = by_slug(tuple(row))
+        wanted = ("id", "source", "source_hash", "speaker", "location", "question", "answer", "context")
+        row_id, source, source_hash, speaker, location, *texts = (cell(row, names.get(n, n)) for n in wanted)
+        question, answer, context = texts
+        match = ROW_ID.fullmatch(row_id)
+        if match:
+            digest, occurrence = match[1], int(match[2])
+        else:
+            digest, occurrence = Exchange(question, answer).digest if question or answer else row_id, 1
+        return cls(source, source_hash, speaker, digest, occurrence, location, question, answer, context)
+
+    @property
+    def id(self) -> str:
+        return f"q{self.digest}-{self.occurrence}"
+
+    @property
+    def order(self) -> tuple[list[int], int]:
+        """Sorts the rows of a source as they stand in it."""
+        return [int(number) for number in re.findall(r"\d{1,18}", self.location)], self.occurrence
+
+
+def match_rows(
+    old: Sequence[RowKey], new: Sequence[RowKey], aliases: Mapping[str, str] = _NO_ALIASES
+) -> dict[int, int]:
+    """Match the rows of two readings of one source, one to one.
+
+    Args:
+        old: The stored rows. Give all of them, so that identical exchanges can be told apart.
+        new: The rows as they are now.
+        aliases: The new name of each speaker who has been renamed.
+
+    Returns:
+        The index in `new` of each index in `old` that has a match.
+    """
+    return Source(new).match(old, aliases) if old and new else {}
+
+
+def join_rows(
+    old: Sequence[RowKey], new: Sequence[RowKey], aliases: Mapping[str, str] = _NO_ALIASES
+) -> dict[int, list[int]]:
+    """Like `match_rows`, for rows of any number of sources. A row with several matches is ambiguous."""
+    catalog = Catalog()
+    places = {}
+    for indexes in group_by_source(new):
+        places[catalog.add([new[index] for index in indexes])] = indexes
+    joined = defaultdict(list)
+    for indexes in group_by_source(old):
+        rows = [old[index] for index in indexes]
+        overlaps = list(catalog.find(rows, aliases))
+        same = [each for each in overlaps if each.is_same_source or not rows[0].source]
+        best = max((each.rank for each in same), default=None)
+        found = [(each.source, each.matches) for each in same if each.rank == best]
+        # A file that was rewritten under its name still has the rows that stand where they stood.
+        for source, matches in found or [
+            (each.source, each.in_place) for each in overlaps if each.is_namesake
+        ]:
+            for i, j in matches.items():
+                joined[indexes[i]].append(places[source][j])
+    return dict(joined)
+
+
+def group_by_source(rows: Sequence[RowKey]) -> list[list[int]]:
+    """List the indexes of each source's rows."""
+    return list(_group(rows, _source_of).values())
+
+
+class Source:
+    """The rows of one source, indexed for matching."""
+
+    def __init__(self, rows: Sequence[RowKey]) -> None:
+        self.rows = rows
+        self.name, self.hash = _source_of(rows[0])
+        self._speakers = {_words(row.speaker) for row in rows}
+        self._by_digest = _group(rows, lambda row: row.digest)
+
+    @cached_property
+    def _by_place(self) -> dict[Hashable, list[int]]:
+        return _group(self.rows, lambda row: row.location) | _group(self.rows, _turn_of)
+
+    def match(self, old: Sequence[RowKey], aliases: Mapping[str, str]) -> dict[int, int]:
+        """Match by speaker and words, and then what is left by place."""
+        old = self._renamed(old, aliases)
+        matches: dict[int, int] = {}
+        for digest, indexes in _group(old, lambda row: row.digest).items():
+            self._match_words(old, indexes, self._by_digest.get(digest, []), matches)
+        taken = set(matches.values())
+        matches = {i: j for i, j in matches.items() if not self._was_edited(old[i], self.rows[j], taken)}
+        self._match_places(old, matches)
+        return matches
+
+    def _renamed(self, old: Sequence[RowKey], aliases: Mapping[str, str]) -> Sequence[RowKey]:
+        names = {
+            _words(label): name for label, name in aliases.items() if _words(label) not in self._speakers
+        }
+        if not names:
+            return old
+        return [replace(row, speaker=names.get(_words(row.speaker), row.speaker)) for row in old]
+
+    def _match_words(
+        self, old: Sequence[RowKey], indexes: list[int], candidates: list[int], matches: dict[int, int]
+    ) -> None:
+        """Match stored rows that all have the same words. One that names no speaker may be anybody's."""
+        ours, theirs = defaultdict(list), defaultdict(list)
+        for i in indexes:
+            ours[_words(old[i].speaker)].append(i)
+        for j in candidates:
+            theirs[_words(self.rows[j].speaker)].append(j)
+        nameless = ours.pop((), [])
+        for speaker, group in ours.items():
+            matches.update(self._pair_repeats(old, group, theirs[speaker]))
+        if nameless:
+            taken = {matches.get(i) for i in indexes}
+            matches.update(self._pair_repeats(old, nameless, [j for j in candidates if j not in taken]))
+
+    def _pair_repeats(
+        self, old: Sequence[RowKey], ours: list[int], theirs: list[int]
+    ) -> Iterator[tuple[int, int]]:
+        """Pair the times that one speaker gave one reply: in order if none is missing, else by place."""
+        if len(ours) > 1:
+            ours = sorted(ours, key=lambda i: old[i].order)
+        if len(ours) == len(theirs):
+            theirs = sorted(theirs, key=lambda j: self.rows[j].order) if len(theirs) > 1 else theirs
+            yield from zip(ours, theirs, strict=True)
+            return
+        at_place = defaultdict(list)
+        for j in theirs:
+            at_place[self.rows[j].location].append(j)
+        nth = {self.rows[j].occurrence: j for j in theirs}
+        free, unplaced = set(theirs), []
+        for i in ours:
+            here = [j for j in at_place.get(old[i].location, ()) if j in free] if old[i].location else []
+            counted = nth.get(old[i].occurrence)
+            if not here:
+                unplaced.append(i)
+            elif counted in here or counted is None or len(ours) > len(theirs) or not self._differs(old[i]):
+                free.remove(found := counted if counted in here else here[0])
+                yield i, found
+        # Where a repeat has gone from the source, the others' numbers have moved up.
+        for i in unplaced:
+            counted = nth.get(old[i].occurrence)
+            if counted in free and (len(ours) < len(theirs) or not old[i].location):
+                free.remove(counted)
+                yield i, counted
+
+    def _was_edited(self, row: RowKey, match: RowKey, taken: set[int]) -> bool:
+        """Whether a short reply has changed where it stood, so that its match is only its twin elsewhere."""
+        if row.location in ("", match.location) or not self._is_transcript or _length([row]) >= _UNMISTAKABLE:
+            return False
+        others = (self.rows[j] for j in self._by_place.get(row.location, ()) if j not in taken)
+        return any(
+            other.digest != row.digest and (other.speaker, other.question) == (row.speaker, row.question)
+            for other in others
+        )
+
+    def _match_places(self, old: Sequence[RowKey], matches: dict[int, int]) -> None:
+        """Match rows that stand in the same place, but are cut differently or have a renamed speaker."""
+        taken = set(matches.values())
+        scored = []
+        for i, row in enumerate(old):
+            if i in matches or not row.location:
+                continue
+            may_be_recut = self._is_transcript and not self._differs(row)
+            nearby = {*self._by_place.get(row.location, ())}
+            nearby.update(self._by_place.get(_turn_of(row), ()) if may_be_recut else ())
+            for j in nearby - taken:
+                other = self.rows[j]
+                in_place = other.location == row.location
+                if other.digest == row.digest:
+                    score = 4 * in_place
+                else:
+                    score = _overlap(row, other) if may_be_recut else 0
+                if score and self._is_same_person(row, other):
+                    scored.append((-score, not in_place, i, j))
+        for *_, i, j in sorted(scored):
+            if i not in matches and j not in taken:
+                matches[i] = j
+                taken.add(j)
+
+    def _is_same_person(self, row: RowKey, other: RowKey) -> bool:
+        """Whether two names in one place are one person's, as `MR. VANE` and `Tom Vane` may be."""
+        ours, theirs = _words(row.speaker), _words(other.speaker)
+        if not (ours and theirs) or {*ours} <= {*theirs} or {*theirs} <= {*ours}:
+            return True
+        if ours in self._speakers or self._differs(row) or not _is_same_name(row.source, self.name):
+            return False
+        return ours[-1] == theirs[-1] or names_nobody(row.speaker) or names_nobody(other.speaker)
+
+    def _differs(self, row: RowKey) -> bool:
+        """Whether the source is known to have been edited since this row was stored."""
+        return bool(row.source_hash and self.hash) and row.source_hash != self.hash
+
+    @property
+    def _is_transcript(self) -> bool:
+        return self.hash.startswith("t") if self.hash else not self.rows[0].location.startswith("row")
+
+
+class Overlap(NamedTuple):
+    """The rows that a stored source has in common with a source in the catalog."""
+
+    rows: Sequence[RowKey]
+    source: Source
+    matches: dict[int, int]
+
+    @property
+    def is_namesake(self) -> bool:
+        return _is_same_name(self.rows[0].source, self.source.name)
+
+    @property
+    def rank(self) -> tuple[bool, bool, bool]:
+        name, source_hash = _source_of(self.rows[0])
+        return name == self.source.name, self.is_namesake, source_hash == self.source.hash != ""
+
+    @property
+    def in_place(self) -> dict[int, int]:
+        ours, theirs = self.rows, self.source.rows
+        return {i: j for i, j in self.matches.items() if ours[i].location in ("", theirs[j].location)}
+
+    @property
+    def is_most(self) -> bool:
+        """Whether over half of the smaller source is in the larger."""
+        return 2 * len(self.matches) > min(len(self.rows), len(self.source.rows))
+
+    @property
+    def is_unmistakable(self) -> bool:
+        return self.is_most and _length(self.rows[i] for i in self.matches) >= _UNMISTAKABLE
+
+    @property
+    def is_same_source(self) -> bool:
+        """Whether the two are one source, perhaps renamed, edited, cut short or added to."""
+        stored = self.rows[0].source_hash
+        if stored and self.source.hash:
+            return are_alike(stored, self.source.hash) or self.is_unmistakable
+        return self.is_most or (self.is_namesake and 2 * len(self.matches) >= len(self.rows))
+
+    @property
+    def is_copy(self) -> bool:
+        """Whether the shared rows are one event told twice, and not two events that ran to one script."""
+        hashes = {self.rows[0].source_hash, self.source.hash} - {""}
+        if len(hashes) < 2 and len(self.matches) == len(self.rows) == len(self.source.rows):
+            return True
+        return self.is_unmistakable and all(each.startswith("t") for each in hashes)
+
+
+class Catalog:
+    """Sources, indexed so that those which share rows with another are found without trying each."""
+
+    def __init__(self) -> None:
+        self._holders: defaultdict[Hashable, list[Source]] = defaultdict(list)
+
+    def add(self, rows: Sequence[RowKey]) -> Source:
+        """Add the rows of one source. There must be at least one."""
+        source = Source(rows)
+        for clue in {("name", source.name), ("hash", source.hash), *(c for r in rows for c in _clues(r))}:
+            self._holders[clue].append(source)
+        return source
+
+    def find(self, rows: Sequence[RowKey], aliases: Mapping[str, str] = _NO_ALIASES) -> Iterator[Overlap]:
+        """Match the rows of one source with each source in the catalog that could be the same."""
+        name, source_hash = _source_of(rows[0])
+        shared: Counter[Source] = Counter()
+        for row in rows:
+            holders = (self._holders.get(clue, ()) for clue in _clues(row))
+            shared.update({each: 1 for found in holders if len(found) <= _COMMON for each in found})
+        likely = [
+            source
+            for source, times in shared.items()
+            if 2 * times > min(len(rows), len(source.rows))
+            or not name
+            or _is_same_name(name, source.name)
+            or are_alike(source_hash, source.hash)
+        ]
+        likely += self._holders.get(("name", name), ())
+        likely += self._holders.get(("hash", source_hash), [])[:_COMMON] if source_hash else ()
+        for source in dict.fromkeys(likely):
+            if matches := source.match(rows, aliases):
+                yield Overlap(rows, source, matches)
+
+
+def _source_of(row: RowKey) -> tuple[str, str]:
+    return row.source, row.source_hash
+
+
+def _turn_of(row: RowKey) -> tuple[str, str]:
+    """Stands for the asker's turn, where readers disagree about its location. A short one may recur."""
+    return ("turn", squeeze(row.context)) if len(row.context) > 60 else ("at", row.location)
+
+
+def _clues(row: RowKey) -> Iterator[Hashable]:
+    """What a row still shares with itself once its question or its reply is cut differently."""
+    yield row.digest
+    for text in (row.question, row.answer):
+        if len(text) > 15:
+            yield hash(squeeze(text[:200])[:100])
+
+
+def _group(rows: Sequence[RowKey], key: Callable[[RowKey], Hashable]) -> dict[Any, list[int]]:
+    groups = defaultdict(list)
+    for index, row in enumerate(rows):
+        groups[key(row)].append(index)
+    return dict(groups)
+
+
+def _length(rows: Iterable[RowKey]) -> int:
+    return sum(map(len, {row.answer for row in rows}))
+
+
+def _overlap(first: RowKey, second: RowKey) -> int:
+    """How surely two rows are one exchange cut in two ways, from 0 (they are not) to 3."""
+    shorter, longer = sorted((squeeze(first.answer), squeeze(second.answer)), key=len)
+    if not shorter or not all(piece in longer for piece in _SENTENCE_BREAK.split(shorter)):
+        return 0
+    one, other = squeeze(first.question), squeeze(second.question)
+    if not (one and other):
+        return 0
+    if one == other:
+        return 3
+    return (_SENTENCE_BREAK.split(one)[-1] in other) + (_SENTENCE_BREAK.split(other)[-1] in one)
+
+
+@lru_cache(maxsize=4096)
+def _words(name: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def _is_same_name(first: str, second: str) -> bool:
+    """Whether two names may be one file's: `a.txt` and `/home/a.txt` may, `1/a.txt` and `2/a.txt` not."""
+    one, other = _path(first), _path(second)
+    return bool(first and second) and (one.endswith(other) or other.endswith(one))
+
+
+@lru_cache(maxsize=4096)
+def _path(name: str) -> str:
+    return "/" + PureWindowsPath(name).as_posix().lstrip("./")  # It knows both kinds of slash.

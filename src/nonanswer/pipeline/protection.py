@@ -1,0 +1,189 @@
+"""Refusing to replace a file that holds a person's work: reviews, notes, sheets or edited turns."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from zipfile import ZipFile, is_zipfile
+
+from nonanswer._util.cells import as_text
+from nonanswer._util.files import is_unedited
+from nonanswer.errors import NonanswerError
+from nonanswer.matching import RowKey, join_rows
+from nonanswer.pipeline.corrections import Correction, CorrectionsFile, RowId
+from nonanswer.reading.labels import can_hold_reviews, read_review
+from nonanswer.reading.pairs import header_of
+from nonanswer.reading.results import TABLE_SUFFIXES, is_coding_sheet, is_our_page, read_report
+from nonanswer.reading.tables.formats import EmptyTableError, read_table
+from nonanswer.reading.tables.rows import Row
+from nonanswer.records import COLUMNS, SHARED_COLUMNS, Exchange, Turn, Verdict
+from nonanswer.taxonomy import by_slug, slug
+
+_ANOTHER_NAME = "Choose another name for the output."
+_WORKBOOK_ADDITIONS = {
+    "comments": r"xl/(?:threaded)?comments",
+    "a chart or a picture": r"xl/(?:charts|media)/",
+}
+
+
+def refuse_loss(
+    outputs: Iterable[Path],
+    exchanges: Iterable[Exchange] = (),
+    matched: Mapping[RowId, Correction] | None = None,
+    unmatched: Sequence[Correction] = (),
+    aliases: Mapping[str, str] | None = None,
+) -> list[str]:
+    """Stop if replacing one of `outputs` would lose what a person put there.
+
+    Args:
+        outputs: The files about to be written.
+        exchanges: The rows that will be written, if they are results. They are gone through more than once.
+        matched: The reviews of those rows.
+        unmatched: The reviews that the run was given, and found no row for.
+        aliases: The run's new names for speakers.
+
+    Returns:
+        A warning for each review that will give way to a newer one.
+    """
+    replaced = []
+    for output in filter(Path.is_file, outputs):
+        edited = output.suffix.casefold() in TABLE_SUFFIXES and not is_unedited(output)
+        with _must_be_readable(output):
+            work = _find_work(output, edited)
+            held = CorrectionsFile(str(output), _result_rows(output)) if work else None
+        if edited:
+            _check_additions(output)
+        if held is None:
+            continue
+        rows = list(exchanges)
+        joined = join_rows(held.keys, list(map(RowKey.of, rows)), aliases or {})
+        partners = {index: rows[found[0]] for index, found in joined.items() if len(found) == 1}
+        kept_elsewhere = {(each.key.id, each.review.content) for each in unmatched}
+        for index, old in held.corrections.items():
+            row = partners.get(index)
+            new = (matched or {}).get((row.source, row.id)) if row else None
+            if new or (old.key.id, old.review.content) not in kept_elsewhere or not _is_page(output):
+                replaced += _check_review(old, new, output)
+        if edited:
+            _check_notes(output, partners)
+    return replaced
+
+
+def refuse_edited_turns(output: Path, turns: Sequence[Turn]) -> None:
+    """Stop if `output` has been edited since `parse` wrote it, unless it holds just these turns."""
+    if not output.is_file() or is_unedited(output):
+        return
+    with suppress(NonanswerError):
+        if [row.cells for row in _table_rows(output)] in ([], list(map(asdict, turns))):
+            return
+    raise NonanswerError(f"{output}: holds edits that this run would overwrite. {_ANOTHER_NAME}")
+
+
+def _find_work(output: Path, edited: bool) -> bool:
+    """Whether any row has a review or a note. It holds no row, since most outputs have neither."""
+    for row in _result_rows(output):
+        review = read_review(row, f"{output}, {row.location}")
+        if any(review.content) or review.at or (edited and _notes(row)):
+            return True
+    return False
+
+
+def _check_review(old: Correction, new: Correction | None, output: Path) -> list[str]:
+    """Let a review be replaced only by an equal one, or by one that was made later."""
+    if old.review.content == (new.review.content if new else ("", "", "")):
+        return []
+    if new is None:
+        is_newer = False
+    elif new.time and new.time != old.time:
+        is_newer = new.time > (old.time or old.saved)
+    elif old.time and not new.time:
+        is_newer = not any(old.review.content)
+    else:  # Only the files' own times are left to go by, and a table may have been edited in place.
+        is_newer = _is_page(output) and new.saved >= old.saved
+    if new and is_newer:
+        changed = f"{old.where}: its correction of {old.key.id} gives way to the one in {new.where}."
+        return [] if new.time or not any(old.review.content) else [changed]
+    if _is_page(output):
+        mend = f"Press Save in that page and give its file with --corrections. Or delete {output.name}."
+    else:
+        mend = f"Choose another name for the output, and add --corrections {output}"
+    if new:
+        raise NonanswerError(
+            f"{old.where}: holds a correction that may be newer than the one in {new.where}. {mend}"
+        )
+    raise NonanswerError(f"{old.where}: holds a correction that this run would overwrite. {mend}")
+
+
+def _check_notes(output: Path, partners: Mapping[int, Exchange]) -> None:
+    for index, row in enumerate(_result_rows(output)):
+        if notes := _notes(row):
+            exchange = partners.get(index)
+            written = Row("", Verdict(exchange, "classified", "").to_row() if exchange else {})
+            for name in notes:
+                if not (written.text(slug(name)) if slug(name) else written.cells.get(name)):
+                    raise NonanswerError(
+                        f"{output}, {row.location}: the column {name[:60]!r} holds notes that this run "
+                        f"would overwrite. {_ANOTHER_NAME}"
+                    )
+
+
+def _notes(row: Row) -> list[str]:
+    """The filled columns that are the input's, or that somebody has added."""
+    # Before rows had a hash they had no thread or topic of ours either.
+    ours = set(COLUMNS) if row.has("source_hash") else set(COLUMNS) - set(SHARED_COLUMNS)
+    return [name for name, value in row.cells.items() if slug(name) not in ours and as_text(value).strip()]
+
+
+def _check_additions(output: Path) -> None:
+    """Stop at a coded sample, and at a results workbook that has more in it than its rows."""
+    with _must_be_readable(output):
+        header, rows = header_of(_table_rows(output))
+        coded = is_coding_sheet(Row("", dict.fromkeys(header))) and any(
+            row.text("coded_evasion").strip() or row.text("coded_clarity").strip() for row in rows
+        )
+    found = ["coded labels"] if coded else []
+    if output.suffix.casefold() == ".xlsx" and is_zipfile(output) and not found:
+        found = _workbook_additions(output, is_results=can_hold_reviews(header))
+    if found:
+        raise NonanswerError(f"{output}: holds {found[0]}, which this run would overwrite. {_ANOTHER_NAME}")
+
+
+def _workbook_additions(output: Path, *, is_results: bool) -> list[str]:
+    from openpyxl import load_workbook
+
+    with closing(load_workbook(output, read_only=True)) as book, ZipFile(output) as archive:
+        sheets, parts = book.sheetnames, " ".join(archive.namelist())
+    if not (is_results or "results" in sheets):
+        return []
+    ours = "results" if "results" in sheets else sheets[0]
+    found = [f"the sheet {name!r}" for name in sheets if name != ours]
+    return found + [what for what, part in _WORKBOOK_ADDITIONS.items() if re.search(part, parts, re.I)]
+
+
+@contextmanager
+def _must_be_readable(output: Path) -> Iterator[None]:
+    try:
+        yield
+    except NonanswerError as error:
+        raise NonanswerError(
+            f"{error}\n{output} may hold corrections, so it stays. Mend it, or name another output."
+        ) from error
+
+
+def _result_rows(path: Path) -> Iterator[Row]:
+    if path.suffix.casefold() in TABLE_SUFFIXES:
+        header, rows = header_of(_table_rows(path))
+        if can_hold_reviews(header) and not {"id", "question"}.isdisjoint(by_slug(header)):
+            yield from rows
+    elif is_our_page(path):
+        yield from read_report(path)
+
+
+def _table_rows(path: Path) -> Iterator[Row]:
+    with suppress(EmptyTableError):
+        yield from read_table(path)
+
+
+def _is_page(path: Path) -> bool:
+    return path.suffix.casefold() == ".html"
