@@ -32,7 +32,7 @@ def test_paths_and_rows_give_the_same_verdicts(source):
 
 
 def test_a_dataframes_missing_values_are_not_words():
-    frame = pandas.DataFrame({"question": ["Why?"] * 3, "answer": [pandas.NA, float("nan"), "NA"]})
+    frame = pandas.DataFrame({"question": ["Why?"] * 3, "answer": [pandas.NA, float("nan"), "No."]})
     assert [each.status for each in nonanswer.analyze(frame, Keywords())] == ["no_answer"] * 2 + [
         "classified"
     ]

@@ -62,9 +62,9 @@ def test_checked_parts_of_a_source_belong_to_the_whole():
     assert counts(compared("source", rows[:1], rows[1:3], rows)) == [("t.csv", 1, 5)]
 
 
-def test_the_same_exchanges_in_two_events_both_count_and_are_pointed_out():
+def test_a_copy_under_another_name_counts_once_and_is_pointed_out():
     found = compared("speaker", verdicts("Ines", 1, 3, "2030/a.txt"), verdicts("Ines", 1, 3, "2031/a.txt"))
-    assert (counts(found), found.copies) == ([("Ines", 2, 6)], [["2030/a.txt", "2031/a.txt"]])
+    assert (counts(found), found.copies) == ([("Ines", 1, 3)], [["2030/a.txt", "2031/a.txt"]])
 
 
 def test_mixed_models_are_pointed_out_and_can_be_compared():
