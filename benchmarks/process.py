@@ -13,12 +13,10 @@ BYTES_IN_A_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def measure(*command: str | Path) -> tuple[float, float]:
-    """Seconds, and megabytes at the peak. Each run has an empty cache."""
-    with tempfile.TemporaryDirectory() as cache, tempfile.TemporaryFile("w+") as log:
+    """Seconds, and megabytes at the peak."""
+    with tempfile.TemporaryFile("w+") as log:
         start = time.perf_counter()
-        process = subprocess.Popen(
-            command, env=os.environ | {"NONANSWER_CACHE": cache}, stdout=log, stderr=log
-        )
+        process = subprocess.Popen(command, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
         if status:

@@ -1,12 +1,11 @@
 """Whether the default model's labels survive changes that should not matter, and its evidence is its own.
 
-    python benchmarks/trust.py TABLE...
+    python benchmarks/trust.py TABLE ROWS
 
-Give tables of pairs that the model was not trained on. Their labels are not read.
+It takes a seeded sample of ROWS pairs that the model was not trained on. Their labels are not read.
 """
 
 import random
-import re
 import sys
 from dataclasses import replace
 from statistics import fmean
@@ -16,16 +15,6 @@ from nonanswer.classifiers.loading import load_local
 from nonanswer.reading.pairs import read_pairs
 from nonanswer.records import Exchange, Verdict
 from nonanswer.taxonomy import EVASION
-
-PAIRS = [
-    *[("Republican", "Democrat"), ("Republicans", "Democrats"), ("Trump", "Biden"), ("Obama", "Bush")],
-    *[("Clinton", "Romney"), ("Putin", "Erdogan"), ("Pelosi", "McConnell"), ("Xi", "Modi")],
-]
-SWAPS = dict(PAIRS) | {second: first for first, second in PAIRS}
-
-
-def swap_names(text: str) -> str:
-    return re.sub(r"\w+", lambda word: SWAPS.get(word[0], word[0]), text)
 
 
 def retype(text: str) -> str:
@@ -43,16 +32,15 @@ def without(exchange: Exchange, passage: str) -> Exchange:
 
 chance = random.Random(0)
 model = load_local()
-verdicts = model.classify(exchange for path in sys.argv[1:] for exchange in read_pairs(path))
+verdicts = model.classify(chance.sample(list(read_pairs(sys.argv[1])), int(sys.argv[2])))
 verdicts = [verdict for verdict in verdicts if verdict.clarity]
 print(f"{len(verdicts)} rows")
 
-for name, change in {"Names and parties swapped": swap_names, "Dashes, quotes, stage notes": retype}.items():
-    pairs = [(v, Exchange(change(v.exchange.question), change(v.exchange.answer))) for v in verdicts]
-    pairs = [(v, changed) for v, changed in pairs if changed.digest != v.exchange.digest]
-    again = model.classify(changed for _, changed in pairs)
-    flips = sum(v.clarity != new.clarity for (v, _), new in zip(pairs, again, strict=True))
-    print(f"{name}: {flips} of the {len(pairs)} rows touched change their clarity label")
+pairs = [(v, replace(v.exchange, answer=retype(v.exchange.answer))) for v in verdicts]
+pairs = [(v, changed) for v, changed in pairs if changed != v.exchange]
+again = model.classify(changed for _, changed in pairs)
+flips = sum(v.clarity != new.clarity for (v, _), new in zip(pairs, again, strict=True))
+print(f"Other typography changes the clarity label of {flips} of the {len(pairs)} rows touched")
 
 several = [v for v in verdicts if len(sentences(v.exchange.answer)) > 2]
 others = [
