@@ -15,9 +15,9 @@ from nonanswer.reading.sources import local_files, source_name
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.transcripts.assemble import assemble
 from nonanswer.reading.transcripts.formats import read_speeches
+from nonanswer.reading.transcripts.formats.segments import is_turn_table, row_speeches
 from nonanswer.reading.transcripts.model import MAX_BYTES, Notes, Skipped, Transcript
 from nonanswer.reading.transcripts.questions import split_questions
-from nonanswer.reading.transcripts.segments import is_turn_table, row_speeches
 
 __all__ = [
     "MAX_BYTES",

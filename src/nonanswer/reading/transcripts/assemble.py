@@ -7,12 +7,12 @@ from dataclasses import replace
 from nonanswer.reading.transcripts.conversation import Said
 from nonanswer.reading.transcripts.exchanges import find_exchanges
 from nonanswer.reading.transcripts.floor import runs_on
-from nonanswer.reading.transcripts.language import require_english
 from nonanswer.reading.transcripts.model import UNKNOWN, Notes, Speech, Transcript
 from nonanswer.reading.transcripts.names import is_question, is_shared
 from nonanswer.reading.transcripts.people import find_people, name_speakers
 from nonanswer.reading.transcripts.procedure import questions_in_turns
 from nonanswer.reading.transcripts.roles import assign_roles
+from nonanswer.reading.transcripts.turns.language import require_english
 from nonanswer.records import Turn
 
 _LABEL_IN_TEXT = re.compile(

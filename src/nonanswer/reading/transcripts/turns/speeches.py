@@ -5,13 +5,21 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from nonanswer.reading.transcripts import debris
-from nonanswer.reading.transcripts.debris import BREAK, CLIP, CLOSING, DIRECTION, EXAMINER, RULE, SOUNDBITE
-from nonanswer.reading.transcripts.labels import CLOCK, TIME, Label
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.names import is_answer, parse_name
-from nonanswer.reading.transcripts.reflow import reflow
-from nonanswer.reading.transcripts.styles import Labels, find_labels
+from nonanswer.reading.transcripts.turns import debris
+from nonanswer.reading.transcripts.turns.debris import (
+    BREAK,
+    CLIP,
+    CLOSING,
+    DIRECTION,
+    EXAMINER,
+    RULE,
+    SOUNDBITE,
+)
+from nonanswer.reading.transcripts.turns.labels import CLOCK, TIME, Label
+from nonanswer.reading.transcripts.turns.reflow import reflow
+from nonanswer.reading.transcripts.turns.styles import Labels, find_labels
 
 _STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
 _DIALOGUE = re.compile(r"[-–] ?([A-Z].*)")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.layout import find_speeches
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
+from nonanswer.reading.transcripts.turns.speeches import find_speeches
 from nonanswer.taxonomy import slug
 
 _SPEAKER_COLUMNS = (

@@ -4,8 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from nonanswer.reading.transcripts.emphasis import emphasised_labels
-from nonanswer.reading.transcripts.labels import (
+from nonanswer.reading.transcripts.model import Line
+from nonanswer.reading.transcripts.names import TITLES, is_name, is_shared, name_words, without_description
+from nonanswer.reading.transcripts.turns.emphasis import emphasised_labels
+from nonanswer.reading.transcripts.turns.labels import (
     ADDRESS,
     FINISHED,
     Label,
@@ -17,8 +19,6 @@ from nonanswer.reading.transcripts.labels import (
     q_or_a,
     with_time,
 )
-from nonanswer.reading.transcripts.model import Line
-from nonanswer.reading.transcripts.names import TITLES, is_name, is_shared, name_words, without_description
 
 Style = Callable[[str], Label | None]
 Labels = dict[int, Label]

@@ -8,7 +8,7 @@ from typing import Any
 from lxml import etree
 
 from nonanswer._util.text import squeeze, word_set
-from nonanswer.reading.transcripts.lines import page_lines
+from nonanswer.reading.transcripts.formats.pages import page_lines
 from nonanswer.reading.transcripts.model import Emphasis, Line, Notes, Speech
 from nonanswer.reading.transcripts.names import is_name
 

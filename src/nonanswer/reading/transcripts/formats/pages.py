@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.labels import colon
 from nonanswer.reading.transcripts.model import Line, Notes
+from nonanswer.reading.transcripts.turns.labels import colon
 
 Row = tuple[str, str]
 """A raw line and its location."""

@@ -3,11 +3,11 @@
 import re
 
 from nonanswer._util.files import decode
-from nonanswer.reading.transcripts.documents import docx_lines, pdf_lines, plain_or_markdown_lines
-from nonanswer.reading.transcripts.language import require_english
-from nonanswer.reading.transcripts.layout import find_speeches
+from nonanswer.reading.transcripts.formats.documents import docx_lines, pdf_lines, plain_or_markdown_lines
+from nonanswer.reading.transcripts.formats.segments import json_speeches
 from nonanswer.reading.transcripts.model import Line, Notes, Speech
-from nonanswer.reading.transcripts.segments import json_speeches
+from nonanswer.reading.transcripts.turns.language import require_english
+from nonanswer.reading.transcripts.turns.speeches import find_speeches
 
 _CAPTIONS = re.compile(r"WEBVTT|\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->")
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
@@ -31,17 +31,17 @@ def read_speeches(data: bytes, notes: Notes) -> list[Speech]:
     if not start:
         raise notes.refusal("this file is empty.")
     if _CAPTIONS.match(start):
-        from nonanswer.reading.transcripts.captions import caption_speeches
+        from nonanswer.reading.transcripts.formats.captions import caption_speeches
 
         return caption_speeches(text.lstrip(), notes)
     if _JSON.match(start):
         return json_speeches(text, notes)
     if start[0] == "<" and "publicwhip" not in start and _HTML.search(start):
-        from nonanswer.reading.transcripts.markup import html_lines
+        from nonanswer.reading.transcripts.formats.markup import html_lines
 
         return _from_lines(html_lines(text, notes), notes)
     if _XML.match(start):
-        from nonanswer.reading.transcripts.markup import hansard_speeches
+        from nonanswer.reading.transcripts.formats.markup import hansard_speeches
 
         return hansard_speeches(data, notes)
     return _from_lines(plain_or_markdown_lines(text, notes), notes)

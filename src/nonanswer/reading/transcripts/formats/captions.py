@@ -11,10 +11,10 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.labels import Label, colon
-from nonanswer.reading.transcripts.layout import find_speeches
 from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
-from nonanswer.reading.transcripts.styles import find_labels
+from nonanswer.reading.transcripts.turns.labels import Label, colon
+from nonanswer.reading.transcripts.turns.speeches import find_speeches
+from nonanswer.reading.transcripts.turns.styles import find_labels
 
 _TIMING = re.compile(
     r"^ *((?:\d+:)?\d+:\d+[.,]\d+) *--> *((?:\d+:)?\d+:\d+[.,]\d+).*\n(?:[ \t]+\n)?", re.MULTILINE

@@ -7,9 +7,17 @@ from dataclasses import replace
 from itertools import pairwise
 
 from nonanswer.reading.transcripts.floor import spoken
-from nonanswer.reading.transcripts.labels import ABBREVIATION, ADDRESS, CLOCK, TIME, alone, colon, q_or_a
 from nonanswer.reading.transcripts.model import Line
 from nonanswer.reading.transcripts.names import TITLES, is_name, name_words, without_description
+from nonanswer.reading.transcripts.turns.labels import (
+    ABBREVIATION,
+    ADDRESS,
+    CLOCK,
+    TIME,
+    alone,
+    colon,
+    q_or_a,
+)
 
 _TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
 _WIRE_LABEL = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,80})?>:")

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.lines import page_lines, text_lines
+from nonanswer.reading.transcripts.formats.pages import page_lines, text_lines
 from nonanswer.reading.transcripts.model import Emphasis, Line, Notes
 from nonanswer.reading.transcripts.names import is_name
 

@@ -1,0 +1,1 @@
+"""Lines to speeches, each under the label of its speaker."""
