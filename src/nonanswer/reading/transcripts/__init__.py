@@ -14,10 +14,10 @@ from nonanswer.reading.pairs import header_of
 from nonanswer.reading.sources import local_files, source_name
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.transcripts.assemble import assemble
-from nonanswer.reading.transcripts.formats import read_speeches
-from nonanswer.reading.transcripts.formats.segments import is_turn_table, row_speeches
+from nonanswer.reading.transcripts.formats import is_turn_table, read_lines, row_lines
 from nonanswer.reading.transcripts.model import MAX_BYTES, Notes, Skipped, Transcript
 from nonanswer.reading.transcripts.questions import split_questions
+from nonanswer.reading.transcripts.turns import find_speeches
 
 __all__ = [
     "MAX_BYTES",
@@ -64,7 +64,7 @@ def parse_transcript(
 ) -> Transcript:
     """Read the bytes of a transcript. `name` is the source in exchanges and messages."""
     notes = Notes(name)
-    return assemble(read_speeches(data, notes), notes, answerers, aliases)
+    return assemble(find_speeches(read_lines(data, notes), notes), notes, answerers, aliases)
 
 
 def transcript_from_rows(
@@ -75,4 +75,4 @@ def transcript_from_rows(
 ) -> Transcript:
     """Read the rows of a speaker/text table, each given with its location."""
     notes = Notes(name)
-    return assemble(row_speeches(rows, notes), notes, answerers, aliases)
+    return assemble(find_speeches(row_lines(rows, notes), notes), notes, answerers, aliases)

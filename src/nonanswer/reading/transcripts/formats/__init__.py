@@ -1,13 +1,17 @@
 """Tells a file's format from its content, and reads its speeches. Each format's library is imported late."""
 
 import re
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from nonanswer._util.files import decode
 from nonanswer.reading.transcripts.formats.documents import docx_lines, pdf_lines, plain_or_markdown_lines
-from nonanswer.reading.transcripts.formats.segments import json_speeches
-from nonanswer.reading.transcripts.model import Line, Notes, Speech
+from nonanswer.reading.transcripts.formats.segments import is_turn_table, json_speeches, row_speeches
+from nonanswer.reading.transcripts.records import Line, Notes, Speech
 from nonanswer.reading.transcripts.turns.language import require_english
-from nonanswer.reading.transcripts.turns.speeches import find_speeches
+from nonanswer.reading.transcripts.turns.speeches import label_lines
+
+__all__ = ["is_turn_table", "read_lines", "row_lines"]
 
 _CAPTIONS = re.compile(r"WEBVTT|\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->")
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
@@ -18,7 +22,28 @@ _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _OLD_DOCUMENTS = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
-def read_speeches(data: bytes, notes: Notes) -> list[Speech]:
+def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[Line]:
+    return _as_lines(_read_speeches(data, notes))
+
+
+def row_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], notes: Notes) -> list[Line]:
+    return _as_lines(row_speeches(rows, notes))
+
+
+def _as_lines(speeches: list[Speech]) -> list[Line]:
+    return [
+        Line(
+            s.text,
+            s.location,
+            style="heading" if s.new_topic else "",
+            ancestors=(0,) * s.recorded,
+            speaker=s.speaker,
+        )
+        for s in speeches
+    ]
+
+
+def _read_speeches(data: bytes, notes: Notes) -> list[Speech]:
     notes.check_size(len(data))
     if data.lstrip().startswith(b"%PDF-"):
         return _from_lines(pdf_lines(data, notes), notes)
@@ -48,7 +73,7 @@ def read_speeches(data: bytes, notes: Notes) -> list[Speech]:
 
 
 def _from_lines(lines: list[Line], notes: Notes) -> list[Speech]:
-    speeches = find_speeches(lines, notes)
+    speeches = label_lines(lines, notes)
     if not speeches:
         # Another language is the likelier cause of labels that could not be found.
         require_english((line.text for line in lines), notes)

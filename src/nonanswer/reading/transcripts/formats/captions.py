@@ -11,9 +11,9 @@ import webvtt
 from webvtt.errors import MalformedCaptionError, MalformedFileError
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
+from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.turns.labels import Label, colon
-from nonanswer.reading.transcripts.turns.speeches import find_speeches
+from nonanswer.reading.transcripts.turns.speeches import label_lines
 from nonanswer.reading.transcripts.turns.styles import find_labels
 
 _TIMING = re.compile(
@@ -46,7 +46,7 @@ def caption_speeches(text: str, notes: Notes) -> list[Speech]:
             piece for row in cue.rows for piece in re.split(r"(?<!>)(?=>>)", _plain(row)) if piece.strip()
         ]
         lines += [Line(piece.strip(), cue.start, opens=False) for piece in pieces]
-    return find_speeches(lines, notes, subtitles=True)
+    return label_lines(lines, notes, subtitles=True)
 
 
 def _seconds(stamp: str) -> float:

@@ -10,8 +10,8 @@ from typing import Any
 
 from nonanswer._util.text import squeeze
 from nonanswer.reading.transcripts.formats.pages import page_lines, text_lines
-from nonanswer.reading.transcripts.model import Emphasis, Line, Notes
-from nonanswer.reading.transcripts.names import is_name
+from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
+from nonanswer.reading.transcripts.turns.names import is_name
 
 _FRONT_MATTER = re.compile(r"\s*---\r?\n[\w-]+:.{0,5000}?\n---[ \t]*(?=\r?\n)", re.DOTALL)
 _MARKDOWN = re.compile(

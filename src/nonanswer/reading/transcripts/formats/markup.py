@@ -9,8 +9,8 @@ from lxml import etree
 
 from nonanswer._util.text import squeeze, word_set
 from nonanswer.reading.transcripts.formats.pages import page_lines
-from nonanswer.reading.transcripts.model import Emphasis, Line, Notes, Speech
-from nonanswer.reading.transcripts.names import is_name
+from nonanswer.reading.transcripts.records import Emphasis, Line, Notes, Speech
+from nonanswer.reading.transcripts.turns.names import is_name
 
 _UNSEEN = word_set(
     "head title script style noscript template svg iframe nav aside footer button select figure"

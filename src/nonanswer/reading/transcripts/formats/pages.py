@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.model import Line, Notes
+from nonanswer.reading.transcripts.records import Line, Notes
 from nonanswer.reading.transcripts.turns.labels import colon
 
 Row = tuple[str, str]

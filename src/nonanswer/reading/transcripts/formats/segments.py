@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
-from nonanswer.reading.transcripts.turns.speeches import find_speeches
+from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes, Speech
+from nonanswer.reading.transcripts.turns.speeches import label_lines
 from nonanswer.taxonomy import slug
 
 _SPEAKER_COLUMNS = (
@@ -87,7 +87,7 @@ def json_speeches(text: str, notes: Notes) -> list[Speech]:
     ]
     speeches = row_speeches(rows, notes)
     if all(speech.speaker == UNKNOWN for speech in speeches):
-        return find_speeches([Line(speech.text, speech.location, opens=False) for speech in speeches], notes)
+        return label_lines([Line(speech.text, speech.location, opens=False) for speech in speeches], notes)
     return speeches
 
 

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from nonanswer.reading.transcripts.model import Line
-from nonanswer.reading.transcripts.names import is_name
+from nonanswer.reading.transcripts.records import Line
 from nonanswer.reading.transcripts.turns.labels import FINISHED, Label
+from nonanswer.reading.transcripts.turns.names import is_name
 
 # What follows one of these is not speech, until the next speaker label.
 _CLOSINGS = (

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from nonanswer.reading.transcripts.model import UNKNOWN, Line
+from nonanswer.reading.transcripts.records import UNKNOWN, Line
 from nonanswer.reading.transcripts.turns.labels import Label
 
 _UNNAMED = "(unnamed)"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from nonanswer._util.text import word_set
-from nonanswer.reading.transcripts.model import Notes
+from nonanswer.reading.transcripts.records import Notes
 
 # Frequent in English and rare in its neighbours, which share "a", "in", "is", "no", "of", "was" and "we".
 _ENGLISH = word_set("""

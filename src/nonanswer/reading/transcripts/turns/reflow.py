@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from nonanswer.reading.transcripts.floor import spoken
-from nonanswer.reading.transcripts.model import Line
-from nonanswer.reading.transcripts.names import TITLES, is_name, name_words, without_description
+from nonanswer.reading.transcripts.records import Line
 from nonanswer.reading.transcripts.turns.labels import (
     ABBREVIATION,
     ADDRESS,
@@ -18,6 +16,7 @@ from nonanswer.reading.transcripts.turns.labels import (
     colon,
     q_or_a,
 )
+from nonanswer.reading.transcripts.turns.names import TITLES, is_name, name_words, without_description
 
 _TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
 _WIRE_LABEL = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,80})?>:")
@@ -111,7 +110,9 @@ def _fold_titles(lines: Sequence[Line]) -> list[Line]:
 
 def _is_seat(name: str, text: str) -> bool:
     """`(Leeds) (Lab)` or `(Lab)` under a name, or `(Ann Ross)` under an office."""
-    if re.fullmatch(r"(?:\([A-Z][^()]{1,60}\) ?){2}|\([A-Z][\w-]{1,7}\)", text) and spoken(text):
+    if re.fullmatch(r"(?:\([A-Z][^()]{1,60}\) ?){2}|\([A-Z][\w-]{1,7}\)", text) and not text.endswith(
+        "ghter)"
+    ):
         return True
     return name.startswith("The ") and text[0] + text[-1] == "()" and " " in text and is_name(text[1:-1])
 

@@ -5,8 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from nonanswer.reading.transcripts.model import UNKNOWN, Line, Notes, Speech
-from nonanswer.reading.transcripts.names import is_answer, parse_name
+from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes, Speech, join_speeches
 from nonanswer.reading.transcripts.turns import debris
 from nonanswer.reading.transcripts.turns.debris import (
     BREAK,
@@ -18,6 +17,7 @@ from nonanswer.reading.transcripts.turns.debris import (
     SOUNDBITE,
 )
 from nonanswer.reading.transcripts.turns.labels import CLOCK, TIME, Label
+from nonanswer.reading.transcripts.turns.names import is_answer, name_words, without_description
 from nonanswer.reading.transcripts.turns.reflow import reflow
 from nonanswer.reading.transcripts.turns.styles import Labels, find_labels
 
@@ -39,7 +39,7 @@ class _Draft:
     lines: list[Line] = field(default_factory=list)
 
 
-def find_speeches(lines: Sequence[Line], notes: Notes, subtitles: bool = False) -> list[Speech]:
+def label_lines(lines: Sequence[Line], notes: Notes, subtitles: bool = False) -> list[Speech]:
     lines = reflow(lines)
     labels = find_labels(lines)
     labels = {i: label for i, label in labels.items() if not _is_note(lines[i].text)}
@@ -206,7 +206,9 @@ class _Reader:
                 del draft.lines[-count:]
             new_topic = new_topic or draft.speech.new_topic
             if draft.lines:
-                speeches.append(replace(draft.speech, text=_join(draft.lines), new_topic=new_topic))
+                places = join_speeches([Speech("", line.text, line.location) for line in draft.lines]).places
+                text = _join(draft.lines)
+                speeches.append(replace(draft.speech, text=text, new_topic=new_topic, places=places))
                 new_topic = False
             elif not draft.resumed:
                 self.notes.skip(
@@ -217,7 +219,7 @@ class _Reader:
 
 def _mark_soundbites(drafts: Sequence[_Draft], starts: Collection[int]) -> None:
     """A clip with no end mark lasts until a host, or somebody else who was heard before it, comes back."""
-    people = [parse_name(draft.speech.speaker).surname for draft in drafts]
+    people = ["".join(name_words(without_description(draft.speech.speaker))[-1:]) for draft in drafts]
     heard: set[str] = set()
     end = 0
     for i, draft in enumerate(drafts):

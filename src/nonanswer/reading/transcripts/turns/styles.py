@@ -4,8 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 
-from nonanswer.reading.transcripts.model import Line
-from nonanswer.reading.transcripts.names import TITLES, is_name, is_shared, name_words, without_description
+from nonanswer.reading.transcripts.records import Line
 from nonanswer.reading.transcripts.turns.emphasis import emphasised_labels
 from nonanswer.reading.transcripts.turns.labels import (
     ADDRESS,
@@ -18,6 +17,13 @@ from nonanswer.reading.transcripts.turns.labels import (
     full_stop,
     q_or_a,
     with_time,
+)
+from nonanswer.reading.transcripts.turns.names import (
+    TITLES,
+    is_name,
+    is_shared,
+    name_words,
+    without_description,
 )
 
 Style = Callable[[str], Label | None]
