@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from nonanswer.classifiers.llm.options import LlmOptions
     from nonanswer.classifiers.loading import load
     from nonanswer.errors import NonanswerError
+    from nonanswer.estimation import Comparison, Sample, compare, sample
     from nonanswer.reading.columns import Columns
     from nonanswer.records import Exchange, Review, Verdict
     from nonanswer.results import Results
@@ -19,32 +20,40 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 __all__ = [
     "Columns",
+    "Comparison",
     "Exchange",
     "LlmOptions",
     "NonanswerError",
     "Results",
     "Review",
+    "Sample",
     "Verdict",
     "analyze",
+    "compare",
     "evaluate",
     "load",
     "parse",
+    "sample",
     "train",
 ]
 
 # Each is imported on first use, so that the command line starts quickly.
 _HOMES = {
     "Columns": "reading.columns",
+    "Comparison": "estimation",
     "Exchange": "records",
     "LlmOptions": "classifiers.llm.options",
     "NonanswerError": "errors",
     "Results": "results",
     "Review": "records",
+    "Sample": "estimation",
     "Verdict": "records",
     "analyze": "api",
+    "compare": "estimation",
     "evaluate": "api",
     "load": "classifiers.loading",
     "parse": "api",
+    "sample": "estimation",
     "train": "api",
 }
 

@@ -1,18 +1,15 @@
 import json
 from dataclasses import replace
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+import nonanswer
 from nonanswer.errors import NonanswerError
-from nonanswer.rates.comparison import compare
-from nonanswer.reading.results import read_results
 from nonanswer.reading.tables.formats import read_table
-from nonanswer.records import Exchange, Verdict
-from nonanswer.reporting.console.comparison import warnings
-from nonanswer.reporting.files.comparison import write_comparison
-from nonanswer.reporting.html.comparison import render_plot
-from nonanswer.reporting.outputs import write_outputs
+from nonanswer.records import Exchange, Measurement, Verdict
+from nonanswer.taxonomy import CLARITY_OF
 
 ODD_NAME = "=[red]<script>&\x1b[2J"
 
@@ -29,8 +26,23 @@ def verdicts(speaker, clear, rows, source="council-2031-04-02.txt", model="tiny"
     ]
 
 
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def compared(by, *files, **options):
-    return compare([("results.csv", [each.to_row() for each in file]) for file in files], by, **options)
+    names = [f"results{number or ''}.jsonl" for number in range(len(files))]
+    for name, file in zip(names, files, strict=True):
+        Path(name).write_text("".join(json.dumps(each.to_row()) + "\n" for each in file))
+    return nonanswer.compare(names, by, **options)
+
+
+def attempts(thread, *labels, source="a.txt", **people):
+    return [
+        {"source": source, "thread": thread, "evasion": label, "clarity": CLARITY_OF[label], **people}
+        for label in labels
+    ]
 
 
 def counts(comparison):
@@ -69,16 +81,16 @@ def test_a_copy_under_another_name_counts_once_and_is_pointed_out():
 
 def test_mixed_models_are_pointed_out_and_can_be_compared():
     one, other = verdicts("Ines", 1, 3), verdicts("Ines", 2, 4, model="llm:big")
-    assert "Mixed models: tiny (3 rows), llm:big (1 row)" in warnings(compared("speaker", one, other))[0]
+    assert "Mixed models: tiny (3 rows), llm:big (1 row)" in compared("speaker", one, other).warnings[0]
     assert counts(compared("model", one, other)) == [("llm:big", 2, 4), ("tiny", 1, 3)]
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_corrected_copy_wins_in_either_order(tmp_path, order):
     plain, corrected = tmp_path / "plain.xlsx", tmp_path / "corrected.csv"
-    write_outputs(verdicts("Ines", 1, 2), [plain, corrected], [], [], print)
+    nonanswer.Results(verdicts("Ines", 1, 2)).save(plain, corrected)
     corrected.write_bytes(corrected.read_bytes().replace(b"General", b"explicit", 1))
-    found = compare([(path.name, read_results(path)) for path in (plain, corrected)[::order]], "speaker")
+    found = nonanswer.compare((plain, corrected)[::order], "speaker")
     assert (counts(found), found.groups["Ines"].corrected) == ([("Ines", 2, 2)], 1)
 
 
@@ -87,7 +99,7 @@ def test_of_two_corrections_the_later_wins():
     older, newer = ([replace(row, corrected_clarity=label)] for label in ("Clear Non-Reply", "Clear Reply"))
     found = compared("speaker", older, newer, newer, [row])
     assert counts(found) == [("Ines", 1, 1)]
-    assert "1 correction replaced by a later, different one." in warnings(found)
+    assert "1 correction replaced by a later, different one." in found.warnings
 
 
 def test_dates_come_from_a_column_or_the_files_name_and_are_in_order():
@@ -113,7 +125,7 @@ def test_the_event_column_can_be_named():
 
 def test_a_users_column_that_was_renamed_is_pointed_out():
     rows = verdicts("Ines", 1, 3, Source="Harbour Radio")
-    assert "input_Source" in warnings(compared("source", rows))[0]
+    assert "input_Source" in compared("source", rows).warnings[0]
     assert counts(compared("input_source", rows)) == [("Harbour Radio", 1, 3)]
 
 
@@ -123,7 +135,7 @@ def test_a_users_column_that_was_renamed_is_pointed_out():
         (
             "parti",
             verdicts("Ines", 1, 2, party="Tide"),
-            "results.csv: no column called 'parti'. Try: party",
+            "results.jsonl: no column called 'parti'. Try: party",
         ),
         ("asker", verdicts("Ines", 1, 2), "empty in every row"),
         ("date", verdicts("Ines", 1, 2, "notes.txt"), "no date in the name of 'notes.txt'"),
@@ -143,37 +155,171 @@ def test_refusals_name_the_cause(by, rows, message):
 def test_a_table_that_was_never_analysed_is_refused(tmp_path):
     (tmp_path / "pairs.csv").write_text("question,answer\nWhy?,Because.\n")
     with pytest.raises(NonanswerError, match="Label it first"):
-        list(read_results(tmp_path / "pairs.csv"))
+        nonanswer.compare(tmp_path / "pairs.csv")
 
 
 @pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet"])
 def test_tables_have_counts_and_intervals_and_no_rate_for_an_empty_group(tmp_path, suffix):
     rows = [*verdicts(ODD_NAME, 1, 4), Verdict(Exchange("Why?", "", speaker="Tam"), "no_answer", "tiny")]
-    write_comparison(compared("speaker", rows), [tmp_path / f"rates.{suffix}"])
+    compared("speaker", rows).save(tmp_path / f"rates.{suffix}")
     odd, empty = read_table(tmp_path / f"rates.{suffix}")
     assert [odd.text(name) for name in ("speaker", "n", "clear_reply_rate")] == [ODD_NAME, "4", "0.25"]
     assert float(odd.text("clear_reply_low")) < 0.25 < float(odd.text("clear_reply_high"))
     assert [empty.text(name) for name in ("n", "clear_reply_rate", "left_out")] == ["0", "", "1"]
+    assert odd.text("note").startswith("These rates are the model's")
 
 
 def test_the_plot_keeps_names_as_text_and_puts_dots_at_their_rates():
     found = compared("speaker", verdicts(ODD_NAME, 1, 4))
-    plot = ElementTree.fromstring(render_plot(found, ".svg"))
+    plot = ElementTree.fromstring(found.to_svg())
     assert "=[red]<script>&" in "".join(plot.itertext())
-    assert "n = 4, 1 event" in "".join(plot.itertext())
+    assert "4 questions, 1 event" in "".join(plot.itertext())
     reply, ambivalent, non_reply = (float(dot.get("cx")) for dot in plot.iterfind(".//{*}circle"))
     assert (ambivalent, non_reply) == (3 * reply, 0)
-    assert "<script" not in render_plot(found, ".html")
+    assert "<script" not in found.to_html()
 
 
-def test_a_plot_does_not_publish_the_authors_folders():
-    page = render_plot(compared("source", verdicts("Ines", 1, 4, "/home/reporter/a.txt")), ".html")
-    assert "a.txt" in page
-    assert "reporter" not in page
+@pytest.mark.parametrize("by", ["source", "speaker"])
+def test_a_page_names_its_events_but_not_the_authors_folders(by):
+    rows = verdicts("THE CHAIR", 1, 4, "/home/reporter/a.txt") + verdicts(
+        "THE CHAIR", 1, 1, "b.txt", date="2031"
+    )
+    found = compared(by, [*rows, Verdict(Exchange("Why?", "", source="b.txt"), "no_answer", "tiny")])
+    for page in (found.to_html(), found.to_svg()):
+        assert "a.txt" in page
+        assert "reporter" not in page
+        assert "(not given)" not in page
+        assert "Left out: 1 no answer" in page
+
+
+def test_a_title_is_two_people_in_two_transcripts_unless_it_is_aliased():
+    files = verdicts("THE PRESIDENT", 2, 2, "a.txt"), verdicts("The President", 0, 3, "b.txt")
+    assert counts(compared("speaker", *files)) == [
+        ("THE PRESIDENT (b.txt)", 0, 3),
+        ("THE PRESIDENT (a.txt)", 2, 2),
+    ]
+    assert counts(compared("speaker", *files, aliases={"the president": "The Mayor"})) == [
+        ("The Mayor", 2, 5)
+    ]
+
+
+def test_two_columns_give_a_group_and_a_cell_for_each_pair():
+    rows = verdicts("Tam", 1, 2) + verdicts("Ines", 1, 1, "2031-05-01.txt") + verdicts("Ines", 0, 2)
+    found = compared(["speaker", "month"], rows)
+    assert counts(found) == [("Ines / 2031-04", 0, 2), ("Ines / 2031-05", 1, 1), ("Tam / 2031-04", 1, 2)]
+    assert [found.to_rows()[1][name] for name in ("speaker", "month")] == ["Ines", "2031-05"]
+
+
+@pytest.mark.parametrize(
+    ("where", "kept"),
+    [
+        ("party=tide", ["Tam", "Ines"]),
+        (["party=Tide", "Party = Oak"], ["Bo", "Tam", "Ines"]),
+        (["party=Tide", "speaker!=tam"], ["Ines"]),
+        ({"party": ["Tide", "Oak"], "year": 2031, "clarity": "ambivalent reply"}, ["Bo", "Tam"]),
+        ("party=", ["Al"]),
+    ],
+)
+def test_where_takes_any_value_of_one_column_and_all_columns(where, kept):
+    rows = verdicts("Ines", 1, 1, party="Tide") + verdicts("Tam", 1, 2, party="Tide")
+    rows += verdicts("Bo", 1, 3, party="Oak") + verdicts("Al", 1, 1, party="")
+    assert list(compared("speaker", rows, where=where).groups) == kept
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"where": "speaker=Inez"}, "No row has the speaker 'Inez'. Try: 'Ines'"),
+        ({"where": "year>=2031"}, "write COLUMN=VALUE"),
+        ({"where": ["speaker=Ines", "speaker!=Ines"]}, "No row meets"),
+        ({"by": ["speaker", "source", "year"]}, "one column or by two"),
+        ({"by": ["speaker", "Speaker"]}, "two different ones"),
+        ({"level": "nine"}, "clarity or evasion"),
+        ({"count": "threads"}, "no threads"),
+        ({"by": "topic"}, "--topics"),
+        ({"by": "speaker", "difference": ("Ines", "Tom")}, "No row has the speaker 'Tom'"),
+        ({"by": [None]}, "by: give a name"),
+    ],
+)
+def test_a_wrong_option_is_refused(options, message):
+    with pytest.raises(NonanswerError, match=message):
+        nonanswer.compare(verdicts("Ines", 1, 2), **options)
+
+
+def test_the_nine_labels_tell_refusing_from_not_knowing():
+    rows = attempts("", "Declining to answer", "Explicit", speaker="Ines")
+    rows += attempts("", "Claims ignorance", "Claims ignorance", speaker="Tam")
+    ines, tam = nonanswer.compare(rows, "speaker", level="evasion").to_rows()
+    assert (ines["declining_to_answer_rate"], tam["declining_to_answer_rate"]) == (0.5, 0)
+    assert (ines["claims_ignorance_rate"], tam["claims_ignorance_rate"]) == (0, 1)
+
+
+def test_a_thread_is_answered_at_any_attempt_and_else_has_its_last_label():
+    rows = attempts("t1", "Dodging", "Explicit", "Dodging") + attempts("t2", "General", "Declining to answer")
+    rows += attempts("t1", "Claims ignorance", source="b.txt") + attempts("", "General", "General")
+    rows.append({"source": "a.txt", "thread": "t2", "status": "cut_off"})
+    found = nonanswer.compare(rows, count="threads", level="evasion").groups["All"]
+    counted = {label: share.count for label, share in found.shares.items() if share.count}
+    assert counted == {"Explicit": 1, "General": 2, "Declining to answer": 1, "Claims ignorance": 1}
+
+
+def test_a_threads_answer_counts_for_every_asker_but_only_for_the_speaker_who_gave_it():
+    rows = attempts("t", "Dodging", "General", asker="Al", speaker="Ines")
+    rows += attempts("t", "Explicit", asker="Bo", speaker="Tam")
+    assert counts(nonanswer.compare(rows, "asker", count="threads")) == [("Al", 1, 1), ("Bo", 1, 1)]
+    assert counts(nonanswer.compare(rows, "speaker", count="threads")) == [("Ines", 0, 1), ("Tam", 1, 1)]
+
+
+def test_the_difference_between_two_groups():
+    rows = verdicts("Ines", 56, 70) + verdicts("Tam", 48, 80)
+    gap = compared("speaker", rows + verdicts("Bo", 1, 2), difference=("ines", "Tam")).differences[0]
+    assert (gap.difference, gap.low, gap.high) == pytest.approx((0.2, 0.05, 0.335), abs=0.005)
+    assert "-20 points (-33 to -5)" in compared("speaker", rows).to_html()
+
+
+def test_intervals_can_describe_only_the_events_seen():
+    rows = verdicts("Ines", 5, 50, "a.txt") + verdicts("INES", 45, 50, "b.txt")
+    across, within = (
+        compared("speaker", rows, cluster=each).groups["Ines"] for each in ("events", "replies")
+    )
+    assert across.shares["Clear Reply"].low < 0.15
+    assert within.shares["Clear Reply"].low == pytest.approx(0.4, abs=0.01)
+
+
+def test_time_is_drawn_to_scale_as_a_line_for_each_speaker():
+    days = {"2031-01-01": 0, "2031-01-11": 2, "2031-01-31": 4}
+    rows = [row for day, clear in days.items() for row in verdicts("Ines", clear, 4, f"{day}.txt", date=day)]
+    panel = ElementTree.fromstring(
+        compared(["date", "speaker"], rows + verdicts("Tam", 1, 2, "2031-01-11.txt")).to_panels()[
+            "Clear Reply"
+        ]
+    )
+    ines, tam = (
+        [tuple(map(float, each.split(","))) for each in line.get("points").split()]
+        for line in panel.iterfind(".//{*}polyline")
+    )
+    (x0, y0), (x1, y1), (x2, y2) = ines
+    assert (x2 - x0, y0 - y2) == pytest.approx((3 * (x1 - x0), 2 * (y0 - y1)), abs=0.3)
+    assert tam[0][1] == y1
+
+
+def test_without_a_sample_everything_says_how_often_the_model_errs():
+    people, models = (
+        Measurement("a set labelled by people", 300, 0.73, 0.45),
+        Measurement("a model-labelled set", 90, 0.8, None),
+    )
+    found = nonanswer.compare(nonanswer.Results(verdicts("Ines", 1, 2), measurements=[people, models]))
+    svg = " ".join("".join(ElementTree.fromstring(found.to_svg()).itertext()).split())
+    for text in (svg, found.to_html(), found.to_rows()[0]["note"], repr(found)):
+        assert (
+            "27% of 300 questions in a set labelled by people; 20% of 90 questions in a model-labelled set"
+            in text
+        )
+        assert "nonanswer sample" in text
 
 
 def test_the_command(cli, tmp_path):
-    write_outputs(verdicts(ODD_NAME, 1, 4), [tmp_path / "results.csv"], [], [], print)
+    nonanswer.Results(verdicts(ODD_NAME, 1, 4)).save(tmp_path / "results.csv")
     run = cli("compare", "results.csv", "results.csv", "--by", "speaker", "-o", "rates.svg")
     assert "=[red]<script>&\ufffd[2J 4 1 25% (5–70%)" in " ".join(run.stdout.split())
     assert "4 repeated rows counted once" in run.stderr
@@ -181,3 +327,6 @@ def test_the_command(cli, tmp_path):
     groups = json.loads(cli("compare", "results.csv", "--by", "speaker", "--json").stdout)["groups"]
     assert groups[ODD_NAME]["shares"]["Ambivalent"]["rate"] == 0.75
     assert "also an input" in cli("compare", "results.csv", "--by", "speaker", "-o", "results.csv").stderr
+    run = cli("compare", "results.csv", "--level", "evasion", "--level=clarity")
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "--level is given 2 times" in run.stderr

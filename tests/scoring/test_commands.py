@@ -4,10 +4,14 @@ import json
 import zipfile
 
 import pytest
+from coded_samples import make_results
+from sklearn.metrics import cohen_kappa_score
 
+import nonanswer
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_predictions
 from nonanswer.scoring.submission import write_submission
+from nonanswer.taxonomy import CLARITY_OF
 
 RESULTS = """id,question,status,model,clarity,evasion,corrected_evasion
 qa-1,Is the bridge safe?,classified,tiny,Clear Reply,Explicit,General
@@ -55,6 +59,19 @@ def test_corrected_results_are_gold_for_the_corrected_rows_only(cli):
     text = " ".join(cli("evaluate", "results.csv", "--gold", "results.csv").stdout.split())
     assert "Scored on the 2 of 3 predictions" in text
     assert "Accuracy 0.5000" in text
+    assert "Cohen's kappa 0.3333" in text
+
+
+def test_one_coder_is_scored_against_another_on_the_rows_that_both_coded():
+    results, truth = make_results(100)
+    drawn = nonanswer.sample(results, 40).rows
+    ana = [row | {"coded_clarity": CLARITY_OF[truth[row["id"]]]} for row in drawn]
+    ben = [row | {"coded_clarity": "Ambivalent", "answer": "Mangled"} for row in ana[:10]] + ana[10:30]
+    scores = nonanswer.evaluate(ben[::-1] + drawn[30:35], ana, resamples=100)
+    expected = cohen_kappa_score(*([row["coded_clarity"] for row in rows] for rows in (ben, ana[:30])))
+    assert (scores.clarity.rows, scores.clarity.unlabelled, scores.evasion) == (30, 0, None)
+    assert scores.clarity.kappa == pytest.approx(expected)
+    assert nonanswer.evaluate(results, ana, resamples=100).clarity.rows == 40
 
 
 def test_submit_writes_the_models_labels_and_the_same_bytes_again(cli, tmp_path):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from nonanswer.scoring import metrics
-from nonanswer.scoring.agreement import agreement, fleiss_kappa
+from nonanswer.scoring.agreement import agreement, fleiss_kappa, krippendorff_alpha
 from nonanswer.scoring.calibration import Coverage, accuracy_by_coverage, expected_calibration_error
 
 labels = st.sampled_from("abcd")
@@ -71,3 +71,9 @@ def test_calibration_error_weighs_bins_by_their_rows():
 def test_coverage_keeps_tied_rows_together():
     points = accuracy_by_coverage([0.6, 0.9, 0.4, 0.6], [True, True, False, False], (0.25, 0.5, 1))
     assert points == [Coverage(0.9, 1, 0.25, 1), Coverage(0.6, 3, 0.75, 2 / 3), Coverage(0.4, 4, 1, 0.5)]
+
+
+def test_krippendorffs_alpha_matches_his_worked_example():
+    """Four coders with gaps, from "Computing Krippendorff's Alpha-Reliability" (2011)."""
+    units = ["111", "2232", "3333", "3333", "2222", "1234", "4444", "1121", "2222", "555", "11"]
+    assert krippendorff_alpha(units) == pytest.approx(0.743, abs=0.001)

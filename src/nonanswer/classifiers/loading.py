@@ -11,6 +11,7 @@ from nonanswer.classifiers.encoder.manifest import MANIFEST, EnsembleManifest, M
 from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.classifiers.llm.options import LlmOptions, flag
 from nonanswer.errors import NonanswerError, require
+from nonanswer.records import Measurement
 
 DEFAULT_MODEL = Path(__file__).parent.parent / "default_model"
 LARGE_MODEL = DEFAULT_MODEL.with_name("large_model")
@@ -68,6 +69,15 @@ def find_model(model: str | Path | None) -> tuple[Path, Manifest | EnsembleManif
     else:
         folder = _find_folder(name)
     return folder, read_manifest(folder)
+
+
+def find_measurements(name: str) -> tuple[Measurement, ...]:
+    """Return the measured errors of the packaged model that result rows call `name`, if there is one."""
+    for folder in (DEFAULT_MODEL, LARGE_MODEL):
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        if name == f"{manifest.name}@{manifest.fingerprint[:8]}":
+            return manifest.measurements
+    return ()
 
 
 def _find_folder(name: str) -> Path:

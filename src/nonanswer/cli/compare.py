@@ -5,48 +5,100 @@ from typing import Annotated
 
 import typer
 
+from nonanswer._util.text import count as counted
+from nonanswer._util.text import printable
+from nonanswer.cli.speakers import Aliases, parse_aliases
+from nonanswer.errors import NonanswerError
+
 
 def compare(
     results: Annotated[list[str], typer.Argument(help="Tables that `analyze` wrote.")],
     by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN",
+            help="speaker, asker, topic, source, date, month, year, or a column of yours. Up to two.",
+        ),
+    ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="Keep only these rows; != drops them. May be repeated."),
+    ] = None,
+    level: Annotated[
+        str, typer.Option(metavar="clarity|evasion", help="The three labels, or the nine.")
+    ] = "clarity",
+    count: Annotated[
+        str, typer.Option(metavar="questions|threads", help="A thread is the questions that press one point.")
+    ] = "questions",
+    coded: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SHEET", help="A filled sheet from `sample`, to adjust the rates. One for each coder."
+        ),
+    ] = None,
+    disagreements: Annotated[
+        Path | None,
+        typer.Option(metavar="SHEET", help="Write the rows on which the coders differ, to settle them."),
+    ] = None,
+    difference: Annotated[
+        tuple[str, str] | None,
+        typer.Option(metavar="GROUP GROUP", help="Give the first group's rates minus the second's."),
+    ] = None,
+    event: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The column that tells a table's events apart.")
+    ] = None,
+    cluster: Annotated[
         str,
         typer.Option(
-            metavar="COLUMN", help="speaker, asker, source, date, month, year, or a column of yours."
+            metavar="events|replies", help="With replies, the intervals describe only these events."
         ),
-    ],
+    ] = "events",
+    aliases: Aliases = None,
     outputs: Annotated[
         list[Path] | None,
         typer.Option(
             "--output",
             "-o",
             metavar="FILE",
-            help="A table (.csv, .jsonl, .xlsx, .parquet) or a plot (.svg, .html). May be repeated.",
+            help="A table (.csv, .jsonl, .xlsx, .parquet), a plot (.svg), a page (.html), or the methods "
+            "paragraph (.txt, .md). May be repeated.",
         ),
-    ] = None,
-    event: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="The column that tells a table's events apart.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Compare rates by speaker, asker, source, date or any column."""
-    from nonanswer._util.files import refuse_overwrite
-    from nonanswer._util.text import printable
-    from nonanswer.pipeline.protection import refuse_loss
-    from nonanswer.rates import comparison
-    from nonanswer.reading.results import read_results
-    from nonanswer.reporting.console.comparison import print_comparison, warnings
+    """Compare rates by speaker, topic, date or any column."""
+    from nonanswer import estimation
+    from nonanswer.reporting.console.comparison import print_comparison
     from nonanswer.reporting.console.screen import print_json
-    from nonanswer.reporting.files.comparison import SUFFIXES, write_comparison
-    from nonanswer.reporting.outputs import check_outputs
 
-    check_outputs(outputs or [], SUFFIXES)
-    refuse_overwrite(outputs or [], map(Path, results))
-    refuse_loss(outputs or [])
-    found = comparison.compare(((file, read_results(file)) for file in results), by, event=event)
-    write_comparison(found, outputs or [])
+    if disagreements and (len(coded or ()) < 2 or disagreements in (outputs or ())):
+        raise NonanswerError(
+            "--disagreements needs a file of its own, and two coders' sheets, each with --coded."
+        )
+    found = estimation.compare(
+        results,
+        by,
+        where=where,
+        level=level,
+        count=count,
+        coded=coded,
+        difference=difference,
+        event=event,
+        cluster=cluster,
+        aliases=parse_aliases(aliases),
+    )
+    if disagreements and found.disagreements:
+        found.save_disagreements(disagreements)
+    if outputs:
+        found.save(*outputs)
     if as_json:
-        print_json(found)
+        print_json(found.to_dict())
     else:
-        print_comparison(found)
-    for warning in warnings(found):
+        print_comparison(found, found.notes, found.methods)
+    for warning in found.warnings:
         typer.echo(f"Warning: {printable(warning)}", err=True)
+    if disagreements:
+        wrote = f"Wrote {counted(len(found.disagreements), 'disagreement')} to {disagreements}."
+        typer.echo(
+            printable(wrote if found.disagreements else "No disagreements, so none was written."), err=True
+        )

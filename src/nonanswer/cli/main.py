@@ -1,9 +1,11 @@
 """The `nonanswer` command."""
 
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from nonanswer import __version__
 from nonanswer._util.text import printable
@@ -15,6 +17,7 @@ from nonanswer.cli.evaluate import evaluate
 from nonanswer.cli.parse import parse
 from nonanswer.cli.prompts import prompts
 from nonanswer.cli.reproduce import reproduce
+from nonanswer.cli.sample import sample
 from nonanswer.cli.submit import submit
 from nonanswer.cli.train import train
 from nonanswer.errors import NonanswerError
@@ -26,6 +29,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+
+
+class _Command(TyperCommand):
+    """Refuses an option that takes one value and is given twice. Click would keep only the last."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not (option.multiple or getattr(option, "is_flag", False)):
+                ctx.fail(f"{option.opts[0]} is given {times} times. Give it once.")
+        return super().parse_args(ctx, args)
 
 
 def _show_version(wanted: bool) -> None:
@@ -45,6 +59,7 @@ def _options(
 app.command()(analyze)
 app.command(context_settings=ask.SETTINGS)(ask.ask)
 app.command()(parse)
+app.command()(sample)
 app.command()(compare)
 app.command()(evaluate)
 app.command()(submit)
@@ -52,6 +67,8 @@ app.command()(train)
 app.command()(reproduce)
 app.command()(cascade_curve)
 app.command()(prompts)
+for _command in app.registered_commands:
+    _command.cls = _Command
 
 
 def main() -> None:

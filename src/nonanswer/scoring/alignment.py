@@ -15,7 +15,8 @@ Rows = Sequence[Labelled]
 
 # A table's own ids are the `input_id` of its results.
 _ID_COLUMNS = ("id", "input_id")
-_CORRECTABLE = {"corrected_clarity", "corrected_evasion", "model_labels"}
+_PARTIAL = {"corrected_clarity", "corrected_evasion", "model_labels", "draw_key"}
+"""The columns of a gold file that may hold only some rows: corrections, or a coded sample."""
 _MEND = "Give one prediction for each gold row, in the same order or with the same ids."
 
 
@@ -23,8 +24,10 @@ def align(predicted: Rows, gold: Rows) -> list[Labelled]:
     """The predictions in the gold's order: by id where both sides have ids, else by position."""
     ids = _shared_ids(predicted, gold)
     ordered = _by_id(predicted, gold, *ids) if ids else list(predicted)
-    for guess, truth in zip(ordered, gold, strict=False):
-        _check_text(guess, truth)
+    # The text of a coder's sheet has been through a spreadsheet, and its ids are made from the text.
+    if not (ids and (is_coded_sample(predicted) or is_coded_sample(gold))):
+        for guess, truth in zip(ordered, gold, strict=False):
+            _check_text(guess, truth)
     if len(ordered) != len(gold):
         extra = max(ordered, gold, key=len)[min(len(ordered), len(gold))]
         raise NonanswerError(
@@ -32,6 +35,28 @@ def align(predicted: Rows, gold: Rows) -> list[Labelled]:
             f"{name_of(gold, 'the gold')} has {len(gold)}: {place_of(extra)} has no partner. {_MEND}"
         )
     return ordered
+
+
+def is_coded_sample(rows: Rows) -> bool:
+    """Tell whether these rows are a sheet that `sample` wrote."""
+    return bool(rows) and "draw_key" in map(slug, rows[0].exchange.extra)
+
+
+def keep_coded(predicted: Rows, gold: Rows) -> tuple[Rows, Rows]:
+    """Where one coder is scored against another, keep the rows that both coded."""
+    if not (is_coded_sample(predicted) and is_coded_sample(gold)):
+        return predicted, gold
+    ours, theirs = (
+        {key: row for key, row in zip(_column(rows, "draw_key"), rows, strict=True) if key and row.clarity}
+        for rows in (predicted, gold)
+    )
+    both = sorted(ours.keys() & theirs.keys())
+    if not both:
+        raise NonanswerError(
+            f"{name_of(predicted, 'One sheet')} and {name_of(gold, 'the other')} have no coded row in "
+            "common. Have both coders label the same sample."
+        )
+    return [ours[key] for key in both], [theirs[key] for key in both]
 
 
 def name_of(rows: Rows, otherwise: str) -> str:
@@ -71,8 +96,7 @@ def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> l
         if key not in waiting:
             raise NonanswerError(f"{place_of(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
         ordered.append(waiting.pop(key))
-    # A file of corrections holds only the rows that somebody checked.
-    if waiting and _CORRECTABLE.isdisjoint(map(slug, gold[0].exchange.extra)):
+    if waiting and _PARTIAL.isdisjoint(map(slug, gold[0].exchange.extra)):
         key, guess = next(iter(waiting.items()))
         cause = "is used more often than" if key[0] in theirs else "is not"
         raise NonanswerError(f"{place_of(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")

@@ -8,7 +8,8 @@ import numpy as np
 
 from nonanswer.records import Labelled
 from nonanswer.scoring import counts
-from nonanswer.scoring.agreement import Agreement, agreement
+from nonanswer.scoring.agreement import Agreement, agreement, cohen_kappa
+from nonanswer.scoring.alignment import is_coded_sample, keep_coded
 from nonanswer.scoring.counts import Array
 from nonanswer.scoring.levels import Level, levels
 from nonanswer.scoring.metrics import confusion
@@ -41,6 +42,8 @@ class Scores:
     """The rows that have a gold label. Only these are scored."""
     unlabelled: int
     """How many of them have no prediction, and so count as wrong."""
+    kappa: float | None
+    """Cohen's, on the rows with a prediction. None if it is undefined, or a row has several gold labels."""
     classes: dict[str, ClassScores]
     confusion: dict[str, dict[str, int]]
     """By gold label, then by prediction. A row counts once for each of its annotators."""
@@ -70,7 +73,7 @@ class EvasionScores(Scores):
 class Evaluation:
     rows: int
     predictions: int
-    """More than the gold's rows only where the gold is a file of corrections."""
+    """More than the gold's rows only where the gold is a file of corrections, or a sample."""
     interviews: int
     """Those with a gold label."""
     resampled: str
@@ -82,6 +85,8 @@ class Evaluation:
     """None where either side has no labels of this level."""
     evasion: EvasionScores | None
     agreement: Agreement | None
+    sampled: bool
+    """Whether the gold is a coded random sample."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -90,7 +95,15 @@ class Evaluation:
 def evaluate(
     predicted: Sequence[Labelled], gold: Sequence[Labelled], *, seed: int = SEED, resamples: int = RESAMPLES
 ) -> Evaluation:
-    """Score the predictions, which are first lined up with the gold rows or refused."""
+    """Score predictions against gold labels, each score with a 95% interval.
+
+    Args:
+        predicted: One row for each gold row, with the same ids or in the same order.
+        gold: The reference labels.
+        seed: The seed of the resampling.
+        resamples: How many resamples each interval is from.
+    """
+    predicted, gold = keep_coded(predicted, gold)
     clarity, evasion = levels(predicted, gold)
     resamplers = [level.resampler(gold, seed, resamples) for level in (clarity, evasion) if level]
     return Evaluation(
@@ -101,6 +114,7 @@ def evaluate(
         clarity=_clarity_scores(clarity, resamplers[0]) if clarity else None,
         evasion=_evasion_scores(evasion, resamplers[-1]) if evasion else None,
         agreement=agreement([row.annotators for row in gold]),
+        sampled=is_coded_sample(gold),
     )
 
 
@@ -123,10 +137,22 @@ def _scores(level: Level, resampled: Array, resampler: Resampler) -> dict[str, A
         "intervals": {name: interval(metric(resampled)) for name, metric in level.metrics.items()},
         "rows": int(total[0, :, [counts.HIT, counts.FALSE]].sum()),
         "unlabelled": int(total[0, -1, counts.FALSE]),
+        "kappa": _kappa(level),
         "classes": _class_scores(level.labels, total[0], resampled[:, :, 0]),
         "confusion": confusion(level.predicted, level.votes, level.labels),
         "signature": level.signature(resampler),
     }
+
+
+def _kappa(level: Level) -> float | None:
+    if any(len(votes) > 1 for votes in level.votes):
+        return None
+    pairs = [
+        (guess, votes[0])
+        for guess, votes in zip(level.predicted, level.votes, strict=True)
+        if guess and votes
+    ]
+    return cohen_kappa([guess for guess, _ in pairs], [label for _, label in pairs])
 
 
 def _class_scores(labels: Sequence[str], total: Array, resampled: Array) -> dict[str, ClassScores]:

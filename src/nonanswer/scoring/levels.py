@@ -4,11 +4,11 @@ import hashlib
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from importlib.metadata import version
 from itertools import zip_longest
 
 import numpy as np
 
+from nonanswer import __version__
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
 from nonanswer.scoring import counts
@@ -58,7 +58,7 @@ class Level:
             "unit": resampler.unit,
             "resamples": resampler.resamples,
             "seed": resampler.seed,
-            "version": version("nonanswer"),
+            "version": __version__,
         }
         return "|".join(f"{name}:{value}" for name, value in settings.items())
 

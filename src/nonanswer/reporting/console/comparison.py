@@ -1,66 +1,49 @@
-"""A comparison as a terminal table, and the notes that go with it."""
+"""A comparison in the terminal."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
+from textwrap import shorten
 
 from nonanswer._util.text import count
-from nonanswer.rates.comparison import Comparison
-from nonanswer.rates.tallies import METHODS, Share
+from nonanswer.rates.comparison import RateTable
+from nonanswer.reporting.comparison import in_points, table_header, table_rows, title
 from nonanswer.reporting.console.screen import Screen
-from nonanswer.reporting.wording import interval, percent
-from nonanswer.taxonomy import CLARITY
+
+_LISTED = 20
+"""How many of the coders' disagreements are printed."""
+_LABELS_A_TABLE = 3
 
 
-def print_comparison(comparison: Comparison) -> None:
+def print_comparison(table: RateTable, notes: Sequence[str], methods: str) -> None:
     screen = Screen()
-    screen.say(f"Clarity of replies by {comparison.by}, with 95% intervals", style="bold")
-    screen.table([comparison.by, "n", "Events", *CLARITY], shown_rows(comparison))
+    screen.say(f"{title(table)}, with 95% intervals", style="bold")
+    header, rows = table_header(table), list(table_rows(table))
+    first = len(header) - len(table.labels)
+    for start in range(first, len(header), _LABELS_A_TABLE):
+        shown = [*range(first if start == first else 1), *range(start, start + _LABELS_A_TABLE)]
+        screen.table([header[i] for i in shown], ([row[i] for i in shown] for row in rows))
+    if table.differences:
+        screen.heading(f"{table.differences[0].first} minus {table.differences[0].second}")
+        screen.table(
+            ["", "Difference (95% interval)"], ([each.label, in_points(each)] for each in table.differences)
+        )
     screen.say("")
-    for note in notes(comparison):
+    for note in notes:
         screen.say(note)
-    screen.signature(comparison.signature)
+    _print_disagreements(screen, table)
+    if table.adjusted:
+        screen.heading("Methods")
+        screen.say(methods)
+    screen.signature(f"\nSettings: {table.signature}")
 
 
-def shown_rows(comparison: Comparison) -> Iterator[list[str]]:
-    """The group, n, events and each label's share, as they are printed."""
-    for group, rates in comparison.groups.items():
-        shares = [with_interval(rates.shares[label]) if rates.n else "-" for label in CLARITY]
-        yield [group, f"{rates.n:,}", f"{rates.events:,}", *shares]
-
-
-def with_interval(share: Share) -> str:
-    return f"{percent(share.rate)} ({interval(share.low, share.high)})"
-
-
-def notes(comparison: Comparison) -> list[str]:
-    """What a reader needs in order to quote the rates."""
-    groups = comparison.groups.values()
-    left_out = sum((Counter(rates.left_out) for rates in groups), Counter[str]())
-    statuses = ", ".join(f"{rows:,} {status.replace('_', ' ')}" for status, rows in left_out.items())
-    found = ["n counts classified questions." + (f" Left out: {statuses}." if left_out else "")]
-    found += [text for method, text in METHODS.items() if any(rates.method == method for rates in groups)]
-    if len(comparison.models) == 1:
-        found.append(f"Labelled by {next(iter(comparison.models))}. The intervals leave out its mistakes.")
-    if corrected := sum(rates.corrected for rates in groups):
-        found.append(f"A person's correction is used for {count(corrected, 'row')}.")
-    return found
-
-
-def warnings(comparison: Comparison) -> list[str]:
-    found = []
-    if len(comparison.models) > 1:
-        models = ", ".join(f"{name} ({count(rows, 'row')})" for name, rows in comparison.models.items())
-        found.append(f"Mixed models: {models}. A difference in rates may come from the models.")
-    if comparison.repeats:
-        found.append(f"{count(comparison.repeats, 'repeated row')} counted once.")
-    if comparison.overruled:
-        found.append(f"{count(comparison.overruled, 'correction')} replaced by a later, different one.")
-    if comparison.namesake:
-        found.append(
-            f"The input's own {comparison.by} column is called {comparison.namesake} in the results."
+def _print_disagreements(screen: Screen, table: RateTable) -> None:
+    rows = [row for row in table.disagreements if not row["settled"]]
+    if rows:
+        screen.heading(f"{count(len(rows), 'disagreement')} to settle")
+    for row in rows[:_LISTED]:
+        screen.say(f"{row['id']}  {shorten(row['question'], 75)}")
+        screen.say(
+            "    " + "; ".join(f"{coder}: {label}" for coder, label in row["labels"].items()), style="dim"
         )
-    for sources in comparison.copies:
-        found.append(
-            f"{' and '.join(sources)} have the same exchanges. If they are one event, give only one."
-        )
-    return found
+    if len(rows) > _LISTED:
+        screen.say(f"And {len(rows) - _LISTED:,} more. --disagreements FILE writes them all.")

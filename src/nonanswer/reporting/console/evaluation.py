@@ -29,7 +29,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
         if scores is None:
             screen.say(f"Not scored: the predictions or the gold have no {title.lower()} labels.")
         else:
-            _print_headline(screen, scores, evaluation.predictions)
+            _print_headline(screen, scores, evaluation)
             _print_classes(screen, scores)
             screen.signature(f"\n{scores.signature}")
     if evaluation.agreement:
@@ -66,11 +66,11 @@ def _introduction(evaluation: Evaluation) -> str:
     return start + (few if evaluation.interviews < FEW_INTERVIEWS else ".")
 
 
-def _print_headline(screen: Screen, scores: Scores, rows: int) -> None:
-    if scores.rows < rows:
+def _print_headline(screen: Screen, scores: Scores, evaluation: Evaluation) -> None:
+    if scores.rows < evaluation.predictions:
         screen.say(
-            f"Scored on the {scores.rows:,} of {rows:,} predictions that have a gold label. "
-            "If only the mistakes were labelled, these scores are too low."
+            f"Scored on the {scores.rows:,} of {evaluation.predictions:,} predictions that have a gold label."
+            + ("" if evaluation.sampled else " If only the mistakes were labelled, these scores are too low.")
         )
     if scores.unlabelled:
         screen.say(f"{count(scores.unlabelled, 'row')} without a prediction counted as wrong.")
@@ -78,9 +78,11 @@ def _print_headline(screen: Screen, scores: Scores, rows: int) -> None:
     if isinstance(scores, EvasionScores) and len(scores.f1_by_annotator) > 1:
         for number, score in enumerate(scores.f1_by_annotator, 1):
             lines.append((f"F1 against annotator {number}", score, f"f1_annotator{number}"))
+    if scores.kappa is not None:
+        lines.append(("Cohen's kappa", scores.kappa, "kappa"))
     screen.table(
         ["", "Score", "95% interval"],
-        ([title, _figure(score), _range(scores.intervals[name], 3)] for title, score, name in lines),
+        ([title, _figure(score), _range(scores.intervals.get(name), 3)] for title, score, name in lines),
     )
 
 
