@@ -17,10 +17,10 @@ from process import BYTES_IN_A_UNIT
 
 from nonanswer.classifiers.encoder.inputs import Tokeniser
 from nonanswer.reading.labelled import read_labelled
-from nonanswer.training.data.batches import Rows
-from nonanswer.training.data.examples import training_examples, usable
-from nonanswer.training.fit.loop import Loop
-from nonanswer.training.fit.loss import Objective
+from nonanswer.training.data.batches import TokenRows
+from nonanswer.training.data.examples import build_examples, find_usable_rows
+from nonanswer.training.fit.loop import Trainer
+from nonanswer.training.fit.loss import TaskLoss
 from nonanswer.training.model.backbone import load_backbone
 from nonanswer.training.model.network import Network
 from nonanswer.training.recipe import read_recipe
@@ -37,15 +37,15 @@ size = arguments.batch_size or recipe.optimiser.batch_size
 settings = recipe.optimiser.model_copy(update={"epochs": 1, "batch_size": size, "patience": None})
 recipe = recipe.model_copy(update={"optimiser": settings})
 table = read_labelled(arguments.data)
-numbers = random.Random(0).sample(usable(table, recipe), arguments.steps * size)
-examples = training_examples(recipe, base, table, numbers)[: len(numbers)]
+numbers = random.Random(0).sample(find_usable_rows(table, recipe), arguments.steps * size)
+examples = build_examples(recipe, base, table, numbers)[: len(numbers)]
 
 torch.manual_seed(recipe.seed)
 backbone, tokenizer, _ = load_backbone(recipe, base)
 tokeniser = Tokeniser(tokenizer, recipe.input)
-rows = Rows([tokeniser(example.exchange) for example in examples], backbone.config.pad_token_id or 0)
+rows = TokenRows([tokeniser(example.exchange) for example in examples], backbone.config.pad_token_id or 0)
 network = Network(backbone, recipe.head, on_trunk=False)
-objective = Objective(examples, recipe.head.labels, recipe.loss)
+objective = TaskLoss(examples, recipe.head.labels, recipe.loss)
 tokens = sum(row.ids.size for row in rows.tokens)
 
 
@@ -58,7 +58,7 @@ def loss() -> float:
 before = loss()
 with tempfile.TemporaryDirectory() as work:
     start = time.perf_counter()
-    Loop(recipe, network, objective, rows, [None] * len(examples), None, Path(work, "checkpoint.pt")).run()
+    Trainer(recipe, network, objective, rows, [None] * len(examples), None, Path(work, "checkpoint.pt")).run()
     trained = time.perf_counter()
     after = loss()
     read = time.perf_counter()

@@ -11,20 +11,18 @@ from typer.testing import CliRunner
 
 from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
-from nonanswer.experiments import adjustments
+from nonanswer.experiments import post_hoc
 from nonanswer.experiments.baselines import baselines
-from nonanswer.experiments.data import Data, Source
-from nonanswer.experiments.distributions import describe
+from nonanswer.experiments.data import Dataset, DataSource, describe_data
 from nonanswer.experiments.figures import size_curve
-from nonanswer.experiments.outcomes import Outcome
 from nonanswer.experiments.paper import RECIPES, read_paper
-from nonanswer.experiments.post_hoc import cross_validated, paired_gains
+from nonanswer.experiments.post_hoc import cross_validate_adjustment, paired_gains
 from nonanswer.experiments.report import write_recipes
 from nonanswer.experiments.reproduce import Reproduction, Request
-from nonanswer.experiments.runs import Run
+from nonanswer.experiments.runs import Run, SystemRuns
 from nonanswer.experiments.scores import Score
 from nonanswer.experiments.stand_ins import generated_rows
-from nonanswer.experiments.tables import fill
+from nonanswer.experiments.tables import fill_table
 from nonanswer.records import Labelled
 from nonanswer.taxonomy import EVASION
 from nonanswer.training.fit.estimate import estimate_seconds
@@ -78,7 +76,7 @@ def test_a_dry_run_needs_no_data_writes_nothing_and_lists_what_it_skips(cli, tmp
 
 
 def test_a_cell_whose_input_was_not_given_is_skipped():
-    rows = fill(read_paper("kclarity").tables["appendix-g"], {}, {"distortion": "give it"}, {})
+    rows = fill_table(read_paper("kclarity").tables["appendix-g"], {}, {"distortion": "give it"}, {})
     assert [cells[0].ours for cells in rows] == ["", "", "skipped"]
 
 
@@ -114,13 +112,13 @@ def test_a_row_without_a_label_is_refused_and_not_dropped(tmp_path):
         pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / f"{split}.parquet")
         rows[3]["evasion_label"] = ""
     with pytest.raises(NonanswerError, match=r"test\.parquet, row 4: this row lacks"):
-        Source(tmp_path, generated=False).read()
+        DataSource(tmp_path, generated=False).read()
 
 
 def test_qevasions_statistics_are_the_published_ones(shared):
-    scores = describe(Source(shared / "data/qevasion", generated=False).read())
+    scores = describe_data(DataSource(shared / "data/qevasion", generated=False).read())
     tables = [*read_paper("kclarity").tables.values(), *read_paper("pfw").tables.values()]
-    cells = [cell for table in tables for row in fill(table, scores, {}, {}) for cell in row]
+    cells = [cell for table in tables for row in fill_table(table, scores, {}, {}) for cell in row]
     compared = [cell for cell in cells if cell.score and cell.published]
     assert len(compared) == 45
     # The paper's "4 others" is 100 less five rounded shares.
@@ -130,7 +128,7 @@ def test_qevasions_statistics_are_the_published_ones(shared):
 
 
 def test_out_of_fold_rows_are_judged_only_by_runs_that_held_them_out():
-    data = Data(*generated_rows())
+    data = Dataset(*generated_rows())
     system = read_recipe(RECIPES / "pfw.toml")
     truth = np.eye(9)[[EVASION.index(row.evasion) for row in data.train]]
     noise = np.random.default_rng(0)
@@ -138,10 +136,10 @@ def test_out_of_fold_rows_are_judged_only_by_runs_that_held_them_out():
     for member in system.panels()[0]:
         held = list(range(member.split.fold, len(truth), 5))
         runs.append(Run(member, held, truth[held] + noise.normal(0, 0.6, (len(held), 9)), np.zeros((60, 9))))
-    outcome = Outcome(system, runs, data)
+    outcome = SystemRuns(system, runs, data)
     curve, scores = size_curve(outcome).mean(0), outcome.scores("s")
     assert curve[0] == pytest.approx(scores["s/fold/evasion/f1"].mean, abs=0.1) and curve[0] < 0.6
-    each_seed = [adjustments.quick_f1(logits, truth.argmax(1)) for logits in outcome.logits_by_seed]
+    each_seed = [post_hoc.quick_f1(logits, truth.argmax(1)) for logits in outcome.logits_by_seed]
     assert curve[0] == pytest.approx(np.mean(each_seed))
     assert curve[-1] == pytest.approx(scores["s/oof/evasion/f1"].mean) and curve[-1] > 0.95
 
@@ -167,9 +165,7 @@ def test_a_test_gain_is_paired():
 def test_the_quick_score_is_macro_f1():
     chance = np.random.default_rng(0)
     logits, gold = chance.normal(size=(12, 9)), chance.integers(6, size=12)
-    assert adjustments.quick_f1(logits, gold) == pytest.approx(
-        f1_score(gold, logits.argmax(1), average="macro")
-    )
+    assert post_hoc.quick_f1(logits, gold) == pytest.approx(f1_score(gold, logits.argmax(1), average="macro"))
 
 
 GOLD = np.arange(90) % 3
@@ -179,17 +175,21 @@ RIGHT, WRONG = np.eye(3)[GOLD], np.eye(3)[(GOLD + 1) % 3]
 @pytest.mark.parametrize(
     ("adjustment", "inputs"),
     [
-        (adjustments.weights(2, trials=12), np.stack([WRONG, RIGHT], axis=1)),
-        (adjustments.thresholds(3), RIGHT + np.array([1.5, 0, 0])),
-        (adjustments.mask(3, 3), np.hstack([9 * RIGHT, WRONG])),
+        (post_hoc.weight_systems(2, trials=12), np.stack([WRONG, RIGHT], axis=1)),
+        (post_hoc.shift_thresholds(3), RIGHT + np.array([1.5, 0, 0])),
+        (post_hoc.mask_by_clarity(3, 3), np.hstack([9 * RIGHT, WRONG])),
     ],
 )
 def test_an_adjustment_finds_a_real_fault(adjustment, inputs):
-    assert cross_validated(adjustment, inputs, GOLD, np.arange(90) % 2) == 1
+    assert cross_validate_adjustment(adjustment, inputs, GOLD, np.arange(90) % 2) == 1
 
 
 def test_cross_validation_takes_away_a_gain_that_was_only_noise():
     chance = np.random.default_rng(0)
-    inputs, gold, mask = chance.normal(size=(180, 12)), chance.integers(9, size=180), adjustments.mask(3, 9)
-    fitted = adjustments.quick_f1(mask.apply(mask.fit(inputs, gold), inputs), gold)
-    assert cross_validated(mask, inputs, gold, np.arange(180) % 2) < 0.15 < fitted
+    inputs, gold, mask = (
+        chance.normal(size=(180, 12)),
+        chance.integers(9, size=180),
+        post_hoc.mask_by_clarity(3, 9),
+    )
+    fitted = post_hoc.quick_f1(mask.apply(mask.fit(inputs, gold), inputs), gold)
+    assert cross_validate_adjustment(mask, inputs, gold, np.arange(180) % 2) < 0.15 < fitted

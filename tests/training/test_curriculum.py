@@ -9,7 +9,7 @@ from toy import RECIPE, REPLIES, toy_rows, write_rows, write_task
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
-from nonanswer.training.data.curriculum import plan_epochs
+from nonanswer.training.data.batches import plan_epochs
 from nonanswer.training.data.examples import Example
 from nonanswer.training.fit import loop
 from nonanswer.training.fit.fitting import fit
@@ -54,7 +54,7 @@ def test_a_run_with_unequal_epochs_resumes_where_it_stopped(tmp_path, monkeypatc
     write_rows(tmp_path / "extra.jsonl", toy_rows(48))
     recipe, rows = read_recipe(tmp_path / "recipe.toml"), read_labelled(tmp_path / "data.jsonl")
     exchanges = [Exchange("Will you fund the clinic?", reply) for reply in REPLIES.values()]
-    step, batches = loop.Loop._step, []
+    step, batches = loop.Trainer._step, []
 
     def step_or_stop(self, batch, optimiser, number):
         if len(batches) == stop_at:
@@ -63,7 +63,7 @@ def test_a_run_with_unequal_epochs_resumes_where_it_stopped(tmp_path, monkeypatc
         return step(self, batch, optimiser, number)
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(loop.Loop, "_step", step_or_stop)
+    monkeypatch.setattr(loop.Trainer, "_step", step_or_stop)
     stop_at = None
     whole = fit(recipe, tmp_path, rows, tmp_path / "whole")
     unbroken = batches.copy()

@@ -2,9 +2,9 @@ import pytest
 import torch
 from transformers import AutoModel
 
-from nonanswer.training.fit.precision import mixed_precision
 from nonanswer.training.model.backbone import load_pretrained
 from nonanswer.training.model.network import Network
+from nonanswer.training.model.precision import mixed_precision
 from nonanswer.training.model.tiny import ARCHITECTURES, write_tiny_backbone
 from nonanswer.training.recipe import Backbone, Head
 

@@ -11,13 +11,13 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import EVASION
-from nonanswer.training.data.examples import Example, answers_digest, training_examples
+from nonanswer.training.data.examples import Example, answers_digest, build_examples
 from nonanswer.training.data.splits import split_rows
-from nonanswer.training.fit.loss import Objective, class_weights
+from nonanswer.training.fit.loss import TaskLoss, class_weights
 from nonanswer.training.model.backbone import load_backbone, run_backbone, split_backbone
-from nonanswer.training.model.lexical import fit_lexicon
+from nonanswer.training.model.linear_models import fit_lexicon
 from nonanswer.training.model.tiny import ARCHITECTURES
-from nonanswer.training.recipe import Backbone, Data, Deciding, Loss, Recipe, Split, read_recipe
+from nonanswer.training.recipe import Backbone, Data, DecisionSettings, Loss, Recipe, Split, read_recipe
 
 
 @pytest.fixture
@@ -56,12 +56,12 @@ def test_additions_follow_their_row_into_its_fold(rows, tmp_path):
     (tmp_path / "more.jsonl").write_text("\n".join(map(json.dumps, additions)))
     data = Data(additions=("more.jsonl",), additions_for=answers_digest(rows), second_opinion=0.25)
     recipe = Recipe(name="r", backbone=Backbone(name="b"), data=data)
-    assert [(e.exchange.question, e.target) for e in training_examples(recipe, tmp_path, rows, [0])] == [
+    assert [(e.exchange.question, e.target) for e in build_examples(recipe, tmp_path, rows, [0])] == [
         (rows[0].exchange.question, {"Explicit": 0.75, "Implicit": 0.25}),
         ("Is it sunny?", {"Dodging": 1.0}),
     ]
     with pytest.raises(NonanswerError, match="rows of another file"):
-        training_examples(recipe, tmp_path, rows[::-1], [0])
+        build_examples(recipe, tmp_path, rows[::-1], [0])
 
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
@@ -92,13 +92,15 @@ def test_class_weights():
     ],
 )
 def test_the_loss_of_a_model_that_knows_nothing(label, settings, expected):
-    objective = Objective([Example(Exchange("q", "a"), {label: 1.0}, "")], EVASION, settings)
+    objective = TaskLoss([Example(Exchange("q", "a"), {label: 1.0}, "")], EVASION, settings)
     assert objective(torch.tensor([0]), torch.zeros(1, 9)).item() == pytest.approx(expected)
 
 
 def test_the_lexicon_learns_labels_from_words_alone(rows, tmp_path):
     recipe = read_recipe(write_task(tmp_path) / "recipe.toml")
     tokeniser = Tokeniser(load_backbone(recipe, tmp_path)[1], recipe.input)
-    lexicon = fit_lexicon(recipe.model_copy(update={"decision": Deciding(lexical_weight=1)}), rows, tokeniser)
+    lexicon = fit_lexicon(
+        recipe.model_copy(update={"decision": DecisionSettings(lexical_weight=1)}), rows, tokeniser
+    )
     logits = [lexicon.logits(*tokeniser.passages(Exchange("Will you?", reply))) for reply in REPLIES.values()]
     assert [EVASION[each.argmax()] for each in logits] == list(REPLIES)

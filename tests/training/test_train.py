@@ -105,7 +105,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, monkeypatch):
     whole = fit_task(tmp_path, "whole").logits(exchanges)
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    step, taken = loop.Loop._step, []
+    step, taken = loop.Trainer._step, []
 
     def step_or_stop(self, batch, optimiser, number):
         taken.append(number)
@@ -113,7 +113,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return step(self, batch, optimiser, number)
 
-    monkeypatch.setattr(loop.Loop, "_step", step_or_stop)
+    monkeypatch.setattr(loop.Trainer, "_step", step_or_stop)
     with pytest.raises(KeyboardInterrupt):
         fit_task(tmp_path)
     assert np.array_equal(fit_task(tmp_path).logits(exchanges), whole)

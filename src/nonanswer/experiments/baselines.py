@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from nonanswer.experiments.scores import Scores, measure, over_runs
+from nonanswer.experiments.scores import Scores, collect_scores, compute_scores
 from nonanswer.records import Labelled
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.recipe import Split
@@ -33,7 +33,7 @@ def _out_of_fold(name: str, baseline: Baseline, rows: Sequence[Labelled], split:
         labels = zip(held_out, *baseline(train, held_out), strict=True)
         predicted += [Labelled(row.exchange, clarity, evasion) for row, clarity, evasion in labels]
         gold += held_out
-    return over_runs(f"{name}/oof", [measure(predicted, gold)])
+    return collect_scores(f"{name}/oof", [compute_scores(predicted, gold)])
 
 
 def _majority(train: list[Labelled], others: list[Labelled]) -> list[Sequence[str | None]]:

@@ -1,23 +1,28 @@
-"""The training and test rows of a grid."""
+"""The training and test rows of a grid, and their statistics."""
 
 import random
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from nonanswer.errors import NonanswerError
+from nonanswer.experiments.scores import Scores, collect_scores
 from nonanswer.experiments.stand_ins import generated_rows
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Labelled
+from nonanswer.scoring.agreement import agreement
 from nonanswer.scoring.alignment import place_of
-from nonanswer.training.identity import digest, rows_digest
+from nonanswer.taxonomy import CLARITY, EVASION, slug
+from nonanswer.training.fingerprints import digest, rows_digest
 
 QEVASION = "ailsntua/QEvasion"
 QEVASION_ROWS = (3448, 308)
 
 
 @dataclass(frozen=True)
-class Data:
+class Dataset:
     train: list[Labelled]
     test: list[Labelled]
 
@@ -25,16 +30,16 @@ class Data:
     def digest(self) -> str:
         return digest((rows_digest(self.train), rows_digest(self.test)))
 
-    def sample(self, most: int | None) -> "Data":
+    def sample(self, most: int | None) -> "Dataset":
         def drawn(rows: list[Labelled]) -> list[Labelled]:
             count = min(len(rows), most or len(rows))
             return [rows[i] for i in sorted(random.Random(0).sample(range(len(rows)), count))]
 
-        return Data(drawn(self.train), drawn(self.test))
+        return Dataset(drawn(self.train), drawn(self.test))
 
 
 @dataclass(frozen=True)
-class Source:
+class DataSource:
     """Where the rows come from. A cluster's workers are sent this, and read them for themselves."""
 
     folder: Path | None
@@ -47,9 +52,9 @@ class Source:
             return f"the folder {self.folder.name}"
         return "generated stand-ins" if self.generated else QEVASION
 
-    def read(self) -> Data:
+    def read(self) -> Dataset:
         if not self.folder and self.generated:
-            return Data(*generated_rows())
+            return Dataset(*generated_rows())
         train, test = (read_labelled(self._table(split)) for split in ("train", "test"))
         for row in train + test:
             has_text = row.exchange.question.strip() and row.exchange.answer.strip()
@@ -59,7 +64,7 @@ class Source:
                 )
         if unlabelled := next((row for row in train if not row.evasion), None):
             raise NonanswerError(f"{place_of(unlabelled)}: a training row needs its evasion_label.")
-        return Data(train, test)
+        return Dataset(train, test)
 
     def _table(self, split: str) -> str | Path:
         if not self.folder:
@@ -70,3 +75,30 @@ class Source:
                 f"{path}: no such file. --data names a folder with QEvasion's train.parquet and test.parquet."
             )
         return path
+
+
+def describe_data(data: Dataset) -> Scores:
+    found = label_shares("train", data.train) | label_shares("test", data.test)
+    speakers = Counter(row.exchange.speaker for row in data.train)
+    for rank, (_, count) in enumerate(speakers.most_common(), 1):
+        found |= _share(f"speakers/{rank}", count, len(data.train))
+    if agreed := agreement([row.annotators for row in data.test]):
+        found |= _share("agreement/majority", agreed.majority_rows, agreed.rows)
+        found |= _share("agreement/no_majority", agreed.rows - agreed.majority_rows, agreed.rows)
+        kappas = {"clarity": agreed.clarity_kappa, "evasion": agreed.evasion_kappa}
+        found |= {f"agreement/{level}_kappa": kappa for level, kappa in kappas.items() if kappa is not None}
+    return collect_scores("data", [found])
+
+
+def label_shares(prefix: str, rows: Sequence[Labelled]) -> dict[str, float]:
+    given = Counter(label for row in rows for label in (row.clarity, row.evasion))
+    tally = {slug(label): given[label] for label in CLARITY + EVASION}
+    tally["deflection_or_non_reply"] = given["Deflection"] + given["Clear Non-Reply"]
+    shares: dict[str, float] = {}
+    for name, count in tally.items():
+        shares |= _share(f"{prefix}/{name}", count, len(rows))
+    return shares
+
+
+def _share(name: str, count: int, total: int) -> dict[str, float]:
+    return {f"{name}/count": count, f"{name}/percent": 100 * count / total}

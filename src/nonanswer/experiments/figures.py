@@ -11,11 +11,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from nonanswer._util.files import whole_file
-from nonanswer.experiments.adjustments import quick_f1
-from nonanswer.experiments.data import Data
-from nonanswer.experiments.outcomes import Outcome
-from nonanswer.experiments.paper import Figure, Panel
-from nonanswer.experiments.post_hoc import gold_numbers
+from nonanswer.experiments.data import Dataset
+from nonanswer.experiments.paper import Figure, Subplot
+from nonanswer.experiments.post_hoc import gold_numbers, quick_f1
+from nonanswer.experiments.runs import SystemRuns
 from nonanswer.records import Labelled
 from nonanswer.scoring.levels import levels
 from nonanswer.scoring.metrics import confusion
@@ -27,12 +26,12 @@ _SHUFFLES = 10
 
 
 @dataclass(frozen=True)
-class Material:
-    data: Data
-    outcomes: Mapping[str, Outcome]
+class FigureData:
+    data: Dataset
+    outcomes: Mapping[str, SystemRuns]
 
 
-def draw(figure: Figure, material: Material, scale: str, path: Path) -> None:
+def draw(figure: Figure, material: FigureData, scale: str, path: Path) -> None:
     count = len(figure.panels)
     canvas = matplotlib.figure.Figure(figsize=(8 if count == 1 else 12, 5.8), layout="constrained")
     wide = [3 if count == 2 and panel.level == "evasion" else 2 for panel in figure.panels]
@@ -49,7 +48,7 @@ def draw(figure: Figure, material: Material, scale: str, path: Path) -> None:
         canvas.savefig(scratch, dpi=110)
 
 
-def size_curve(outcome: Outcome) -> np.ndarray:
+def size_curve(outcome: SystemRuns) -> np.ndarray:
     """Macro-F1 of the shape (orders, seeds), as seeds are added in random orders.
 
     Each seed brings all its folds, so the same rows are scored at every size. Each order comes with its
@@ -62,17 +61,17 @@ def size_curve(outcome: Outcome) -> np.ndarray:
     return np.array([[quick_f1(total, gold) for total in logits[order].cumsum(0)] for order in orders])
 
 
-def _test_confusion(axes: Axes, panel: Panel, material: Material) -> None:
+def _test_confusion(axes: Axes, panel: Subplot, material: FigureData) -> None:
     outcome = material.outcomes[panel.system]
     _confusion(axes, panel, outcome.each_on_test, outcome.data.test)
 
 
-def _oof_confusion(axes: Axes, panel: Panel, material: Material) -> None:
+def _oof_confusion(axes: Axes, panel: Subplot, material: FigureData) -> None:
     outcome = material.outcomes[panel.system]
     _confusion(axes, panel, [outcome.out_of_fold], outcome.held_out_rows)
 
 
-def _confusion(axes: Axes, panel: Panel, runs: list[list[Labelled]], gold: list[Labelled]) -> None:
+def _confusion(axes: Axes, panel: Subplot, runs: list[list[Labelled]], gold: list[Labelled]) -> None:
     labels = _LABELS[panel.level]
     total = np.zeros((len(labels), len(labels)))
     for level in filter(None, (levels(run, gold)[panel.level == "evasion"] for run in runs)):
@@ -87,7 +86,7 @@ def _confusion(axes: Axes, panel: Panel, runs: list[list[Labelled]], gold: list[
     axes.set(xlabel="Predicted", ylabel="Gold (each row sums to 1)")
 
 
-def _labels(axes: Axes, panel: Panel, material: Material) -> None:
+def _labels(axes: Axes, panel: Subplot, material: FigureData) -> None:
     labels, rows = _LABELS[panel.level], material.data.train
     given = Counter(getattr(row, panel.level) for row in rows)
     colours = [_COLOURS[CLARITY_OF.get(label, label)] for label in labels]
@@ -100,7 +99,7 @@ def _labels(axes: Axes, panel: Panel, material: Material) -> None:
     axes.set_xlabel("Rows")
 
 
-def _speakers(axes: Axes, _: Panel, material: Material) -> None:
+def _speakers(axes: Axes, _: Subplot, material: FigureData) -> None:
     rows = material.data.train
     speakers = Counter(row.exchange.speaker for row in rows).most_common()
     given = Counter((row.exchange.speaker, row.clarity) for row in rows)
@@ -119,7 +118,7 @@ def _speakers(axes: Axes, _: Panel, material: Material) -> None:
     axes.legend()
 
 
-def _ensemble_size(axes: Axes, panel: Panel, material: Material) -> None:
+def _ensemble_size(axes: Axes, panel: Subplot, material: FigureData) -> None:
     outcome = material.outcomes[panel.system]
     curve, folds = size_curve(outcome), outcome.recipe.split.folds
     sizes = folds * np.arange(1, curve.shape[1] + 1)
@@ -129,7 +128,7 @@ def _ensemble_size(axes: Axes, panel: Panel, material: Material) -> None:
     axes.grid(alpha=0.3)
 
 
-def _seeds(axes: Axes, panel: Panel, material: Material) -> None:
+def _seeds(axes: Axes, panel: Subplot, material: FigureData) -> None:
     outcome = material.outcomes[panel.system]
     scores = np.array([each[f"{panel.level}/f1"] for each in outcome.fold_scores])
     axes.scatter([str(run.recipe.seed) for run in outcome.runs], scores, alpha=0.7, label="One fold")
@@ -139,7 +138,7 @@ def _seeds(axes: Axes, panel: Panel, material: Material) -> None:
     axes.legend()
 
 
-_KINDS: dict[str, Callable[[Axes, Panel, Material], None]] = {
+_KINDS: dict[str, Callable[[Axes, Subplot, FigureData], None]] = {
     "test-confusion": _test_confusion,
     "oof-confusion": _oof_confusion,
     "labels": _labels,

@@ -37,7 +37,7 @@ class Grid:
         return runs
 
 
-def lay_out(
+def build_grid(
     paper: Paper, scale: Scale, recipe_path: Path, inputs: Mapping[str, Path], stand_ins: Path
 ) -> Grid:
     """`inputs` are those that were given, by need. `stand_ins` is where generated ones will be."""

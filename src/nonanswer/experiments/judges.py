@@ -8,10 +8,9 @@ from nonanswer.classifiers.llm.options import LlmOptions, flag
 from nonanswer.classifiers.llm.usage import Metered
 from nonanswer.classifiers.loading import LLM_PREFIX, load, names_llm
 from nonanswer.errors import NonanswerError
-from nonanswer.experiments.data import Data
-from nonanswer.experiments.distributions import label_shares
+from nonanswer.experiments.data import Dataset, label_shares
 from nonanswer.experiments.paper import Llm
-from nonanswer.experiments.scores import Scores, measure, over_runs
+from nonanswer.experiments.scores import Scores, collect_scores, compute_scores
 from nonanswer.records import Labelled
 from nonanswer.taxonomy import slug
 
@@ -41,8 +40,10 @@ class Judge:
         failures = [verdict.reason for verdict in verdicts if verdict.status != "classified"]
         found = label_shares(self.split, predicted) | {"failed": len(failures)}
         if len(failures) < len(verdicts):
-            found |= {f"{self.split}/{name}": value for name, value in measure(predicted, self.gold).items()}
-        return over_runs(self.source, [found]), failures
+            found |= {
+                f"{self.split}/{name}": value for name, value in compute_scores(predicted, self.gold).items()
+            }
+        return collect_scores(self.source, [found]), failures
 
 
 def check_models(models: Sequence[str], options: Mapping[str, Any]) -> None:
@@ -55,7 +56,9 @@ def check_models(models: Sequence[str], options: Mapping[str, Any]) -> None:
         )
 
 
-def open_judges(models: Sequence[str], options: Mapping[str, Any], settings: Llm, data: Data) -> list[Judge]:
+def open_judges(
+    models: Sequence[str], options: Mapping[str, Any], settings: Llm, data: Dataset
+) -> list[Judge]:
     """Sends nothing yet."""
     examples: dict[str, Any] = {"examples": data.train} if settings.strategy == "few-shot" else {}
     judges: dict[str, Judge] = {}

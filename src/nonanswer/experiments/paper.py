@@ -50,7 +50,7 @@ class Llm(Section, frozen=True):
     rows: Literal["train", "test"]
 
 
-class Row(Section, frozen=True):
+class TableRow(Section, frozen=True):
     label: str
     of: tuple[str, ...] = ()
     """What fills the columns' `{0}`, `{1}`. A cell is empty where one that it needs is missing or blank."""
@@ -63,11 +63,11 @@ class Table(Section, frozen=True):
     note: str = ""
     columns: dict[str, str]
     """Each heading, and the name of its score: `SOURCE/...`."""
-    rows: tuple[Row, ...]
+    rows: tuple[TableRow, ...]
     row_per_llm: bool = False
 
 
-class Panel(Section, frozen=True):
+class Subplot(Section, frozen=True):
     title: str
     system: str = ""
     level: LevelName = "clarity"
@@ -77,7 +77,7 @@ class Panel(Section, frozen=True):
 class Figure(Section, frozen=True):
     title: str
     kind: Literal["test-confusion", "oof-confusion", "labels", "speakers", "ensemble-size", "seeds"]
-    panels: tuple[Panel, ...]
+    panels: tuple[Subplot, ...]
 
 
 class Paper(Section, frozen=True):

@@ -1,23 +1,98 @@
-"""What ensembling and each adjustment gain: on the rows fitted to, cross-validated, and on the test set."""
+"""PFW's three adjustments of finished predictions, and what they and ensembling gain.
 
-from collections.abc import Mapping, Sequence
+Each is fitted to macro-F1, starting from no change. Its gain is given on the rows fitted to,
+cross-validated, and on the test set.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nonanswer.classifiers.encoder.decision import Floats
-from nonanswer.experiments import adjustments
-from nonanswer.experiments.adjustments import Adjustment, Numbers, quick_f1
-from nonanswer.experiments.outcomes import Outcome
 from nonanswer.experiments.paper import PostHoc
-from nonanswer.experiments.scores import Score, Scores, measure
+from nonanswer.experiments.runs import SystemRuns
+from nonanswer.experiments.scores import Score, Scores, compute_scores
 from nonanswer.records import Labelled
 from nonanswer.scoring.levels import Level, levels
 from nonanswer.scoring.resampling import RESAMPLES, SEED, Resampler, interval
 from nonanswer.taxonomy import CLARITY, EVASION
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.recipe import Split
+
+Numbers = NDArray[np.intp]
+Objective = Callable[[Floats], float]
+
+_STEPS = sorted(np.linspace(-2, 2, 41), key=abs)
+_PASSES = 3
+
+
+@dataclass(frozen=True)
+class Adjustment:
+    apply: Callable[[Floats, Floats], Floats]
+    """From its parameters and each row's inputs to new logits."""
+    search: Callable[[Objective], Floats]
+
+    def fit(self, inputs: Floats, gold: Numbers) -> Floats:
+        return self.search(lambda parameters: quick_f1(self.apply(parameters, inputs), gold))
+
+
+def quick_f1(logits: Floats, gold: Numbers) -> float:
+    """Macro-F1 of the largest logits, fast enough to search with."""
+    predicted, size = logits.argmax(1), logits.shape[1]
+    hits = np.bincount(gold[predicted == gold], minlength=size)
+    seen = np.bincount(gold, minlength=size) + np.bincount(predicted, minlength=size)
+    return float((2 * hits[seen > 0] / seen[seen > 0]).mean())
+
+
+def weight_systems(systems: int, trials: int) -> Adjustment:
+    """Inputs are each system's logits: (rows, systems, labels)."""
+
+    def search(objective: Objective) -> Floats:
+        import optuna
+
+        optuna.logging.set_verbosity(optuna.logging.WARNING)
+        names = [f"weight {i}" for i in range(systems)]
+        study = optuna.create_study(direction="maximize", sampler=optuna.samplers.TPESampler(seed=0))
+        study.enqueue_trial({name: float(name == names[0]) for name in names})
+        study.optimize(
+            lambda trial: objective(np.array([trial.suggest_float(n, 0, 1) for n in names])), trials
+        )
+        return np.array([study.best_params[name] for name in names])
+
+    return Adjustment(lambda shares, logits: shares @ logits, search)
+
+
+def shift_thresholds(labels: int) -> Adjustment:
+    """Dividing each label's probability by its threshold is adding an offset to its logit."""
+    return Adjustment(lambda offsets, logits: logits + offsets, partial(_climb, shape=(labels,)))
+
+
+def mask_by_clarity(coarse: int, fine: int) -> Adjustment:
+    """Inputs are the clarity logits, then the evasion logits. The result is `z + p M`."""
+
+    def apply(matrix: Floats, logits: Floats) -> Floats:
+        odds = np.exp(logits[:, :coarse] - logits[:, :coarse].max(1, keepdims=True))
+        adjusted: Floats = logits[:, coarse:] + odds / odds.sum(1, keepdims=True) @ matrix
+        return adjusted
+
+    return Adjustment(apply, partial(_climb, shape=(coarse, fine)))
+
+
+def _climb(objective: Objective, shape: tuple[int, ...]) -> Floats:
+    """Each parameter in turn takes its best value, and of equally good ones the smallest."""
+    parameters = np.zeros(shape)
+    for _ in range(_PASSES):
+        for index in np.ndindex(shape):
+            scores = []
+            for parameters[index] in _STEPS:
+                scores.append(objective(parameters))
+            parameters[index] = _STEPS[int(np.argmax(scores))]
+    return parameters
 
 
 class _Adjusted(NamedTuple):
@@ -26,15 +101,15 @@ class _Adjusted(NamedTuple):
     crossed_f1: float
 
 
-def post_hoc(settings: PostHoc, outcomes: Mapping[str, Outcome], trials: int) -> Scores:
+def score_adjustments(settings: PostHoc, outcomes: Mapping[str, SystemRuns], trials: int) -> Scores:
     mixed, evasion = [outcomes[name] for name in settings.clarity], outcomes[settings.evasion]
     clarity = mixed[0]
     stacked = np.stack([_mean_logits(each) for each in mixed], axis=1)
     alone, even = _mean_logits(clarity), stacked.mean(1)
-    weights = _fitted(adjustments.weights(len(mixed), trials), stacked, clarity)
-    thresholds = _fitted(adjustments.thresholds(len(CLARITY)), alone, clarity)
+    weights = _fitted(weight_systems(len(mixed), trials), stacked, clarity)
+    thresholds = _fitted(shift_thresholds(len(CLARITY)), alone, clarity)
     joined = np.hstack([alone, _mean_logits(evasion)])
-    mask = _fitted(adjustments.mask(len(CLARITY), len(EVASION)), joined, evasion)
+    mask = _fitted(mask_by_clarity(len(CLARITY), len(EVASION)), joined, evasion)
     return (
         _ensembling("clarity-ensemble", clarity)
         | _ensembling("evasion-ensemble", evasion)
@@ -45,13 +120,13 @@ def post_hoc(settings: PostHoc, outcomes: Mapping[str, Outcome], trials: int) ->
     )
 
 
-def gold_numbers(outcome: Outcome) -> Numbers:
+def gold_numbers(outcome: SystemRuns) -> Numbers:
     """The held-out rows' labels, as places among the system's logits."""
     head = outcome.recipe.head
     return np.array([head.labels.index(getattr(row, head.target)) for row in outcome.held_out_rows])
 
 
-def cross_validated(adjustment: Adjustment, inputs: Floats, gold: Numbers, folds: Numbers) -> float:
+def cross_validate_adjustment(adjustment: Adjustment, inputs: Floats, gold: Numbers, folds: Numbers) -> float:
     """Macro-F1 when each fold is adjusted by parameters that were fitted to the others."""
     logits, order = [], []
     for fold in np.unique(folds):
@@ -61,20 +136,20 @@ def cross_validated(adjustment: Adjustment, inputs: Floats, gold: Numbers, folds
     return quick_f1(np.concatenate(logits), np.concatenate(order))
 
 
-def _mean_logits(outcome: Outcome) -> Floats:
+def _mean_logits(outcome: SystemRuns) -> Floats:
     """The training rows' out of fold, then the test rows'."""
     return np.concatenate([outcome.logits_by_seed.mean(0), outcome.test_logits.mean(0)])
 
 
-def _ensembling(name: str, outcome: Outcome) -> Scores:
+def _ensembling(name: str, outcome: SystemRuns) -> Scores:
     level = outcome.recipe.head.target
-    together = measure(outcome.out_of_fold, outcome.held_out_rows)[f"{level}/f1"]
+    together = compute_scores(outcome.out_of_fold, outcome.held_out_rows)[f"{level}/f1"]
     gain = Score((together - fmean(each[f"{level}/f1"] for each in outcome.fold_scores),))
     tested = paired_gains(name, outcome.ensemble_on_test, outcome.each_on_test, outcome.data.test)
     return {f"{name}/fitted/gain": gain, f"{name}/crossed/gain": gain} | tested
 
 
-def _fitted(adjustment: Adjustment, inputs: Floats, outcome: Outcome) -> _Adjusted:
+def _fitted(adjustment: Adjustment, inputs: Floats, outcome: SystemRuns) -> _Adjusted:
     gold, rows = gold_numbers(outcome), outcome.held_out_rows
     folds = np.zeros(len(rows), np.intp)
     for fold in range(outcome.recipe.split.folds):
@@ -82,11 +157,12 @@ def _fitted(adjustment: Adjustment, inputs: Floats, outcome: Outcome) -> _Adjust
         folds[split_rows(rows, list(range(len(rows))), split)[1]] = fold
     known = inputs[: len(gold)]
     return _Adjusted(
-        adjustment.apply(adjustment.fit(known, gold), inputs), cross_validated(adjustment, known, gold, folds)
+        adjustment.apply(adjustment.fit(known, gold), inputs),
+        cross_validate_adjustment(adjustment, known, gold, folds),
     )
 
 
-def _three_ways(name: str, adjusted: _Adjusted, baseline: Floats, outcome: Outcome) -> Scores:
+def _three_ways(name: str, adjusted: _Adjusted, baseline: Floats, outcome: SystemRuns) -> Scores:
     gold, test = gold_numbers(outcome), outcome.data.test
     known, unseen = np.split(adjusted.logits, [len(gold)])
     known_before, unseen_before = np.split(baseline, [len(gold)])

@@ -7,20 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from nonanswer.errors import NonanswerError
-from nonanswer.experiments.caption import caption
-from nonanswer.experiments.data import QEVASION_ROWS, Data, Source
-from nonanswer.experiments.distributions import describe
-from nonanswer.experiments.grid import lay_out
+from nonanswer.experiments.data import QEVASION_ROWS, Dataset, DataSource, describe_data
+from nonanswer.experiments.grid import build_grid
 from nonanswer.experiments.judges import Judge, check_models, open_judges
-from nonanswer.experiments.outcomes import Outcome
 from nonanswer.experiments.paper import RECIPES, read_paper
-from nonanswer.experiments.post_hoc import post_hoc
-from nonanswer.experiments.runs import Store
+from nonanswer.experiments.post_hoc import score_adjustments
+from nonanswer.experiments.runs import RunStore, SystemRuns
 from nonanswer.experiments.scores import Scores
 from nonanswer.experiments.stand_ins import write_stand_ins
 from nonanswer.pipeline.executors import in_order, open_executor
-from nonanswer.training.data.auxiliary import read_distortions, read_intermediate
-from nonanswer.training.data.examples import usable
+from nonanswer.training.data.examples import find_usable_rows
+from nonanswer.training.data.side_tables import read_distortions, read_intermediate
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.fit.estimate import duration, estimate_seconds, total_time
 from nonanswer.training.model.masking import load_masker
@@ -54,7 +51,7 @@ class Reproduction:
         self.paper = read_paper(request.paper)
         self.scale = self.paper.scales[request.scale]
         self.failures: list[str] = []
-        self._source = Source(request.data and request.data.resolve(), self.scale.generated)
+        self._source = DataSource(request.data and request.data.resolve(), self.scale.generated)
         shipped = RECIPES / f"{request.recipe or request.paper}.toml"
         self._recipe = shipped if shipped.is_file() else Path(str(request.recipe)).resolve()
         name = f"{request.paper}-{self._recipe.stem.removeprefix(f'{request.paper}-')}"
@@ -62,7 +59,7 @@ class Reproduction:
         self._stand_ins = request.output.resolve() / "stand-ins"
         if self.scale.generated:
             self._stand_ins /= self._data.digest[:16]
-        self.grid = lay_out(self.paper, self.scale, self._recipe, request.inputs, self._stand_ins)
+        self.grid = build_grid(self.paper, self.scale, self._recipe, request.inputs, self._stand_ins)
 
     def dry_run(self) -> list[str]:
         """The runs and their time. Writes nothing, and needs data only for finished runs and LLMs."""
@@ -87,13 +84,13 @@ class Reproduction:
     def run(self) -> list[str]:
         """Train what is not yet trained and write the report. Gives the cells that were skipped."""
         from nonanswer.experiments.baselines import baselines
-        from nonanswer.experiments.figures import Material
-        from nonanswer.experiments.report import Findings, write_recipes, write_report
+        from nonanswer.experiments.figures import FigureData
+        from nonanswer.experiments.report import ReportContent, make_caption, write_recipes, write_report
 
         self._prepare()
         write_recipes(self.grid.systems, self.folder)
         with open_executor(self.request.scheduler, self.say) as executor:
-            scores = describe(self._whole) | self._ask_llms()
+            scores = describe_data(self._whole) | self._ask_llms()
             if self.paper.baselines:
                 self.say("Fitting the baselines")
                 scores |= baselines(self._data.train)
@@ -107,19 +104,19 @@ class Reproduction:
                 )
 
         outcomes = {
-            name: Outcome(system, [self._store.read(member) for member in system.panels()[0]], self._data)
+            name: SystemRuns(system, [self._store.read(member) for member in system.panels()[0]], self._data)
             for name, system in self.grid.systems.items()
         }
         for name, outcome in outcomes.items():
             scores |= outcome.scores(name)
         if self.paper.post_hoc:
-            scores |= post_hoc(self.paper.post_hoc, outcomes, self.scale.trials)
+            scores |= score_adjustments(self.paper.post_hoc, outcomes, self.scale.trials)
         given = {**self.request.inputs, **({"recipe": self._recipe} if self.request.recipe else {})}
-        findings = Findings(
+        findings = ReportContent(
             self.request.scale,
-            caption(self.request.scale, self.scale, self.grid, self._source, self._data, given),
+            make_caption(self.request.scale, self.scale, self.grid, self._source, self._data, given),
             scores,
-            Material(self._whole, outcomes),
+            FigureData(self._whole, outcomes),
             self.grid.skipped,
             {judge.source: judge.name for judge in self._judges},
             {
@@ -133,7 +130,7 @@ class Reproduction:
         """Make the stand-ins, and meet any fault in the inputs now, not hours into the grid."""
         rows, systems, base = self._data.train, self.grid.systems.values(), self._recipe.parent
         for system in systems:
-            split_rows(rows, usable(rows, system), system.split)
+            split_rows(rows, find_usable_rows(rows, system), system.split)
         self._store.folder.mkdir(parents=True, exist_ok=True)
         if self.scale.generated:
             masks = any(system.masking for system in systems)
@@ -162,17 +159,17 @@ class Reproduction:
         return scores
 
     @cached_property
-    def _whole(self) -> Data:
+    def _whole(self) -> Dataset:
         return self._source.read()
 
     @cached_property
-    def _data(self) -> Data:
+    def _data(self) -> Dataset:
         return self._whole.sample(self.scale.rows)
 
     @cached_property
-    def _store(self) -> Store:
+    def _store(self) -> RunStore:
         folder = self.request.output.resolve() / "runs"
-        return Store(folder, self._recipe.parent, self._source, self.scale, self._data.digest)
+        return RunStore(folder, self._recipe.parent, self._source, self.scale, self._data.digest)
 
     @cached_property
     def _judges(self) -> list[Judge]:

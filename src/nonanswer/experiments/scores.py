@@ -32,7 +32,7 @@ class Score:
 Scores = dict[str, Score]
 
 
-def over_runs(prefix: str, runs: Iterable[Mapping[str, float]]) -> Scores:
+def collect_scores(prefix: str, runs: Iterable[Mapping[str, float]]) -> Scores:
     values = defaultdict(list)
     for run in runs:
         for name, value in run.items():
@@ -40,7 +40,7 @@ def over_runs(prefix: str, runs: Iterable[Mapping[str, float]]) -> Scores:
     return {name: Score(tuple(each)) for name, each in values.items()}
 
 
-def measure(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> dict[str, float]:
+def compute_scores(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> dict[str, float]:
     """Every score of one set of predictions. As in the papers, a label's undefined score is 0."""
     found = filter(None, levels(predicted, gold))
     return {f"{level.name}/{name}": value for level in found for name, value in _measure(level)}

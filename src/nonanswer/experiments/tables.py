@@ -10,7 +10,7 @@ from string import Formatter
 from nonanswer._util.cells import guard
 from nonanswer._util.text import squeeze
 from nonanswer.experiments.judges import SOURCE_PREFIX
-from nonanswer.experiments.paper import Row, Table
+from nonanswer.experiments.paper import Table, TableRow
 from nonanswer.experiments.scores import Score, Scores
 
 _COUNTS = ("count", "support", "failed")
@@ -40,12 +40,12 @@ class Cell:
         return text if score.deviation is None else f"{text} ({score.deviation:.3f})"
 
 
-def fill(
+def fill_table(
     table: Table, scores: Scores, skipped: Mapping[str, str], llms: Mapping[str, str]
 ) -> list[list[Cell]]:
     """Rows of cells. `skipped` gives a reason and `llms` a name, both by source."""
     listed = {source for row in table.rows for source in row.of}
-    named = [Row(label=name, of=(source,)) for source, name in llms.items() if source not in listed]
+    named = [TableRow(label=name, of=(source,)) for source, name in llms.items() if source not in listed]
     return [
         [_cell(row, i, *column, scores, skipped, llms) for i, column in enumerate(table.columns.items())]
         for row in (*table.rows, *(named if table.row_per_llm else ()))
@@ -53,7 +53,7 @@ def fill(
 
 
 def _cell(
-    row: Row,
+    row: TableRow,
     number: int,
     heading: str,
     pattern: str,

@@ -113,7 +113,7 @@ class Loss(Section, frozen=True):
     """Each labeller gets a bias during training, so that the model need not learn their habits."""
 
 
-class Deciding(Section, frozen=True):
+class DecisionSettings(Section, frozen=True):
     first: Literal["clarity", "evasion"] = "clarity"
     calibrate: bool = True
     prior_power: float | Literal["fit"] = 0.0
@@ -185,7 +185,7 @@ class Recipe(Section, frozen=True):
     split: Split = Split()
     optimiser: Optimiser = Optimiser()
     loss: Loss = Loss()
-    decision: Deciding = Deciding()
+    decision: DecisionSettings = DecisionSettings()
     export: Export = Export()
     card: Card = Card()
     masking: Masking | None = optional(None)

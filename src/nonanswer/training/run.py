@@ -8,12 +8,12 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Labelled
 from nonanswer.training.data.examples import find_files
+from nonanswer.training.export.card import Tables
 from nonanswer.training.export.ensembles import write_ensemble
 from nonanswer.training.export.finishing import write_model
-from nonanswer.training.export.trials import Tables
+from nonanswer.training.fingerprints import FINGERPRINT, claim_work_folder, rows_digest, run_digest
 from nonanswer.training.fit.fitting import fit
 from nonanswer.training.fit.folds import cross_validate
-from nonanswer.training.identity import FINGERPRINT, claim, rows_digest, run_digest
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe, read_recipe
 
@@ -71,4 +71,4 @@ def _claim_for_several(work: Path, recipe: Recipe, base: Path, rows: Sequence[La
         (
             work / FINGERPRINT
         ).unlink()  # No model began, as after a mistyped backbone, so any recipe may follow.
-    claim(work, run_digest(recipe, base, rows_digest(rows)))
+    claim_work_folder(work, run_digest(recipe, base, rows_digest(rows)))

@@ -1,19 +1,23 @@
-"""Rows of tokens as padded tensors."""
+"""Which examples each epoch and batch holds, and their tokens as padded tensors."""
 
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import cycle, islice
 
 import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from nonanswer.classifiers.encoder.inputs import Tokens
+from nonanswer.errors import NonanswerError
+from nonanswer.training.data.examples import Example
 from nonanswer.training.model.network import Network
+from nonanswer.training.recipe import Recipe
 
 
 @dataclass(frozen=True)
-class Rows:
+class TokenRows:
     tokens: Sequence[Tokens]
     pad_id: int
     states: Callable[[Tokens], Tensor] | None = None
@@ -62,7 +66,22 @@ def pad(rows: list[Tensor], value: int) -> Tensor:
     return pad_sequence([window for row in rows for window in row], batch_first=True, padding_value=value)
 
 
-def epoch_batches(numbers: Sequence[int], size: int, seed: int, epoch: int) -> list[list[int]]:
+def make_batches(numbers: Sequence[int], size: int, seed: int, epoch: int) -> list[list[int]]:
     order = list(numbers)
     random.Random(f"{seed}:{epoch}").shuffle(order)
     return [order[start : start + size] for start in range(0, len(order), size)]
+
+
+def plan_epochs(examples: Sequence[Example], recipe: Recipe) -> list[list[int]]:
+    """For each epoch, the numbers of its examples. None repeats before its whole source has been used."""
+    epochs: list[list[int]] = [[] for _ in range(recipe.optimiser.epochs)]
+    for source in {example.source for example in examples}:
+        numbers = [i for i, example in enumerate(examples) if example.source == source]
+        random.Random(f"{recipe.seed}:{source}").shuffle(numbers)
+        waiting = cycle(numbers)
+        shares = getattr(recipe.data.shares, source) or [1.0] * len(epochs)
+        for epoch, share in zip(epochs, shares, strict=True):
+            epoch += islice(waiting, round(share * len(numbers)))
+    if [] in epochs:
+        raise NonanswerError(f"data.shares leaves epoch {epochs.index([]) + 1} nothing to train on.")
+    return [sorted(epoch) for epoch in epochs]

@@ -40,7 +40,7 @@ class Addition(BaseModel, extra="forbid"):
     evidence_start: int | None = None
 
 
-def usable(rows: Sequence[Labelled], recipe: Recipe) -> list[int]:
+def find_usable_rows(rows: Sequence[Labelled], recipe: Recipe) -> list[int]:
     """The numbers of the rows that have text on both sides and a label to learn from."""
     numbers = [i for i, row in enumerate(rows) if row.clarity and _has_text(row.exchange)]
     if recipe.head.target == "clarity" or any(rows[i].evasion for i in numbers):
@@ -50,9 +50,7 @@ def usable(rows: Sequence[Labelled], recipe: Recipe) -> list[int]:
     )
 
 
-def training_examples(
-    recipe: Recipe, base: Path, rows: Sequence[Labelled], numbers: list[int]
-) -> list[Example]:
+def build_examples(recipe: Recipe, base: Path, rows: Sequence[Labelled], numbers: list[int]) -> list[Example]:
     """The rows in `numbers`, what the recipe adds to them, and nothing that draws on any other row."""
     data = recipe.data
     main = {
@@ -72,7 +70,7 @@ def training_examples(
             main[addition.row] = replace(own, target=target, evidence_start=start)
 
     tables = [read_labelled(path) for path in find_files(data.extra, base)]
-    extra = [_example(table[i], ADDED, "extra") for table in tables for i in usable(table, recipe)]
+    extra = [_example(table[i], ADDED, "extra") for table in tables for i in find_usable_rows(table, recipe)]
     chance = random.Random(recipe.split.seed)
     own_rows = [rows[i] for i in numbers]
     made = [*_buried(data.buried, extra, own_rows, chance), *_swapped(data.swapped, own_rows, chance)]

@@ -1,7 +1,7 @@
 """The model card, written from what a run measured."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 from typing import Any
@@ -9,12 +9,13 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nonanswer._util.text import squeeze
+from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.decision import Choice
 from nonanswer.classifiers.encoder.manifest import Manifest
 from nonanswer.records import Labelled, Measurement, Verdict
 from nonanswer.scoring.calibration import accuracy_by_coverage, expected_calibration_error
 from nonanswer.scoring.evaluation import Evaluation, evaluate
-from nonanswer.training.fit.fitting import Fitted
+from nonanswer.training.fit.fitting import TrainedModel
 
 _FEWEST_ROWS_FOR_A_SPEAKER = 30
 
@@ -78,7 +79,11 @@ class Trial:
 
 
 def render_card(
-    fitted: Fitted, manifest: Manifest, agreement: float, trials: Sequence[Trial], checks: Sequence[Trial]
+    fitted: TrainedModel,
+    manifest: Manifest,
+    agreement: float,
+    trials: Sequence[Trial],
+    checks: Sequence[Trial],
 ) -> str:
     environment = Environment(
         loader=PackageLoader("nonanswer.training.export", "."),
@@ -106,3 +111,15 @@ def _score(scores: Any, name: str) -> str:
         return "n/a"
     interval = scores.intervals.get(name)
     return f"{value:.3f} ({interval[0]:.2f} to {interval[1]:.2f})" if interval else f"{value:.3f}"
+
+
+Tables = Mapping[str, Sequence[Labelled]]
+"""By their title in the card."""
+
+
+def trials(model: Classifier, tables: Tables) -> list[Trial]:
+    return [
+        Trial.of(title, gold, model.classify(row.exchange for row in gold))
+        for title, gold in tables.items()
+        if any(row.clarity for row in gold)
+    ]

@@ -12,11 +12,10 @@ from nonanswer.classifiers.encoder.ensemble import Ensemble, decide
 from nonanswer.classifiers.encoder.manifest import CARD, EnsembleManifest, Manifest, Panel, read_manifest
 from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.records import Labelled
-from nonanswer.training.data.examples import usable
+from nonanswer.training.data.examples import find_usable_rows
 from nonanswer.training.data.splits import split_rows
-from nonanswer.training.export.card import Trial
-from nonanswer.training.export.trials import Tables, trials
-from nonanswer.training.fit.tuning import fit_decision
+from nonanswer.training.export.card import Tables, Trial, trials
+from nonanswer.training.fit.calibration import fit_decision
 from nonanswer.training.recipe import Recipe
 
 
@@ -45,7 +44,7 @@ def _panel(members: list[Recipe], folder: Path, rows: Sequence[Labelled]) -> tup
         manifest = read_manifest(folder / member.member_name)
         assert isinstance(manifest, Manifest)
         fingerprints[member.member_name] = manifest.fingerprint
-        train, validation = split_rows(rows, usable(rows, member), member.split)
+        train, validation = split_rows(rows, find_usable_rows(rows, member), member.split)
         trained_on.update(train)
         logits = Encoder(folder / member.member_name, manifest).logits([rows[i].exchange for i in validation])
         for number, each in zip(validation, logits, strict=True):

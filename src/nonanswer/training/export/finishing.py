@@ -11,18 +11,17 @@ from nonanswer.classifiers.encoder.manifest import CARD
 from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
-from nonanswer.training.export.card import Trial, render_card
+from nonanswer.training.export.card import Tables, Trial, render_card, trials
 from nonanswer.training.export.folder import write_weights
-from nonanswer.training.export.trials import Tables, trials
-from nonanswer.training.fit.fitting import Fitted
+from nonanswer.training.fit.calibration import fit_decision
+from nonanswer.training.fit.fitting import TrainedModel
 from nonanswer.training.fit.folds import Fold
-from nonanswer.training.fit.tuning import fit_decision
-from nonanswer.training.model.lexical import blend, fit_lexicon
+from nonanswer.training.model.linear_models import add_lexicon_logits, fit_lexicon
 from nonanswer.training.progress import log
 
 
 def write_model(
-    fitted: Fitted,
+    fitted: TrainedModel,
     folder: Path,
     rows: Sequence[Labelled],
     test: Sequence[Labelled],
@@ -35,7 +34,7 @@ def write_model(
     compared = [rows[i] for i in fitted.validation or folds[0].validation]
     exchanges = [row.exchange for row in compared]
     lexicon = fit_lexicon(recipe, trained_on, fitted.tokeniser)
-    reference = blend(fitted.logits(exchanges), lexicon, compared, fitted.tokeniser)
+    reference = add_lexicon_logits(fitted.logits(exchanges), lexicon, compared, fitted.tokeniser)
     log.info("Exporting")
     manifest = write_weights(fitted, folder, lexicon)
     log.info("Measuring")
@@ -61,7 +60,7 @@ def write_model(
 
 
 def _out_of_fold(
-    fitted: Fitted, rows: Sequence[Labelled], folds: Sequence[Fold]
+    fitted: TrainedModel, rows: Sequence[Labelled], folds: Sequence[Fold]
 ) -> tuple[list[Labelled], Floats]:
     """Every row, and its logits from an encoder and a lexicon that never saw its fold."""
     held_out, logits = [], []
@@ -69,7 +68,7 @@ def _out_of_fold(
         own = [rows[i] for i in fold.validation]
         lexicon = fit_lexicon(fitted.recipe, [rows[i] for i in fold.train], fitted.tokeniser)
         held_out += own
-        logits.append(blend(fold.logits, lexicon, own, fitted.tokeniser))
+        logits.append(add_lexicon_logits(fold.logits, lexicon, own, fitted.tokeniser))
     return held_out, np.concatenate(logits)
 
 

@@ -10,7 +10,7 @@ from nonanswer.classifiers.encoder.decision import Decision
 from nonanswer.classifiers.encoder.lexicon import Lexicon
 from nonanswer.classifiers.encoder.manifest import LEXICON, SELECTOR, TOKENIZER, Manifest, checksum
 from nonanswer.training.export.onnx_export import example_inputs, export_graph
-from nonanswer.training.fit.fitting import TRUNK, Fitted
+from nonanswer.training.fit.fitting import TRUNK, TrainedModel
 from nonanswer.training.model.distortion import TrainedDetector
 from nonanswer.training.model.network import Network
 
@@ -24,7 +24,7 @@ class _OneExchange(nn.Module):
         return tuple(output for output in self.network(inputs, type_ids, parts) if output is not None)
 
 
-def write_weights(fitted: Fitted, folder: Path, lexicon: Lexicon | None = None) -> Manifest:
+def write_weights(fitted: TrainedModel, folder: Path, lexicon: Lexicon | None = None) -> Manifest:
     """Fill a new `folder` with what the model needs to run. The manifest is not yet tuned or written."""
     recipe = fitted.recipe
     folder.mkdir()

@@ -14,22 +14,20 @@ from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Labelled
 from nonanswer.scoring.metrics import macro_f1
 from nonanswer.training.data.activations import Activations
-from nonanswer.training.data.auxiliary import read_intermediate
-from nonanswer.training.data.batches import Rows
-from nonanswer.training.data.curriculum import plan_epochs
-from nonanswer.training.data.examples import Example, training_examples, usable
+from nonanswer.training.data.batches import TokenRows, plan_epochs
+from nonanswer.training.data.examples import Example, build_examples, find_usable_rows
+from nonanswer.training.data.side_tables import read_intermediate
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.export.onnx_export import example_inputs, export_graph
+from nonanswer.training.fingerprints import claim_work_folder, digest, rows_digest, run_digest
 from nonanswer.training.fit.intermediate import train_intermediate
-from nonanswer.training.fit.loop import Loop
-from nonanswer.training.fit.loss import Objective
-from nonanswer.training.identity import claim, digest, rows_digest, run_digest
-from nonanswer.training.model.backbone import Trunk, load_backbone, split_backbone
+from nonanswer.training.fit.loop import Trainer
+from nonanswer.training.fit.loss import TaskLoss
+from nonanswer.training.model.backbone import Trunk, add_adapters, load_backbone, split_backbone
 from nonanswer.training.model.distortion import TrainedDetector
-from nonanswer.training.model.lora import add_adapters
+from nonanswer.training.model.linear_models import find_evidence_passage, fit_selector
 from nonanswer.training.model.masking import load_masker
 from nonanswer.training.model.network import Network
-from nonanswer.training.model.selection import evidence_passage, fit_selector
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe
 
@@ -37,7 +35,7 @@ TRUNK = "trunk.onnx"
 
 
 @dataclass(frozen=True)
-class Fitted:
+class TrainedModel:
     recipe: Recipe
     network: Network
     trunk: Trunk | None
@@ -56,7 +54,7 @@ class Fitted:
     def logits(self, exchanges: Sequence[Exchange]) -> Floats:
         """Computed in fp32 throughout: the reference that an exported model is checked against."""
         tokens = [self.tokeniser(exchange) for exchange in exchanges]
-        rows = Rows(tokens, _pad_id(self.network), self._states if self.trunk else None)
+        rows = TokenRows(tokens, _pad_id(self.network), self._states if self.trunk else None)
         return rows.logits(self.network, self.recipe.optimiser.tokens_per_pass).numpy()
 
     def _states(self, row: Tokens) -> Tensor:
@@ -72,14 +70,14 @@ def fit(
     work: Path,
     device: str | None = None,
     cache: Path | None = None,
-) -> Fitted:
+) -> TrainedModel:
     """Train, or go on training, in the folder `work`. The recipe's paths are relative to `base`.
 
     Runs with the same trunk can share a `cache` for it and its activations.
     """
     target, cache = _choose_device(device), cache or work
-    train, validation = split_rows(rows, usable(rows, recipe), recipe.split)
-    examples = training_examples(recipe, base, rows, train)
+    train, validation = split_rows(rows, find_usable_rows(rows, recipe), recipe.split)
+    examples = build_examples(recipe, base, rows, train)
     held_out = [rows[i] for i in validation]
     log.info("%d training examples, %d validation rows, on %s", len(examples), len(held_out), target)
 
@@ -89,7 +87,7 @@ def fit(
     torch.manual_seed(recipe.seed)
     backbone, tokenizer, revision = load_backbone(recipe, base)
     tokeniser = _tokeniser(recipe, base, tokenizer, examples)
-    claim(work, _fingerprint(recipe, base, revision, examples, held_out))
+    claim_work_folder(work, _fingerprint(recipe, base, revision, examples, held_out))
     side_tokens = [tokeniser(exchange) for exchange, _ in side_cases]
     tokens = [tokeniser(example.exchange) for example in examples]
     held_out_tokens = [tokeniser(row.exchange) for row in held_out]
@@ -106,14 +104,14 @@ def fit(
     pad_id = _pad_id(network)
     if side_cases:
         labels = [label for _, label in side_cases]
-        train_intermediate(recipe, network, Rows(side_tokens, pad_id, activations), labels, work)
-    scores = Loop(
+        train_intermediate(recipe, network, TokenRows(side_tokens, pad_id, activations), labels, work)
+    scores = Trainer(
         recipe,
         network,
-        Objective(examples, recipe.head.labels, recipe.loss).to(target),
-        Rows(tokens, pad_id, activations),
-        [evidence_passage(example, row.passages) for example, row in zip(examples, tokens, strict=True)],
-        _validator(recipe, network, Rows(held_out_tokens, pad_id, activations), held_out)
+        TaskLoss(examples, recipe.head.labels, recipe.loss).to(target),
+        TokenRows(tokens, pad_id, activations),
+        [find_evidence_passage(example, row.passages) for example, row in zip(examples, tokens, strict=True)],
+        _validator(recipe, network, TokenRows(held_out_tokens, pad_id, activations), held_out)
         if held_out
         else None,
         work / "checkpoint.pt",
@@ -124,7 +122,7 @@ def fit(
     if activations:
         activations.close()
     on_qevasion = any("presidency.ucsb.edu" in (row.group or "") for row in rows)
-    return Fitted(
+    return TrainedModel(
         recipe,
         network,
         trunk,
@@ -181,7 +179,9 @@ def _cache_trunk(trunk: Trunk, recipe: Recipe, cache: Path, tokens: list[Tokens]
     return activations
 
 
-def _validator(recipe: Recipe, network: Network, rows: Rows, gold: list[Labelled]) -> Callable[[], float]:
+def _validator(
+    recipe: Recipe, network: Network, rows: TokenRows, gold: list[Labelled]
+) -> Callable[[], float]:
     """Macro-F1 of the most probable label, at the level that the model is trained on."""
     level = "clarity" if recipe.head.target == "clarity" else "evasion"
     decision = Decision(labels=recipe.head.labels, first="evasion")

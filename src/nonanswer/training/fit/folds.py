@@ -11,7 +11,7 @@ from nonanswer._util.files import whole_file
 from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.records import Exchange, Labelled
-from nonanswer.training.data.examples import usable
+from nonanswer.training.data.examples import find_usable_rows
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.export.folder import write_weights
 from nonanswer.training.fit.fitting import fit
@@ -33,7 +33,7 @@ def cross_validate(
     """Train a model for each fold, and keep only its logits. The folds share the trunk's cache in `work`."""
     folds = []
     for number, member in enumerate(recipe.folds()):
-        train, validation = split_rows(rows, usable(rows, member), member.split)
+        train, validation = split_rows(rows, find_usable_rows(rows, member), member.split)
         log.info("Fold %d of %d", number + 1, recipe.split.folds)
         exchanges = [rows[i].exchange for i in validation]
         logits = trained_logits(member, base, rows, exchanges, work / f"fold{number}.npy", device)

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from nonanswer.scoring.metrics import macro_f1
-from nonanswer.training.data.batches import Rows
-from nonanswer.training.fit.loop import Loop
+from nonanswer.training.data.batches import TokenRows
+from nonanswer.training.fit.loop import Trainer
 from nonanswer.training.model.network import Network
 from nonanswer.training.progress import log
 from nonanswer.training.recipe import Recipe
@@ -27,7 +27,7 @@ class _CrossEntropy(nn.Module):
 
 
 def train_intermediate(
-    recipe: Recipe, network: Network, rows: Rows, labels: Sequence[str], work: Path
+    recipe: Recipe, network: Network, rows: TokenRows, labels: Sequence[str], work: Path
 ) -> None:
     """Change the weights of `network` below its last layer. Every tenth row only shows the progress."""
     assert recipe.intermediate
@@ -44,7 +44,7 @@ def train_intermediate(
 
     own = network.classify
     network.classify = nn.Linear(own.in_features, len(names)).to(own.weight.device)
-    Loop(
+    Trainer(
         recipe.model_copy(update={"optimiser": optimiser}),
         network,
         _CrossEntropy([names.index(labels[i]) for i in train]),

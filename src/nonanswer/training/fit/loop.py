@@ -12,10 +12,10 @@ from torch import Tensor, nn
 
 from nonanswer._util.files import whole_file
 from nonanswer.errors import NonanswerError
-from nonanswer.training.data.batches import Rows, epoch_batches, pad
+from nonanswer.training.data.batches import TokenRows, make_batches, pad
 from nonanswer.training.fit.loss import evidence_loss
-from nonanswer.training.fit.precision import mixed_precision
 from nonanswer.training.model.network import Network
+from nonanswer.training.model.precision import mixed_precision
 from nonanswer.training.progress import Progress, log
 from nonanswer.training.recipe import Optimiser, Recipe
 
@@ -31,12 +31,12 @@ class _State:
 
 
 @dataclass
-class Loop:
+class Trainer:
     recipe: Recipe
     network: Network
     objective: nn.Module
     """From row numbers and their logits to each row's loss."""
-    rows: Rows
+    rows: TokenRows
     deciding: Sequence[int | None]
     """For each row, the number of its deciding passage, where that is known."""
     validate: Callable[[], float] | None
@@ -50,7 +50,7 @@ class Loop:
         optimiser = _optimiser(self.network, self.objective, settings)
         state = self._restore(optimiser)
         epochs = [
-            epoch_batches(numbers, settings.batch_size, self.recipe.seed, epoch)
+            make_batches(numbers, settings.batch_size, self.recipe.seed, epoch)
             for epoch, numbers in enumerate(self.epochs or [range(len(self.rows.tokens))] * settings.epochs)
         ]
         total = sum(map(len, epochs))

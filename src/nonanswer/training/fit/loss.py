@@ -24,7 +24,7 @@ def class_weights(counts: Tensor, weighting: str) -> Tensor:
     return torch.ones_like(counts)
 
 
-class Objective(nn.Module):
+class TaskLoss(nn.Module):
     """The loss of each of a fixed list of examples."""
 
     evasion: Tensor

@@ -1,4 +1,4 @@
-"""Loading a Hugging Face backbone, and cutting it into a frozen trunk and a trainable top."""
+"""Loading a Hugging Face backbone, and choosing which of its weights are trained."""
 
 import copy
 from pathlib import Path
@@ -13,9 +13,9 @@ from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTo
 
 from nonanswer.classifiers.encoder.inputs import DISTORTION_TOKENS
 from nonanswer.classifiers.encoder.masking import placeholders
-from nonanswer.errors import NonanswerError
-from nonanswer.training.fit.precision import let_deberta_mix_precision
-from nonanswer.training.recipe import Backbone, Recipe
+from nonanswer.errors import NonanswerError, require
+from nonanswer.training.model.precision import let_deberta_mix_precision
+from nonanswer.training.recipe import Backbone, Lora, Recipe
 
 _FINAL_NORMS = ("final_layer_norm", "final_norm", "norm")
 
@@ -139,3 +139,14 @@ def _same_function(model: Any, trunk: Trunk, top: Any) -> bool:
     except (RuntimeError, TypeError, AttributeError, IndexError):
         return False
     return torch.allclose(run_backbone(model, type_ids, input_ids=ids), joined, atol=1e-4)
+
+
+def add_adapters(backbone: Any, settings: Lora) -> Any:
+    """`merge_and_unload()` folds them into the weights, so a trained model runs without peft."""
+    require("train", "peft")
+    from peft import LoraConfig, get_peft_model
+
+    config = LoraConfig(
+        r=settings.rank, lora_alpha=settings.alpha, lora_dropout=settings.dropout, target_modules="all-linear"
+    )
+    return get_peft_model(backbone, config)

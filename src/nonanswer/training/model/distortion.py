@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from nonanswer.classifiers.encoder.distortion import DETECTOR, DETECTOR_TOKENIZER
-from nonanswer.training.data.auxiliary import read_distortions
+from nonanswer.training.data.side_tables import read_distortions
 from nonanswer.training.export.onnx_export import example_inputs, export_graph
 from nonanswer.training.model.backbone import load_pretrained
 from nonanswer.training.progress import log

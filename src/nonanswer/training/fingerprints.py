@@ -55,7 +55,7 @@ def run_digest(recipe: Recipe, base: Path, data: str) -> str:
     return digest((settings, data))
 
 
-def claim(work: Path, fingerprint: str) -> None:
+def claim_work_folder(work: Path, fingerprint: str) -> None:
     """Mark `work` as this run's, unless it is another's."""
     mark = work / FINGERPRINT
     if mark.exists() and mark.read_text() != fingerprint:

@@ -7,7 +7,7 @@ import pytest
 
 from nonanswer.records import Exchange, Labelled
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
-from nonanswer.training.fit.tuning import fit_decision
+from nonanswer.training.fit.calibration import fit_decision
 from nonanswer.training.recipe import Recipe
 
 SKEW = np.log([0.3, 0.14, 0.2, 0.11, 0.11, 0.03, 0.04, 0.04, 0.03])
