@@ -2,7 +2,7 @@
 
     python benchmarks/training_steps.py RECIPE DATA [--steps N] [--batch-size N]
 
-It is for recipes that train the whole backbone. The speeds are those that training/estimate.py needs.
+It is for recipes that train the whole backbone. The speeds are those that training/fit/estimate.py needs.
 """
 
 import argparse
@@ -17,8 +17,9 @@ from process import BYTES_IN_A_UNIT
 
 from nonanswer.classifiers.encoder.inputs import Tokeniser
 from nonanswer.reading.labelled import read_labelled
+from nonanswer.training.data.augmentation import build_examples
 from nonanswer.training.data.batches import TokenRows
-from nonanswer.training.data.examples import build_examples, find_usable_rows
+from nonanswer.training.data.examples import find_usable_rows
 from nonanswer.training.fit.loop import Trainer
 from nonanswer.training.fit.loss import TaskLoss
 from nonanswer.training.model.backbone import load_backbone
@@ -41,10 +42,10 @@ numbers = random.Random(0).sample(find_usable_rows(table, recipe), arguments.ste
 examples = build_examples(recipe, base, table, numbers)[: len(numbers)]
 
 torch.manual_seed(recipe.seed)
-backbone, tokenizer, _ = load_backbone(recipe, base)
-tokeniser = Tokeniser(tokenizer, recipe.input)
-rows = TokenRows([tokeniser(example.exchange) for example in examples], backbone.config.pad_token_id or 0)
-network = Network(backbone, recipe.head, on_trunk=False)
+start = load_backbone(recipe, base)
+tokeniser = Tokeniser(start.tokenizer, recipe.input)
+rows = TokenRows([tokeniser(example.exchange) for example in examples])
+network = Network(start.model, recipe.head)
 objective = TaskLoss(examples, recipe.head.labels, recipe.loss)
 tokens = sum(row.ids.size for row in rows.tokens)
 
@@ -57,8 +58,8 @@ def loss() -> float:
 
 before = loss()
 with tempfile.TemporaryDirectory() as work:
-    start = time.perf_counter()
-    Trainer(recipe, network, objective, rows, [None] * len(examples), None, Path(work, "checkpoint.pt")).run()
+    begun = time.perf_counter()
+    Trainer(recipe, network, objective, rows, Path(work)).run()
     trained = time.perf_counter()
     after = loss()
     read = time.perf_counter()
@@ -66,6 +67,6 @@ with tempfile.TemporaryDirectory() as work:
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * BYTES_IN_A_UNIT
 print(f"{recipe.backbone.name}: {arguments.steps} steps of {size} rows on {torch.get_num_threads()} threads")
 print(f"Loss on those rows: {before:.3f} before, {after:.3f} after")
-print(f"Training: {tokens / (trained - start):.0f} tokens a second, with one checkpoint written")
+print(f"Training: {tokens / (trained - begun):.0f} tokens a second, with one checkpoint written")
 print(f"Inference: {tokens / (read - trained):.0f} tokens a second")
 print(f"Peak memory: {peak / 1e9:.1f} GB")

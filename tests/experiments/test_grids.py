@@ -19,13 +19,14 @@ from nonanswer.experiments.paper import RECIPES, read_paper
 from nonanswer.experiments.post_hoc import cross_validate_adjustment, paired_gains
 from nonanswer.experiments.report import write_recipes
 from nonanswer.experiments.reproduce import Reproduction, Request
-from nonanswer.experiments.runs import Run, SystemRuns
+from nonanswer.experiments.runs import SystemRuns
 from nonanswer.experiments.scores import Score
 from nonanswer.experiments.stand_ins import generated_rows
 from nonanswer.experiments.tables import fill_table
 from nonanswer.records import Labelled
 from nonanswer.taxonomy import EVASION
 from nonanswer.training.fit.estimate import estimate_seconds
+from nonanswer.training.fit.runs import Run
 from nonanswer.training.recipe import read_recipe
 
 ROOT = Path(__file__).parents[2]
@@ -86,7 +87,7 @@ def test_a_cell_whose_input_was_not_given_is_skipped():
 def test_train_lists_the_models_of_each_recipe_that_ships(path, tmp_path):
     data = write_rows(tmp_path / "data.jsonl", toy_rows(9))
     result = CliRunner().invoke(app, ["train", str(path), "--data", str(data), "-o", "none", "--dry-run"])
-    models = {"default": 6, "kclarity": 5, "pfw": 100, "pfw-code": 100}
+    models = {"kclarity": 5, "pfw": 100, "pfw-code": 100}
     assert result.stdout.count("-seed") == models.get(path.stem, 1)
 
 

@@ -1,6 +1,7 @@
 """Which examples each epoch trains on."""
 
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,7 +10,7 @@ from toy import RECIPE, REPLIES, toy_rows, write_rows, write_task
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
-from nonanswer.training.data.batches import plan_epochs
+from nonanswer.training.data.batches import TokenRows, make_batches, plan_epochs
 from nonanswer.training.data.examples import Example
 from nonanswer.training.fit import loop
 from nonanswer.training.fit.fitting import fit
@@ -43,6 +44,21 @@ def test_no_example_repeats_before_the_others_of_its_source_are_used():
     assert sorted(i for epoch in epochs for i in epoch) == list(range(30, 60))
 
 
+def test_each_epoch_leaves_out_the_context_of_other_examples():
+    recipe = Recipe(name="r", backbone={"name": "b"}, data={"context_dropout": 0.25})
+    epochs = plan_epochs(EXAMPLES * 10, recipe)
+    assert all([i % 600 for i in epoch] == list(range(600)) for epoch in epochs)
+    first, second, _ = ({i for i in epoch if i >= 600} for epoch in epochs)
+    assert 120 < len(first) < 180 and len(first & second) < 60
+
+
+def test_batches_by_length_hold_every_row_once_and_need_little_padding():
+    rows = TokenRows([SimpleNamespace(ids=np.zeros((1, length))) for length in range(200)])
+    recipe = Recipe(name="r", backbone={"name": "b"}, optimiser={"batch_size": 8, "group_by_length": True})
+    batches = make_batches(range(200), rows, recipe, 0)
+    assert sorted(batches) == [list(range(start, start + 8)) for start in range(0, 200, 8)] != batches
+
+
 def test_an_empty_epoch_is_refused():
     with pytest.raises(NonanswerError, match="epoch 2 nothing"):
         plan(main=[1, 0, 1], new_questions=[1, 0, 1], extra=[1, 0, 1])
@@ -54,7 +70,7 @@ def test_a_run_with_unequal_epochs_resumes_where_it_stopped(tmp_path, monkeypatc
     write_rows(tmp_path / "extra.jsonl", toy_rows(48))
     recipe, rows = read_recipe(tmp_path / "recipe.toml"), read_labelled(tmp_path / "data.jsonl")
     exchanges = [Exchange("Will you fund the clinic?", reply) for reply in REPLIES.values()]
-    step, batches = loop.Trainer._step, []
+    step, batches = loop.Trainer.take_step, []
 
     def step_or_stop(self, batch, optimiser, number):
         if len(batches) == stop_at:
@@ -63,7 +79,7 @@ def test_a_run_with_unequal_epochs_resumes_where_it_stopped(tmp_path, monkeypatc
         return step(self, batch, optimiser, number)
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    monkeypatch.setattr(loop.Trainer, "_step", step_or_stop)
+    monkeypatch.setattr(loop.Trainer, "take_step", step_or_stop)
     stop_at = None
     whole = fit(recipe, tmp_path, rows, tmp_path / "whole")
     unbroken = batches.copy()

@@ -16,7 +16,7 @@ def test_first_token_pooling_reads_what_the_whole_backbone_gives(tmp_path, archi
     mask = (ids > 0).long()
     first = backbone(input_ids=ids, attention_mask=mask).last_hidden_state[:, 0]
 
-    network = Network(backbone, Head(), on_trunk=False).eval()
+    network = Network(backbone, Head()).eval()
     logits, _ = network(ids, torch.zeros_like(ids), mask, [1, 1])
     assert torch.allclose(logits, network.classify(first), atol=1e-5)
     assert backbone(input_ids=ids).last_hidden_state.shape[1] == 1
@@ -26,8 +26,8 @@ def test_first_token_pooling_reads_what_the_whole_backbone_gives(tmp_path, archi
 def test_bf16_follows_the_gradient_of_fp32_and_ignores_padding(tmp_path, architecture):
     torch.manual_seed(0)
     folder = write_tiny_backbone(tmp_path, architecture, ["a b c d e"])
-    backbone, _, _ = load_pretrained(Backbone(name=str(folder)), tmp_path)
-    network = Network(backbone, Head(), on_trunk=False).eval()
+    backbone = load_pretrained(Backbone(name=str(folder)), tmp_path).model
+    network = Network(backbone, Head()).eval()
 
     def gradient(precision, ids):
         network.zero_grad()

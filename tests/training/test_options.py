@@ -6,17 +6,15 @@ import shutil
 import numpy as np
 import pytest
 import torch
-from toy import RECIPE, REPLIES, toy_rows, write_rows, write_task
+from toy import RECIPE, REPLIES, fit_task, toy_rows, write_rows, write_task
 
 from nonanswer import errors
 from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
 from nonanswer.taxonomy import CLARITY_OF
 from nonanswer.training import run
-from nonanswer.training.export.finishing import write_model
-from nonanswer.training.export.folder import write_weights
+from nonanswer.training.export.folder import write_model_files
 from nonanswer.training.fit.fitting import fit
 from nonanswer.training.model.backbone import load_backbone
 from nonanswer.training.model.tiny import write_tiny_backbone, write_tiny_recogniser
@@ -37,16 +35,12 @@ def write_side_tasks(folder, recipe, architecture="bert"):
     return folder
 
 
-def fit_task(folder, work="work"):
-    recipe = read_recipe(folder / "recipe.toml")
-    return fit(recipe, folder, read_labelled(folder / "data.jsonl"), folder / work)
-
-
 def test_a_masked_model_with_both_side_tasks_runs_from_its_folder_alone(tmp_path, monkeypatch):
-    source = write_side_tasks(tmp_path / "source", RECIPE + MASKING + DISTORTION + INTERMEDIATE)
+    source = write_side_tasks(tmp_path / "source", RECIPE + MASKING + DISTORTION + INTERMEDIATE, "roberta")
     write_tiny_recogniser(source / "names", ["Ines Okafor", "Tom Okafor"])
     fitted = fit_task(source)
-    write_model(fitted, tmp_path / "model", read_labelled(source / "data.jsonl"), [], {})
+    write_model_files(fitted, tmp_path / "model").write(tmp_path / "model")
+    (tmp_path / "model/README.md").touch()
     shutil.rmtree(source)
 
     named = Exchange("Will Ines Okafor fund the clinic?", "We met Tom Okafor this week. No comment.")
@@ -89,19 +83,19 @@ def test_lora_trains_only_adapters_and_is_merged_into_the_exported_decoder(tmp_p
     fitted = fit_task(write_task(tmp_path, "llama", recipe))
     trained = torch.load(tmp_path / "work/checkpoint.pt")["weights"]
     assert all("lora_" in name for name in trained if "backbone" in name)
-    original = load_backbone(fitted.recipe, tmp_path)[0].state_dict()
+    original = load_backbone(fitted.recipe, tmp_path).model.state_dict()
     merged = fitted.network.backbone.state_dict()
     assert merged.keys() == original.keys()
     assert not torch.equal(*(each["layers.0.mlp.up_proj.weight"] for each in (merged, original)))
 
-    write_weights(fitted, tmp_path / "model").write(tmp_path / "model")
+    write_model_files(fitted, tmp_path / "model").write(tmp_path / "model")
     (tmp_path / "model/README.md").touch()
     assert [verdict.evasion for verdict in load_local(tmp_path / "model").classify(EXCHANGES)] == list(
         REPLIES
     )
 
 
-def test_an_ensemble_of_two_debertas_resumes_and_runs(tmp_path, monkeypatch, cli):
+def test_an_ensemble_of_two_debertas_resumes_and_runs(tmp_path, monkeypatch):
     ensemble = '[ensemble]\nseeds = [3]\nclarity_backbone.name = "second"\n'
     write_task(tmp_path, "deberta-v2", RECIPE + ensemble)
     write_tiny_backbone(tmp_path / "second", "deberta", REPLIES.values())
@@ -123,10 +117,8 @@ def test_an_ensemble_of_two_debertas_resumes_and_runs(tmp_path, monkeypatch, cli
     run.train(*arguments)
     assert begun == ["evasion-seed3-fold0", "clarity-seed3-fold0", "clarity-seed3-fold0"]
 
-    write_rows(tmp_path / "new.jsonl", [{"question": e.question, "answer": e.answer} for e in EXCHANGES])
-    result = cli("analyze", "new.jsonl", "--model", "model", "--json")
-    rows = [json.loads(line) for line in result.stdout.splitlines()]
-    assert [(row["evasion"], row["clarity"]) for row in rows] == list(CLARITY_OF.items()), result.stderr
+    verdicts = load_local(tmp_path / "model").classify(EXCHANGES)
+    assert [(verdict.evasion, verdict.clarity) for verdict in verdicts] == list(CLARITY_OF.items())
     card = (tmp_path / "model/README.md").read_text()
     assert "must not be used for" in card and "| Validation rows | 36 | 1.000 (1.00 to 1.00) |" in card
 

@@ -2,18 +2,22 @@ import json
 import math
 from collections import Counter
 
+import numpy as np
 import pytest
 import torch
 from toy import REPLIES, toy_rows, write_rows, write_task
 
 from nonanswer.classifiers.encoder.inputs import Tokeniser
+from nonanswer.classifiers.encoder.weights import round_rows
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
-from nonanswer.taxonomy import EVASION
-from nonanswer.training.data.examples import Example, answers_digest, build_examples
+from nonanswer.taxonomy import EVASION, SOUNDNESS
+from nonanswer.training.data.augmentation import build_examples
+from nonanswer.training.data.examples import Example, answers_digest
 from nonanswer.training.data.splits import split_rows
-from nonanswer.training.fit.loss import TaskLoss, class_weights
+from nonanswer.training.export.folder import round_stochastically
+from nonanswer.training.fit.loss import TaskLoss, class_weights, evidence_loss
 from nonanswer.training.model.backbone import load_backbone, run_backbone, split_backbone
 from nonanswer.training.model.linear_models import fit_lexicon
 from nonanswer.training.model.tiny import ARCHITECTURES
@@ -66,8 +70,10 @@ def test_additions_follow_their_row_into_its_fold(rows, tmp_path):
 
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_trunk_and_its_top_are_the_whole_backbone(tmp_path, architecture):
-    model, _, _ = load_backbone(read_recipe(write_task(tmp_path, architecture) / "recipe.toml"), tmp_path)
-    trunk, top = split_backbone(model, 1)
+    model = load_backbone(read_recipe(write_task(tmp_path, architecture) / "recipe.toml"), tmp_path).model
+    trunk, top = split_backbone(model, -1)
+    for weights in top.parameters():  # As training does. The whole backbone must follow.
+        weights.data += 0.01 * torch.randn_like(weights) * weights.requires_grad
     ids = torch.tensor([[2, 9, 8, 7, 12, 3]])
     types = torch.zeros_like(ids)
     joined = run_backbone(top, types, inputs_embeds=trunk(ids, types))
@@ -96,9 +102,40 @@ def test_the_loss_of_a_model_that_knows_nothing(label, settings, expected):
     assert objective(torch.tensor([0]), torch.zeros(1, 9)).item() == pytest.approx(expected)
 
 
+def test_an_unsound_row_teaches_only_soundness():
+    examples = [
+        Example(Exchange("q", "a"), soundness={"not the reply": 1.0}),
+        Example(Exchange("q", "a"), {"General": 1.0}),
+    ]
+    logits = torch.zeros(2, 12, requires_grad=True)
+    loss = TaskLoss(examples, EVASION + SOUNDNESS, Loss(soundness_weight=0.5))(torch.tensor([0, 1]), logits)
+    assert loss.tolist() == pytest.approx([0.5 * math.log(3), math.log(9) + 0.5 * math.log(3)])
+    loss.sum().backward()
+    assert not logits.grad[0, :9].any() and logits.grad[:, 9:].argmin(1).tolist() == [2, 0]
+
+
+def test_the_focus_is_summed_by_passage():
+    focus, passages = torch.tensor([[0.0, 0.2, 0.3, 0.5]]), torch.tensor([[-1, 0, 0, 1]])
+    assert evidence_loss(focus, passages, torch.tensor([[0.0, 1.0, 0.0]])).item() == pytest.approx(
+        math.log(2)
+    )
+
+
+def test_a_change_far_below_a_rounding_step_survives_on_average():
+    chance = np.random.default_rng(0)
+    steps, scale = round_rows(chance.normal(size=(64, 2000)))
+    start = steps * scale
+    assert np.array_equal(round_rows(round_stochastically(start, chance))[0], steps)
+    moved = start + 0.05 * scale * (abs(steps) < 63)
+    assert np.array_equal(round_rows(moved)[0], steps)
+    assert (round_rows(round_stochastically(moved, chance))[0] - steps).mean() == pytest.approx(
+        0.05, abs=0.005
+    )
+
+
 def test_the_lexicon_learns_labels_from_words_alone(rows, tmp_path):
     recipe = read_recipe(write_task(tmp_path) / "recipe.toml")
-    tokeniser = Tokeniser(load_backbone(recipe, tmp_path)[1], recipe.input)
+    tokeniser = Tokeniser(load_backbone(recipe, tmp_path).tokenizer, recipe.input)
     lexicon = fit_lexicon(
         recipe.model_copy(update={"decision": DecisionSettings(lexical_weight=1)}), rows, tokeniser
     )

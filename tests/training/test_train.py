@@ -5,15 +5,16 @@ import time
 
 import numpy as np
 import pytest
-from toy import FILLER, RECIPE, REPLIES, toy_rows, write_rows, write_task
+import torch
+from toy import FILLER, FUSED, RECIPE, REPLIES, fit_task, toy_rows, train_task, write_rows, write_task
+from typer.testing import CliRunner
 
 from nonanswer.classifiers.loading import load_local
+from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange
+from nonanswer.training.export import folder
 from nonanswer.training.fit import loop
-from nonanswer.training.fit.fitting import fit
-from nonanswer.training.recipe import read_recipe
 from nonanswer.training.run import train
 
 QUESTION = "Will you fund the clinic?"
@@ -21,12 +22,6 @@ QUESTION = "Will you fund the clinic?"
 
 def labels(model, answers):
     return [verdict.evasion for verdict in model.classify(Exchange(QUESTION, answer) for answer in answers)]
-
-
-def fit_task(folder, work="work"):
-    return fit(
-        read_recipe(folder / "recipe.toml"), folder, read_labelled(folder / "data.jsonl"), folder / work
-    )
 
 
 def test_a_trained_folder_runs_and_has_learnt_the_task(toy_model):
@@ -52,8 +47,7 @@ def test_a_trained_model_is_never_replaced(toy_model):
         train(toy_model.parent / "recipe.toml", toy_model.parent / "data.jsonl", toy_model)
 
 
-def test_the_default_recipes_path_in_miniature(tmp_path):
-    """A quantised T5 trunk, passage selection, evidence and the lexicon."""
+def test_frozen_blocks_passage_selection_and_the_lexicon(tmp_path):
     recipe = RECIPE.replace("dropout = 0.05", "dropout = 0.0\nfrozen_blocks = 1").replace(
         "[input]", '[input]\nlong_answers = "select"'
     )
@@ -84,14 +78,16 @@ def test_the_default_recipes_path_in_miniature(tmp_path):
     assert (verdict.evasion, verdict.evidence, verdict.truncated) == (
         "Declining to answer",
         "No comment.",
-        False,
+        True,
     )
-    assert (tmp_path / "model" / "trunk-1.bin").exists()
 
 
 def test_windows_and_joint_heads_read_the_end_of_a_long_answer(tmp_path):
-    recipe = RECIPE.replace("[input]", '[input]\nlong_answers = "windows"') + '[head]\ntarget = "joint"\n'
-    write_task(tmp_path, "roberta", recipe.replace("epochs = 6", "epochs = 10"))
+    """Through a T5 that is traced and then quantised."""
+    recipe = RECIPE.replace("[input]", '[input]\nlong_answers = "windows"') + FUSED.replace(
+        "[head]", '[head]\ntarget = "joint"'
+    )
+    write_task(tmp_path, "t5", recipe.replace("epochs = 6", "epochs = 10"))
     rows = [row | {"answer": f"{FILLER} " * (i % 11) + row["answer"]} for i, row in enumerate(toy_rows())]
     write_rows(tmp_path / "data.jsonl", rows)
     train(tmp_path / "recipe.toml", tmp_path / "data.jsonl", tmp_path / "model")
@@ -100,12 +96,12 @@ def test_windows_and_joint_heads_read_the_end_of_a_long_answer(tmp_path):
 
 
 def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, monkeypatch):
-    write_task(tmp_path, recipe=RECIPE.replace("epochs = 6", "epochs = 2"))
+    write_task(tmp_path, recipe=RECIPE.replace("epochs = 6", "epochs = 2\npatience = 2"))
     exchanges = [Exchange(QUESTION, reply) for reply in REPLIES.values()]
     whole = fit_task(tmp_path, "whole").logits(exchanges)
 
     monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-    step, taken = loop.Trainer._step, []
+    step, taken = loop.Trainer.take_step, []
 
     def step_or_stop(self, batch, optimiser, number):
         taken.append(number)
@@ -113,26 +109,52 @@ def test_an_interrupted_run_ends_with_the_same_weights(tmp_path, monkeypatch):
             raise KeyboardInterrupt
         return step(self, batch, optimiser, number)
 
-    monkeypatch.setattr(loop.Trainer, "_step", step_or_stop)
+    monkeypatch.setattr(loop.Trainer, "take_step", step_or_stop)
     with pytest.raises(KeyboardInterrupt):
         fit_task(tmp_path)
     assert np.array_equal(fit_task(tmp_path).logits(exchanges), whole)
     assert taken == [*range(17), *range(16, 24)]
 
 
-def test_the_command_resumes_after_a_kill(tmp_path, cli):
-    write_task(tmp_path, recipe=RECIPE.replace("epochs = 6", "epochs = 12"))
+def test_the_command_resumes_after_a_kill(tmp_path, monkeypatch, caplog):
+    write_task(tmp_path, "t5", RECIPE.replace("epochs = 6", "epochs = 4") + FUSED)
     arguments = ["train", "recipe.toml", "--data", "data.jsonl", "-o", "model"]
     with subprocess.Popen([sys.executable, "-m", "nonanswer", *arguments], cwd=tmp_path) as process:
-        while process.poll() is None and not (tmp_path / "model.unfinished" / "checkpoint.pt").exists():
+        while process.poll() is None and not any(tmp_path.glob("model.unfinished/*/checkpoint.pt")):
             time.sleep(0.02)
         process.kill()
     assert not (tmp_path / "model").exists()
 
-    result = cli(*arguments)
-    assert result.returncode == 0, result.stderr
-    assert "Resuming from step" in result.stderr
+    monkeypatch.chdir(tmp_path)
+    result = CliRunner().invoke(app, arguments)
+    assert result.exit_code == 0, result.exception
+    assert "Resuming from step" in caplog.text
     assert labels(load_local(tmp_path / "model"), REPLIES.values()) == list(REPLIES)
+
+
+def test_a_run_whose_export_fails_is_kept_and_not_trained_again(tmp_path, monkeypatch):
+    write_task(tmp_path, "t5", RECIPE.replace("epochs = 6", "epochs = 3") + FUSED)
+
+    def fail(*_):
+        raise RuntimeError("no room for the graph")
+
+    with (
+        monkeypatch.context() as patch,
+        pytest.raises(NonanswerError, match=r"kept in .* no room for the graph"),
+    ):
+        patch.setattr(folder, "write_fused", fail)
+        train_task(tmp_path)
+    monkeypatch.setattr(loop.Trainer, "take_step", fail)
+    with (tmp_path / "recipe.toml").open("a") as recipe:
+        recipe.write("min_agreement = 0.9\n")
+    assert labels(load_local(train_task(tmp_path)), REPLIES.values()) == list(REPLIES)
+
+
+def test_a_mistake_before_training_leaves_nothing_behind(tmp_path):
+    write_task(tmp_path, recipe=RECIPE.replace("max_tokens = 48", "max_tokens = 4800"))
+    with pytest.raises(NonanswerError, match="reads at most 520 tokens"):
+        train_task(tmp_path)
+    assert not list(tmp_path.glob("model*"))
 
 
 @pytest.mark.parametrize("change", ["recipe", "data"])
@@ -157,14 +179,23 @@ def test_a_run_resumes_after_its_backbone_has_moved(tmp_path):
 
 def test_early_stopping_ends_a_run_that_no_longer_gains(tmp_path):
     write_task(tmp_path, recipe=RECIPE.replace("epochs = 6", "epochs = 20\npatience = 2"))
-    scores = fit_task(tmp_path).epoch_scores
-    assert scores.index(max(scores)) == len(scores) - 3
+    model = fit_task(tmp_path)
+    best = model.epoch_scores.index(max(model.epoch_scores)) + 1
+    assert best == len(model.epoch_scores) - 2
+
+    (kept,) = (tmp_path / "work").glob("best-*.pt")
+    weights = [torch.load(kept), torch.load(tmp_path / "work/checkpoint.pt")["weights"]]
+    is_final = [
+        torch.equal(each["network.classify.weight"], model.network.classify.weight) for each in weights
+    ]
+    assert (kept.name, is_final) == (f"best-{best}.pt", [True, False])
 
 
 def test_a_loss_that_is_not_a_number_stops_the_run(tmp_path):
     write_task(tmp_path, recipe=RECIPE.replace("3e-3", "1e30"))
-    with pytest.raises(NonanswerError, match="stopped being a number"):
+    with pytest.raises(NonanswerError, match=r"stopped being a number at step [23]"):
         fit_task(tmp_path)
+    assert not (tmp_path / "work/checkpoint.pt").exists()
 
 
 @pytest.mark.parametrize(
@@ -175,7 +206,8 @@ def test_a_loss_that_is_not_a_number_stops_the_run(tmp_path):
         ("[optimiser]", "[split]\nrefit = true\n[optimiser]\npatience = 2", "split.refit rules out"),
         ("[input]", "[data.shares]\nmain = [1]\n[input]", "one number for each of optimiser.epochs"),
         ("[input]", "[input", "not valid TOML"),
-        ("max_tokens = 48", "max_tokens = 4800", "reads at most 520 tokens"),
+        ("[input]", "[data]\nvaried = 5\n[input]", r"need a \[teacher\]"),
+        ("[input]", '[teacher]\nmodel = "model"\n[input]', "model: this model's weights cannot be read back"),
         ("[input]", '[data]\nextra = ["gone.csv"]\n[input]', "gone.csv: the recipe names this file"),
     ],
 )

@@ -10,25 +10,39 @@ from nonanswer.errors import require
 
 
 def train(
-    recipe: Annotated[Path, typer.Argument(help="A TOML recipe.")],
-    data: Annotated[str, typer.Option(help="A labelled table, or ailsntua/QEvasion.")],
+    data: Annotated[str, typer.Option(help="Labelled or corrected rows, or ailsntua/QEvasion.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The new model folder.")],
+    recipe: Annotated[
+        Path | None, typer.Argument(help="A TOML recipe. Without one, training goes on from a trained model.")
+    ] = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option("--from", metavar="MODEL", help="The model to go on from: default, large or a folder."),
+    ] = None,
+    model_labels: Annotated[
+        bool,
+        typer.Option("--model-labels", help="Also learn from the labels that an LLM gave in a results file."),
+    ] = False,
     test: Annotated[str | None, typer.Option(help="A labelled table to score for the model's card.")] = None,
     device: Annotated[
         str | None, typer.Option(help="cpu or cuda. The default is a GPU if there is one.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate the time, and train nothing.")] = False,
 ) -> None:
-    """Fine-tune an encoder from a recipe. Run it again to resume."""
+    """Train the default model further on your labels, or train any recipe. Run it again to resume."""
     if dry_run:
+        from nonanswer.training.data.annotations import read_training_rows
         from nonanswer.training.fit.estimate import describe_run
+        from nonanswer.training.recipe import choose_recipe
 
-        typer.echo(describe_run(recipe, data, test))
+        settings, _ = choose_recipe(recipe, data, output, start_from)
+        rows = read_training_rows(data, model_labels=model_labels)
+        typer.echo(describe_run(settings, len(rows), len(read_training_rows(test)) if test else 0))
         return
     require("train", "torch", "transformers", "onnx", "onnxscript", "sklearn")
     from nonanswer.training import run
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("nonanswer").setLevel(logging.INFO)
-    run.train(recipe, data, output, test, device)
+    run.train(recipe, data, output, test, device, start_from=start_from, model_labels=model_labels)
     typer.echo(f"Wrote {output}. Its scores are in {output / 'README.md'}.")

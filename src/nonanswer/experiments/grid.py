@@ -77,7 +77,7 @@ def _obstacle(system: System, places: Mapping[str, str]) -> str | None:
 def _settings(
     recipe: Recipe, system: System, scale: Scale, backbones: Mapping[str, str], places: Mapping[str, str]
 ) -> dict[str, Any]:
-    settings = _changed(recipe.model_dump(), system.changes)
+    settings = _changed(recipe.model_dump(exclude_none=True), system.changes)
     # A scale shrinks a side task where there is one, and does not add one.
     settings = _changed(settings, {key: value for key, value in scale.changes.items() if key in settings})
     backbone = backbones.get(system.backbone, system.backbone)

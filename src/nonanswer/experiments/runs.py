@@ -11,7 +11,6 @@ from threading import Lock
 
 import numpy as np
 
-from nonanswer._util.files import whole_file
 from nonanswer.classifiers.encoder.decision import Choice, Decision, Floats
 from nonanswer.classifiers.encoder.ensemble import combine
 from nonanswer.errors import NonanswerError
@@ -20,19 +19,11 @@ from nonanswer.experiments.paper import Scale
 from nonanswer.experiments.scores import Scores, collect_scores, compute_scores
 from nonanswer.records import Labelled
 from nonanswer.training.fingerprints import run_digest
+from nonanswer.training.fit.runs import Run, gather_held_out
 from nonanswer.training.recipe import Recipe
 
 _one_at_a_time = Lock()
 """Torch has one random state for the process, so a worker's threads must take turns."""
-
-
-@dataclass(frozen=True)
-class Run:
-    recipe: Recipe
-    validation: list[int]
-    """Numbers of training rows."""
-    validation_logits: Floats
-    test_logits: Floats
 
 
 @dataclass(frozen=True)
@@ -50,16 +41,7 @@ class RunStore:
         return self.folder / f"{run_digest(recipe, self.base, self.data_digest)[:16]}.npz"
 
     def read(self, recipe: Recipe) -> Run:
-        path = self.path(recipe)
-        try:
-            with np.load(path) as saved:
-                return Run(
-                    recipe, saved["validation"].tolist(), saved["validation_logits"], saved["test_logits"]
-                )
-        except Exception as error:  # numpy and zipfile raise half a dozen kinds of error for a damaged file.
-            raise NonanswerError(
-                f"{path}: this run is missing or damaged. Delete it and run again."
-            ) from error
+        return Run.read(recipe, self.path(recipe))
 
     def train(self, job: tuple[Recipe, Path]) -> float:
         """Train a recipe into the path that the client found for it, and give the seconds that it took."""
@@ -91,13 +73,7 @@ class RunStore:
         fitted = fit(recipe, self.base, data.train, work)
         record = {"recipe": recipe.model_dump(), "revision": fitted.revision, "epochs": fitted.epoch_scores}
         path.with_suffix(".json").write_text(json.dumps(record, indent=2), encoding="utf-8")
-        with whole_file(path) as scratch:
-            np.savez(
-                scratch,
-                validation=fitted.validation,
-                validation_logits=fitted.logits([data.train[i].exchange for i in fitted.validation]),
-                test_logits=fitted.logits([row.exchange for row in data.test]),
-            )
+        fitted.predict_held_out(data.train, data.test).save(path)
         shutil.rmtree(work)
 
 
@@ -118,22 +94,18 @@ class SystemRuns:
         return Decision(labels=self.recipe.head.labels, first="evasion")
 
     @cached_property
-    def held_out(self) -> list[int]:
-        """The training rows that some run held out. Every seed holds out the same."""
-        return sorted({number for run in self.runs for number in run.validation})
+    def _held_out(self) -> tuple[list[int], Floats]:
+        return gather_held_out(self.runs)
 
     @cached_property
     def held_out_rows(self) -> list[Labelled]:
-        return [self.data.train[i] for i in self.held_out]
+        """The training rows that some run held out. Every seed holds out the same."""
+        return [self.data.train[i] for i in self._held_out[0]]
 
-    @cached_property
+    @property
     def logits_by_seed(self) -> Floats:
         """Out of fold, of the shape (seeds, held-out rows, labels)."""
-        seeds = list(dict.fromkeys(run.recipe.seed for run in self.runs))
-        logits = np.zeros((len(seeds), len(self.data.train), len(self.decision.labels)))
-        for run in self.runs:
-            logits[seeds.index(run.recipe.seed), run.validation] = run.validation_logits
-        return logits[:, self.held_out]
+        return self._held_out[1]
 
     @cached_property
     def test_logits(self) -> Floats:

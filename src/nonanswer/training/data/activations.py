@@ -3,41 +3,42 @@
 import hashlib
 import sqlite3
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from nonanswer.classifiers.encoder.graphs import Graphs
 from nonanswer.classifiers.encoder.inputs import Tokens
+from nonanswer.training.model.backbone import Trunk
 from nonanswer.training.progress import Progress
+
+_ROWS_IN_A_COMMIT = 64
 
 
 class Activations:
-    """States come from the exported trunk, so the top learns on what it will see, quantised or not."""
-
-    def __init__(self, trunk: Path, store: Path) -> None:
-        self._trunk = trunk
+    def __init__(self, store: Path) -> None:
+        store.parent.mkdir(parents=True, exist_ok=True)
         self._store = sqlite3.connect(store)
         self._store.execute("pragma page_size = 65536")
         self._store.execute("create table if not exists states (key blob primary key, value blob)")
 
-    def compute(self, rows: Sequence[Tokens]) -> None:
+    def compute(self, trunk: Trunk, rows: Sequence[Tokens], device: torch.device) -> None:
+        """Store what is missing. Each row runs alone, so that a resumed run stores the same numbers."""
         known = {key for (key,) in self._store.execute("select key from states")}
         missing = {key: row for row in rows if (key := _key(row)) not in known}
         if not missing:
             return
-        graphs = Graphs([self._trunk], torch.get_num_threads())
-        progress = Progress("Running the trunk", len(missing))
-        waiting = iter(missing.items())
-        while chunk := dict(islice(waiting, 64)):
-            with self._store:
-                for key, output in zip(chunk, graphs.run_all(chunk.values(), "states"), strict=True):
-                    # bfloat16, because T5's states overflow float16.
-                    value = torch.from_numpy(output["states"]).bfloat16().view(torch.int16).numpy().tobytes()
-                    self._store.execute("insert or ignore into states values (?, ?)", (key, value))
-            progress.advance(len(chunk))
+        trunk.to(device)
+        progress = Progress("Running the frozen blocks", len(missing))
+        for number, (key, row) in enumerate(missing.items(), 1):
+            states = trunk(*(torch.from_numpy(each).to(device) for each in (row.ids, row.type_ids)))
+            # bfloat16, because T5's states overflow float16.
+            value = states.bfloat16().cpu().view(torch.int16).numpy().tobytes()
+            self._store.execute("insert into states values (?, ?)", (key, value))
+            if number % _ROWS_IN_A_COMMIT == 0:
+                self._store.commit()
+            progress.advance()
+        self._store.commit()
 
     def __call__(self, row: Tokens) -> Tensor:
         (value,) = self._store.execute("select value from states where key = ?", (_key(row),)).fetchone()

@@ -15,11 +15,12 @@ from nonanswer.training.data.examples import Example
 from nonanswer.training.model.network import Network
 from nonanswer.training.recipe import Recipe
 
+_BATCHES_SORTED_TOGETHER = 50
+
 
 @dataclass(frozen=True)
 class TokenRows:
     tokens: Sequence[Tokens]
-    pad_id: int
     states: Callable[[Tokens], Tensor] | None = None
     """Where the network sits on a trunk: that trunk's output for a row."""
 
@@ -34,31 +35,34 @@ class TokenRows:
                 group, windows = [], 0
             group.append(number)
             windows += count
-        yield group
+        if group:
+            yield group
 
     def run(self, network: Network, numbers: list[int]) -> tuple[Tensor, Tensor | None]:
         rows = [self.tokens[i] for i in numbers]
         if self.states:
             inputs = pad([self.states(row) for row in rows], 0).float()
         else:
-            inputs = pad([torch.from_numpy(row.ids) for row in rows], self.pad_id)
+            inputs = pad([torch.from_numpy(row.ids) for row in rows], network.pad_id)
         type_ids = pad([torch.from_numpy(row.type_ids) for row in rows], 0)
         parts = pad([torch.from_numpy(row.parts) for row in rows], 0)
-        device = network.classify.weight.device
-        windows = [len(row.ids) for row in rows]
-        result: tuple[Tensor, Tensor | None] = network(
-            inputs.to(device), type_ids.to(device), parts.to(device), windows
-        )
+        sent = [send(each, network.device) for each in (inputs, type_ids, parts)]
+        result: tuple[Tensor, Tensor | None] = network(*sent, [len(row.ids) for row in rows])
         return result
 
     @torch.no_grad()
     def logits(self, network: Network, most_tokens: int) -> Tensor:
-        """Every row's logits, in order."""
+        """Every row's logits, in order, on the CPU."""
         network.eval()
-        logits = torch.empty(len(self.tokens), network.classify.out_features)
+        logits = torch.empty(len(self.tokens), network.classify.out_features, device=network.device)
         for numbers in self.passes(range(len(self.tokens)), most_tokens):
-            logits[numbers] = self.run(network, numbers)[0].cpu()
-        return logits
+            logits[send(torch.tensor(numbers), network.device)] = self.run(network, numbers)[0]
+        return logits.cpu()
+
+
+def send(values: Tensor, device: torch.device) -> Tensor:
+    """Copy to the device without waiting for the work that it has queued, which needs pinned memory."""
+    return (values.pin_memory() if device.type == "cuda" else values).to(device, non_blocking=True)
 
 
 def pad(rows: list[Tensor], value: int) -> Tensor:
@@ -66,14 +70,31 @@ def pad(rows: list[Tensor], value: int) -> Tensor:
     return pad_sequence([window for row in rows for window in row], batch_first=True, padding_value=value)
 
 
-def make_batches(numbers: Sequence[int], size: int, seed: int, epoch: int) -> list[list[int]]:
-    order = list(numbers)
-    random.Random(f"{seed}:{epoch}").shuffle(order)
-    return [order[start : start + size] for start in range(0, len(order), size)]
+def make_batches(numbers: Sequence[int], rows: TokenRows, recipe: Recipe, epoch: int) -> list[list[int]]:
+    """Shuffle an epoch's examples into batches."""
+    size, order = recipe.optimiser.batch_size, list(numbers)
+    chance = random.Random(f"{recipe.seed}:{epoch}")
+    chance.shuffle(order)
+    if not recipe.optimiser.group_by_length:
+        return _chunks(order, size)
+    batches = [
+        batch
+        for chunk in _chunks(order, size * _BATCHES_SORTED_TOGETHER)
+        for batch in _chunks(sorted(chunk, key=lambda i: rows.tokens[i].ids.size), size)
+    ]
+    chance.shuffle(batches)
+    return batches
+
+
+def _chunks(items: list[int], size: int) -> list[list[int]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
 
 
 def plan_epochs(examples: Sequence[Example], recipe: Recipe) -> list[list[int]]:
-    """For each epoch, the numbers of its examples. None repeats before its whole source has been used."""
+    """For each epoch, the numbers of its examples. None repeats before its whole source has been used.
+
+    A number past the last example stands for that example, counted again from zero, without its context.
+    """
     epochs: list[list[int]] = [[] for _ in range(recipe.optimiser.epochs)]
     for source in {example.source for example in examples}:
         numbers = [i for i, example in enumerate(examples) if example.source == source]
@@ -84,4 +105,5 @@ def plan_epochs(examples: Sequence[Example], recipe: Recipe) -> list[list[int]]:
             epoch += islice(waiting, round(share * len(numbers)))
     if [] in epochs:
         raise NonanswerError(f"data.shares leaves epoch {epochs.index([]) + 1} nothing to train on.")
-    return [sorted(epoch) for epoch in epochs]
+    chance, dropout = random.Random(f"{recipe.seed}:context"), recipe.data.context_dropout
+    return [[i + len(examples) * (chance.random() < dropout) for i in sorted(epoch)] for epoch in epochs]

@@ -1,34 +1,51 @@
-"""The examples that a recipe trains on."""
+"""A training example, and the examples that labelled tables hold."""
 
 import hashlib
-import random
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+import lzma
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from glob import glob
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from nonanswer._util.text import sentences, squeeze
+from nonanswer._util.files import decode
+from nonanswer._util.text import squeeze
+from nonanswer.classifiers.encoder.passages import Passage
 from nonanswer.errors import NonanswerError
-from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Exchange, Labelled
-from nonanswer.taxonomy import EVASION, parse_label
+from nonanswer.taxonomy import EVASION, SOUNDNESS, parse_label
+from nonanswer.training.data.annotations import read_cell, read_evidence_start, read_fault, read_second_choice
 from nonanswer.training.recipe import Data, Recipe, Source
 
 ADDED = "(added)"
 """The labeller of every example that is not a row of the main data."""
 
+Key = TypeVar("Key")
+Record = TypeVar("Record", bound=BaseModel)
+
 
 @dataclass(frozen=True, slots=True)
 class Example:
+    """An exchange with its targets. Each target's shares sum to one, and an empty one is not known."""
+
     exchange: Exchange
-    target: dict[str, float]
-    """Shares that sum to one, over evasion labels or, where only clarity is known, clarity labels."""
+    target: dict[str, float] = field(default_factory=dict)
+    """Over evasion labels or, where only clarity is known, clarity labels."""
     labeller: str = ADDED
-    evidence_start: int | None = None
-    """An offset in the answer that lies in the deciding sentence."""
+    evidence: dict[int, float] = field(default_factory=dict)
+    """Over offsets in the answer, each of which stands for its sentence."""
     source: Source = "extra"
+    soundness: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def evidence_start(self) -> int | None:
+        return max(self.evidence, key=self.evidence.__getitem__, default=None)
+
+    @property
+    def teaches_only_soundness(self) -> bool:
+        return bool(self.soundness and not self.target)
 
 
 class Addition(BaseModel, extra="forbid"):
@@ -40,41 +57,73 @@ class Addition(BaseModel, extra="forbid"):
     evidence_start: int | None = None
 
 
+def mix_targets(own: Mapping[Key, float], other: Mapping[Key, float], share: float) -> dict[Key, float]:
+    """Give `other` this share of a target, or all of it where there is no other."""
+    if not (own and other):
+        return dict(own or other)
+    return {key: own.get(key, 0.0) * (1 - share) + other.get(key, 0.0) * share for key in {**own, **other}}
+
+
+def find_passage(offset: int | None, passages: Sequence[Passage]) -> int | None:
+    """Return the number of the passage at this offset, or of the next one."""
+    return None if offset is None else next((i for i, p in enumerate(passages) if p.end > offset), None)
+
+
+def has_text(exchange: Exchange) -> bool:
+    return bool(exchange.question.strip() and exchange.answer.strip())
+
+
 def find_usable_rows(rows: Sequence[Labelled], recipe: Recipe) -> list[int]:
-    """The numbers of the rows that have text on both sides and a label to learn from."""
-    numbers = [i for i, row in enumerate(rows) if row.clarity and _has_text(row.exchange)]
-    if recipe.head.target == "clarity" or any(rows[i].evasion for i in numbers):
+    """Return the numbers of the rows that have text on both sides and something to learn from."""
+    numbers = [
+        i
+        for i, row in enumerate(rows)
+        if has_text(row.exchange) and (row.clarity or (recipe.head.soundness and read_fault(row.exchange)))
+    ]
+    if recipe.head.target == "clarity" or recipe.start_from or any(rows[i].evasion for i in numbers):
         return numbers
     raise NonanswerError(
         'The data has no evasion labels. Add an `evasion_label` column, or set head.target = "clarity".'
     )
 
 
-def build_examples(recipe: Recipe, base: Path, rows: Sequence[Labelled], numbers: list[int]) -> list[Example]:
-    """The rows in `numbers`, what the recipe adds to them, and nothing that draws on any other row."""
-    data = recipe.data
-    main = {
-        i: _example(rows[i], str(rows[i].exchange.extra.get("annotator_id", "")), "main") for i in numbers
-    }
+def make_example(row: Labelled, recipe: Recipe, source: Source) -> Example:
+    exchange, share = row.exchange, recipe.data.second_choice
+    fault = read_fault(exchange) if recipe.head.soundness else None
+    second = read_second_choice(exchange) if share else None
+    target = {} if fault else {str(row.evasion or row.clarity): 1.0}
+    if target and second in EVASION:
+        target = mix_targets(target, {str(second): 1.0}, share)
+    soundness = {}
+    if fault or "fault" in exchange.extra:  # Otherwise nobody was asked whether the row is sound.
+        runner_up = {second if second in SOUNDNESS else SOUNDNESS[0]: 1.0} if second else {}
+        soundness = mix_targets({fault or SOUNDNESS[0]: 1.0}, runner_up, share)
+    labeller = read_cell(exchange, "annotator_id") if source == "main" else ADDED
+    evidence = evidence_at(None if fault else read_evidence_start(exchange))
+    return Example(exchange, target, labeller, evidence, source, soundness)
+
+
+def evidence_at(offset: int | None) -> dict[int, float]:
+    return {} if offset is None else {offset: 1.0}
+
+
+def make_main_examples(
+    recipe: Recipe, base: Path, rows: Sequence[Labelled], numbers: list[int]
+) -> list[Example]:
+    """Make the examples of the rows in `numbers`, with the recipe's additions to those rows."""
+    main = {i: make_example(rows[i], recipe, "main") for i in numbers}
     added = []
-    for addition in _read_additions(data, base, rows):
+    for addition in _read_additions(recipe.data, base, rows):
         if (own := main.get(addition.row)) is None:
             continue
-        label, start = addition.evasion_label, addition.evidence_start
+        target, evidence = {addition.evasion_label: 1.0}, evidence_at(addition.evidence_start)
         if addition.question:
             exchange = Exchange(addition.question, own.exchange.answer)
-            added.append(Example(exchange, {label: 1.0}, ADDED, start, "new_questions"))
+            added.append(Example(exchange, target, ADDED, evidence, "new_questions"))
         else:
-            target = {name: share * (1 - data.second_opinion) for name, share in own.target.items()}
-            target[label] = target.get(label, 0.0) + data.second_opinion
-            main[addition.row] = replace(own, target=target, evidence_start=start)
-
-    tables = [read_labelled(path) for path in find_files(data.extra, base)]
-    extra = [_example(table[i], ADDED, "extra") for table in tables for i in find_usable_rows(table, recipe)]
-    chance = random.Random(recipe.split.seed)
-    own_rows = [rows[i] for i in numbers]
-    made = [*_buried(data.buried, extra, own_rows, chance), *_swapped(data.swapped, own_rows, chance)]
-    return [*main.values(), *added, *extra, *made]
+            target = mix_targets(own.target, target, recipe.data.second_opinion)
+            main[addition.row] = replace(own, target=target, evidence=evidence)
+    return [*main.values(), *added]
 
 
 def find_files(patterns: Sequence[str], base: Path) -> Iterator[Path]:
@@ -85,16 +134,26 @@ def find_files(patterns: Sequence[str], base: Path) -> Iterator[Path]:
         yield from (base / name for name in names)
 
 
+def read_records(path: Path, kind: type[Record]) -> Iterator[tuple[Record, str]]:
+    """Read JSON Lines, plain or as `.xz`, and give each record with its place."""
+    try:
+        content = lzma.decompress(path.read_bytes()) if path.suffix == ".xz" else path.read_bytes()
+    except lzma.LZMAError:
+        raise NonanswerError(f"{path}: this is not a whole .xz file. Copy it again.") from None
+    for number, line in enumerate(decode(content, str(path)).split("\n"), 1):
+        where = f"{path}, line {number}"
+        try:
+            if line.strip():
+                yield kind.model_validate_json(line), where
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise NonanswerError(
+                ": ".join([where, *map(str, first["loc"][-1:]), first["msg"] + "."])
+            ) from None
+
+
 def answers_digest(rows: Sequence[Labelled]) -> str:
     return hashlib.sha256("\n".join(squeeze(row.exchange.answer) for row in rows).encode()).hexdigest()[:16]
-
-
-def _has_text(exchange: Exchange) -> bool:
-    return bool(exchange.question.strip() and exchange.answer.strip())
-
-
-def _example(row: Labelled, labeller: str, source: Source) -> Example:
-    return Example(row.exchange, {str(row.evasion or row.clarity): 1.0}, labeller, source=source)
 
 
 def _read_additions(data: Data, base: Path, rows: Sequence[Labelled]) -> Iterator[Addition]:
@@ -104,46 +163,6 @@ def _read_additions(data: Data, base: Path, rows: Sequence[Labelled]) -> Iterato
             f"or take data.additions out of the recipe. (This data's digest is {answers_digest(rows)}.)"
         )
     for path in find_files(data.additions, base):
-        for number, line in enumerate(path.read_bytes().splitlines(), 1):
-            where = f"{path}, line {number}"
-            try:
-                addition = Addition.model_validate_json(line)
-            except ValidationError as error:
-                raise NonanswerError(f"{where}: {error.errors()[0]['msg']}.") from None
+        for addition, where in read_records(path, Addition):
             addition.evasion_label = parse_label(addition.evasion_label, EVASION, where)
             yield addition
-
-
-def _buried(
-    count: int, extra: list[Example], rows: list[Labelled], chance: random.Random
-) -> Iterator[Example]:
-    """A reply that stands by itself keeps its label after a preamble about something else."""
-    keeps = {"Explicit", "Declining to answer", "Claims ignorance"}
-    replies = [e for e in extra if keeps >= e.target.keys() and 5 <= len(e.exchange.answer.split()) <= 45]
-    preambles = _speeches(rows)
-    for reply in chance.sample(replies, min(count, len(replies))) if preambles else []:
-        preamble = _stretch(chance.choice(preambles), chance) + " "
-        exchange = Exchange(reply.exchange.question, preamble + reply.exchange.answer)
-        yield Example(exchange, reply.target, ADDED, len(preamble))
-        if chance.random() < 0.5:  # Without the reply, so that the preamble alone promises nothing.
-            yield Example(Exchange(reply.exchange.question, preamble), {"Dodging": 1.0})
-
-
-def _swapped(count: int, rows: list[Labelled], chance: random.Random) -> Iterator[Example]:
-    speeches = _speeches(rows)
-    for _ in range(count if speeches else 0):
-        asked, speech = chance.choice(rows), chance.choice(speeches)
-        if asked.group is None or asked.group != speech.group:
-            yield Example(Exchange(asked.exchange.question, _stretch(speech, chance)), {"Dodging": 1.0})
-
-
-def _speeches(rows: list[Labelled]) -> list[Labelled]:
-    return [
-        row for row in rows if row.clarity != "Clear Non-Reply" and len(sentences(row.exchange.answer)) > 7
-    ]
-
-
-def _stretch(speech: Labelled, chance: random.Random) -> str:
-    """Some of a long answer, without its opening, whose "Yes" or "No" would answer any question."""
-    said = sentences(speech.exchange.answer)[3:]
-    return " ".join(said[: chance.choice((2, 4, 8, len(said)))])

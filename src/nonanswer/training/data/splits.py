@@ -1,11 +1,15 @@
-"""Which rows train and which validate."""
+"""Which rows train and which validate.
+
+scikit-learn's splitters would deal other rows into a fold of the same number and seed, which stored recipes,
+cards and published results refer to.
+"""
 
 import random
 from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-from nonanswer._util.text import squeeze
+from nonanswer._util.text import count, squeeze
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
 from nonanswer.training.recipe import Split
@@ -18,23 +22,28 @@ def split_rows(rows: Sequence[Labelled], numbers: list[int], split: Split) -> tu
     """`numbers`, divided into training and validation rows."""
     if split.refit:
         return numbers, []
-    choose = {"interview": _by_interview, "stratified": _stratified, "speaker": _by_speaker}[split.kind]
+    choose = {"stratified": _stratified, "speaker": _by_speaker}.get(split.kind, _by_group)
     held_out = choose([rows[i] for i in numbers], split)
     train = [i for i, held in zip(numbers, held_out, strict=True) if not held]
-    validation = [i for i, held in zip(numbers, held_out, strict=True) if held]
+    validation = [i for i, held in zip(numbers, held_out, strict=True) if held and rows[i].clarity]
     if not train or not validation:
         raise NonanswerError(f"{len(numbers)} labelled rows are too few for {split.folds} folds.")
     return train, validation
 
 
-def _by_interview(rows: list[Labelled], split: Split) -> list[bool]:
+def _by_group(rows: list[Labelled], split: Split) -> list[bool]:
     """Each interview goes whole to the smallest fold. Without one, rows that share an answer do."""
-    groups = [row.group or squeeze(row.exchange.answer) for row in rows]
+    by_interview = split.kind == "interview"
+    groups = [(row.group if by_interview else None) or squeeze(row.exchange.answer) for row in rows]
     sizes = Counter(groups)
-    if len(sizes) < split.folds:
+    if len(sizes) < split.folds and by_interview:
         raise NonanswerError(
             f"The data holds {len(sizes)} interviews, too few for {split.folds} folds. "
-            'Add data, lower split.folds, or set split.kind = "stratified".'
+            'Add data, lower split.folds, or set split.kind = "answer".'
+        )
+    if len(sizes) < split.folds:
+        raise NonanswerError(
+            f"The data has labels for {count(len(sizes), 'answer')}. Label at least {split.folds}."
         )
     order = sorted(sizes)
     random.Random(split.seed).shuffle(order)
@@ -76,4 +85,4 @@ def _by_speaker(rows: list[Labelled], split: Split) -> list[bool]:
 
 def _distance(part: list[Labelled], whole: list[Labelled], level: str) -> float:
     ours, all_counts = (Counter(getattr(row, level) for row in rows) for rows in (part, whole))
-    return sum(abs(ours[label] / len(part) - count / len(whole)) for label, count in all_counts.items())
+    return sum(abs(ours[label] / len(part) - total / len(whole)) for label, total in all_counts.items())

@@ -1,22 +1,28 @@
 """The model card, written from what a run measured."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from nonanswer._util.text import squeeze
-from nonanswer.classifiers.base import Classifier
-from nonanswer.classifiers.encoder.decision import Choice
-from nonanswer.classifiers.encoder.manifest import Manifest
 from nonanswer.records import Labelled, Measurement, Verdict
 from nonanswer.scoring.calibration import accuracy_by_coverage, expected_calibration_error
 from nonanswer.scoring.evaluation import Evaluation, evaluate
-from nonanswer.training.fit.fitting import TrainedModel
+from nonanswer.training.data.annotations import find_labeller
+from nonanswer.training.recipe import Labeller
 
+NON_COMMERCIAL = "These weights are therefore meant for non-commercial use."
+"""In the card of a model that learnt from QEvasion, and so of any model that learns from that one."""
+
+_AGAINST: dict[Labeller | None, str] = {
+    "people": "people's labels",
+    "models": "model labels",
+    None: "labels of unstated origin",
+}
 _FEWEST_ROWS_FOR_A_SPEAKER = 30
 
 
@@ -28,25 +34,24 @@ class Trial:
     gold: Sequence[Labelled]
     verdicts: Sequence[Verdict]
     evaluation: Evaluation
+    labelled_by: Labeller | None = None
 
     @classmethod
-    def of(cls, title: str, gold: Sequence[Labelled], verdicts: Sequence[Verdict]) -> "Trial":
+    def of(
+        cls,
+        title: str,
+        gold: Sequence[Labelled],
+        verdicts: Sequence[Verdict],
+        labelled_by: Labeller | None = None,
+    ) -> "Trial":
         predicted = [Labelled(verdict.exchange, verdict.clarity, verdict.evasion) for verdict in verdicts]
-        return cls(title, gold, verdicts, evaluate(predicted, gold))
-
-    @classmethod
-    def of_validation(cls, gold: Sequence[Labelled], choices: Iterable[Choice], model: str) -> "Trial":
-        verdicts = [
-            Verdict(row.exchange, "classified", model, **asdict(choice))
-            for row, choice in zip(gold, choices, strict=True)
-        ]
-        return cls.of("Validation rows", gold, verdicts)
+        return cls(title, gold, verdicts, evaluate(predicted, gold), labelled_by)
 
     def measurement(self, material: str) -> Measurement:
         clarity, evasion = self.evaluation.clarity, self.evaluation.evasion
         assert clarity
         return Measurement(
-            f"{material} ({self.title.lower()})",
+            f"{material} ({self.title.lower()}, against {_AGAINST[self.labelled_by]})",
             clarity.rows,
             round(clarity.accuracy, 3),
             round(evasion.acc_match, 3) if evasion else None,
@@ -78,13 +83,21 @@ class Trial:
         }
 
 
-def render_card(
-    fitted: TrainedModel,
-    manifest: Manifest,
-    agreement: float,
-    trials: Sequence[Trial],
-    checks: Sequence[Trial],
-) -> str:
+def score_verdicts(
+    title: str, gold: Sequence[Labelled], verdicts: Sequence[Verdict], stated: Labeller | None
+) -> list[Trial]:
+    """Score the rows of each kind of labeller apart. `stated` is who the recipe says labelled them."""
+    labellers = [find_labeller(row, stated) for row in gold]
+    trials = []
+    for labeller in _AGAINST:
+        own = [i for i, each in enumerate(labellers) if each == labeller]
+        if any(gold[i].clarity for i in own):
+            trials.append(Trial.of(title, [gold[i] for i in own], [verdicts[i] for i in own], labeller))
+    return trials
+
+
+def render_card(trials: Sequence[Trial], others: Sequence[Trial], **facts: Any) -> str:
+    """Fill the card's template with `facts`. `trials` are reported in full, and `others` in a line each."""
     environment = Environment(
         loader=PackageLoader("nonanswer.training.export", "."),
         undefined=StrictUndefined,
@@ -94,13 +107,7 @@ def render_card(
     )
     environment.globals["score"] = _score
     return environment.get_template("card.md.jinja").render(
-        fitted=fitted,
-        recipe=fitted.recipe,
-        manifest=manifest,
-        agreement=agreement,
-        trials=trials,
-        checks=checks,
-        on_qevasion=fitted.on_qevasion,
+        trials=trials, others=others, against=_AGAINST, non_commercial=NON_COMMERCIAL, **facts
     )
 
 
@@ -111,15 +118,3 @@ def _score(scores: Any, name: str) -> str:
         return "n/a"
     interval = scores.intervals.get(name)
     return f"{value:.3f} ({interval[0]:.2f} to {interval[1]:.2f})" if interval else f"{value:.3f}"
-
-
-Tables = Mapping[str, Sequence[Labelled]]
-"""By their title in the card."""
-
-
-def trials(model: Classifier, tables: Tables) -> list[Trial]:
-    return [
-        Trial.of(title, gold, model.classify(row.exchange for row in gold))
-        for title, gold in tables.items()
-        if any(row.clarity for row in gold)
-    ]

@@ -10,13 +10,12 @@ import onnx
 import torch
 from onnx.external_data_helper import set_external_data
 from torch import Tensor, nn
+from transformers import PreTrainedModel
 
 from nonanswer._util.files import whole_file
 from nonanswer.classifiers.encoder.inputs import Part
+from nonanswer.classifiers.encoder.weights import LARGEST_FILE
 from nonanswer.training.export.quantise import quantise
-
-LARGEST_FILE = 45_000_000
-"""Weights are spread over files of at most this size, unless one tensor is larger."""
 
 
 def export_graph(
@@ -25,10 +24,15 @@ def export_graph(
     """Write `path` and its weights beside it. Inputs are (windows, tokens, ...); one window stays one."""
     free = torch.export.Dim.DYNAMIC
     shapes = [{0: free, 1: free} if len(value) > 1 else {1: free} for value in inputs.values()]
+    for part in module.modules():
+        if isinstance(part, PreTrainedModel):
+            # Fused attention lays out its result in one way when traced and in another when decomposed,
+            # which can break the reshape after it. ONNX gets the same products either way.
+            part.set_attn_implementation("eager")
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
-            module.eval(),
+            module.cpu().eval(),
             tuple(inputs.values()),
             input_names=list(inputs),
             output_names=outputs,

@@ -6,12 +6,10 @@ far larger than the rest, which then round to nothing. Here each token is scaled
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
 from onnx import TensorProto, numpy_helper
 from onnx.helper import make_node, make_opsetid
 
-LARGEST_WEIGHT = 63
-"""Seven bits: products cannot saturate on processors without VNNI, and the files compress better."""
+from nonanswer.classifiers.encoder.weights import round_rows
 
 _SMALLEST_MATRIX = 4096
 
@@ -30,13 +28,15 @@ def quantise(model: onnx.ModelProto) -> None:
     for node in graph.node:
         if node.op_type == "MatMul" and node.input[1] in matrices:
             rows, name = node.input
-            added[f"{name}.int8"], added[f"{name}.scale"] = _round(numpy_helper.to_array(matrices[name]), 0)
+            rounded, scale = round_rows(numpy_helper.to_array(matrices[name]).T)
+            added[f"{name}.int8"], added[f"{name}.scale"] = rounded.T, scale.ravel()
             nodes += _product(rows, name, node.output[0], scale_rows=rows not in scaled)
             scaled.add(rows)
         elif node.op_type == "Gather" and node.input[0] in matrices and _axis(node) == 0:
             name, ids = node.input
-            added[f"{name}.rows"], scale = _round(numpy_helper.to_array(matrices[name]), 1)
-            added[f"{name}.row_scale"] = scale[:, None]
+            added[f"{name}.rows"], added[f"{name}.row_scale"] = round_rows(
+                numpy_helper.to_array(matrices[name])
+            )
             nodes += _lookup(name, ids, node.output[0])
         else:
             nodes.append(node)
@@ -46,11 +46,6 @@ def quantise(model: onnx.ModelProto) -> None:
     kept = [tensor for tensor in weights if tensor.name in used]
     graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, list(graph.input), list(graph.output), kept))
     model.opset_import.append(make_opsetid("com.microsoft", 1))
-
-
-def _round(matrix: NDArray[np.float32], axis: int) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
-    scale = np.maximum(np.abs(matrix).max(axis, keepdims=True), 1e-12) / LARGEST_WEIGHT
-    return np.rint(matrix / scale).astype(np.int8), scale.ravel().astype(np.float32)
 
 
 def _axis(node: onnx.NodeProto) -> int:

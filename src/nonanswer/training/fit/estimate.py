@@ -1,10 +1,8 @@
 """How long a run should take on two cores without bf16, from measured speeds."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-from nonanswer.reading.labelled import read_labelled
-from nonanswer.training.recipe import Recipe, read_recipe
+from nonanswer.training.recipe import Recipe
 
 SPEEDS = {
     "minilm-l2": (4500, 15500),
@@ -28,7 +26,13 @@ _SIDE_TASK_SECONDS = 150
 def estimate_seconds(recipe: Recipe, rows: int, test_rows: int) -> float | None:
     """For one model, with every epoch run, on answers like QEvasion's. None where no speed is known."""
     speeds = next((each for name, each in SPEEDS.items() if name in recipe.backbone.name.casefold()), None)
-    if speeds is None or recipe.lora or recipe.backbone.frozen_blocks:
+    if (
+        speeds is None
+        or recipe.lora
+        or recipe.backbone.frozen_blocks
+        or recipe.teacher
+        or recipe.data.excerpts
+    ):
         return None
     tokens = _mean_tokens(recipe)
     held_out, epochs = 0 if recipe.split.refit else rows / recipe.split.folds, recipe.optimiser.epochs
@@ -44,10 +48,8 @@ def total_time(seconds: Sequence[float | None]) -> str:
     return f"No estimate: no speed is known for {len(seconds) - len(known)} of the {len(seconds)} runs."
 
 
-def describe_run(recipe_path: Path, data: str, test: str | None) -> str:
+def describe_run(recipe: Recipe, rows: int, test_rows: int) -> str:
     """A line for each model that the recipe trains, and the time for them all."""
-    rows, test_rows = len(read_labelled(data)), len(read_labelled(test)) if test else 0
-    recipe = read_recipe(recipe_path)
     members = recipe.folds() + [member for panel in recipe.panels() for member in panel]
     seconds = [estimate_seconds(member, rows, test_rows) for member in members]
     lines = [

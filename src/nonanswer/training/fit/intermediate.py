@@ -18,12 +18,14 @@ _HELD_OUT_EVERY = 10
 
 
 class _CrossEntropy(nn.Module):
+    targets: Tensor
+
     def __init__(self, targets: list[int]) -> None:
         super().__init__()
-        self.targets = torch.tensor(targets)
+        self.register_buffer("targets", torch.tensor(targets), persistent=False)
 
     def forward(self, numbers: Tensor, logits: Tensor) -> Tensor:
-        return nn.functional.cross_entropy(logits, self.targets.to(logits.device)[numbers], reduction="none")
+        return nn.functional.cross_entropy(logits, self.targets[numbers], reduction="none")
 
 
 def train_intermediate(
@@ -36,7 +38,9 @@ def train_intermediate(
     train = [i for i in range(len(labels)) if i % _HELD_OUT_EVERY]
     held_out = replace(rows, tokens=rows.tokens[::_HELD_OUT_EVERY])
     settings = recipe.intermediate.model_dump(include={"epochs", "learning_rate", "batch_size"})
-    optimiser = recipe.optimiser.model_copy(update=settings | {"head_learning_rate": None, "patience": None})
+    optimiser = recipe.optimiser.model_copy(
+        update=settings | {"head_learning_rate": None, "norm_learning_rate": None, "patience": None}
+    )
 
     def validate() -> float:
         chosen = held_out.logits(network, optimiser.tokens_per_pass).argmax(1)
@@ -47,11 +51,10 @@ def train_intermediate(
     Trainer(
         recipe.model_copy(update={"optimiser": optimiser}),
         network,
-        _CrossEntropy([names.index(labels[i]) for i in train]),
+        _CrossEntropy([names.index(labels[i]) for i in train]).to(network.device),
         replace(rows, tokens=[rows.tokens[i] for i in train]),
-        [None] * len(train),
+        work / "intermediate",
         validate,
-        work / "intermediate.pt",
     ).run()
     network.classify = own
     log.info("Main task")

@@ -3,31 +3,30 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import LRScheduler
+from transformers import get_linear_schedule_with_warmup
 
 from nonanswer._util.files import whole_file
 from nonanswer.errors import NonanswerError
-from nonanswer.training.data.batches import TokenRows, make_batches, pad
+from nonanswer.training.data.batches import TokenRows, make_batches, pad, send
 from nonanswer.training.fit.loss import evidence_loss
+from nonanswer.training.model.backbone import find_norm_weights
 from nonanswer.training.model.network import Network
 from nonanswer.training.model.precision import mixed_precision
 from nonanswer.training.progress import Progress, log
 from nonanswer.training.recipe import Optimiser, Recipe
 
 SECONDS_BETWEEN_CHECKPOINTS = 120
-
-
-@dataclass
-class _State:
-    step: int = 0
-    scores: list[float] = field(default_factory=list)
-    """Validation macro-F1 after each epoch."""
-    best_weights: dict[str, Tensor] | None = None
+STEPS_BETWEEN_READINGS = 20
+"""Reading a loss makes the program wait for the device, so losses are read together."""
+CHECKPOINT = "checkpoint.pt"
 
 
 @dataclass
@@ -37,81 +36,95 @@ class Trainer:
     objective: nn.Module
     """From row numbers and their logits to each row's loss."""
     rows: TokenRows
-    deciding: Sequence[int | None]
-    """For each row, the number of its deciding passage, where that is known."""
-    validate: Callable[[], float] | None
-    checkpoint: Path
+    folder: Path
+    """For the checkpoint, and the weights of the best epoch."""
+    validate: Callable[[], float] | None = None
     epochs: Sequence[Sequence[int]] | None = None
     """The numbers of the rows that each epoch trains on. The default is all of them."""
+    evidence: Sequence[Tensor] = ()
+    """Each row's target for the focus, where that is trained."""
+    _unread: list[Tensor] = field(default_factory=list)
+    """The loss and the gradient's norm of each step since the last reading."""
 
     def run(self) -> list[float]:
         """Train the network in place, and give the validation score of each epoch."""
         settings = self.recipe.optimiser
-        optimiser = _optimiser(self.network, self.objective, settings)
-        state = self._restore(optimiser)
         epochs = [
-            make_batches(numbers, settings.batch_size, self.recipe.seed, epoch)
+            make_batches(numbers, self.rows, self.recipe, epoch)
             for epoch, numbers in enumerate(self.epochs or [range(len(self.rows.tokens))] * settings.epochs)
         ]
         total = sum(map(len, epochs))
-        progress = Progress("Training", total, state.step)
-        saved = time.monotonic()
-        while len(state.scores) < settings.epochs and not _out_of_patience(state.scores, settings):
-            epoch = len(state.scores)
-            losses = []
-            for batch in epochs[epoch][state.step - sum(map(len, epochs[:epoch])) :]:
-                for group in optimiser.param_groups:
-                    group["lr"] = group["peak"] * _schedule(state.step, total, settings.warmup)
-                losses.append(self._step(batch, optimiser, state.step))
-                state.step += 1
-                progress.advance(note=f", loss {sum(losses[-50:]) / len(losses[-50:]):.3f}")
+        optimiser = make_optimiser(self.network, self.objective, settings)
+        schedule = get_linear_schedule_with_warmup(optimiser, round(total * settings.warmup), total)
+        scores = self._restore(schedule)
+        progress = Progress("Training", total, schedule.last_epoch)
+        saved, note = time.monotonic(), ""
+        while len(scores) < settings.epochs and not _out_of_patience(scores, settings):
+            for batch in epochs[len(scores)][schedule.last_epoch - sum(map(len, epochs[: len(scores)])) :]:
+                self.take_step(batch, optimiser, schedule.last_epoch)
+                schedule.step()
+                if len(self._unread) >= STEPS_BETWEEN_READINGS:
+                    note = f", loss {self._read_losses(schedule.last_epoch):.3f}"
+                progress.advance(note=note)
                 if time.monotonic() - saved > SECONDS_BETWEEN_CHECKPOINTS:
-                    self._save(optimiser, state)
+                    self._save(schedule, scores)
                     saved = time.monotonic()
-            score = 0.0
-            if self.validate:
-                with mixed_precision(self.network.classify.weight.device, settings.precision):
-                    score = self.validate()
-                log.info("Epoch %d: validation macro-F1 %.3f", epoch + 1, score)
-            if settings.patience and score > max(state.scores, default=-1):
-                state.best_weights = {
-                    name: value.to("cpu", copy=True) for name, value in self._weights().items()
-                }
-            state.scores.append(score)
-            self._save(optimiser, state)
-        if state.best_weights:
-            self._trained().load_state_dict(state.best_weights, strict=False)
-        return state.scores
+            self._end_epoch(schedule, scores)
+        if settings.patience:
+            best = torch.load(self._best_path(scores), map_location="cpu", weights_only=True)
+            self._trained().load_state_dict(best, strict=False)
+        return scores
 
-    def _step(self, batch: list[int], optimiser: torch.optim.Optimizer, step: int) -> float:
-        settings = self.recipe.optimiser
+    def take_step(self, batch: list[int], optimiser: torch.optim.Optimizer, step: int) -> None:
+        """Update the weights from one batch. Nothing here waits for the device."""
+        settings, device = self.recipe.optimiser, self.network.device
         torch.manual_seed(self.recipe.seed * 1_000_003 + step)  # So that dropout needs no saved state.
         self.network.train()
-        device = self.network.classify.weight.device
-        total = 0.0
+        total = torch.zeros((), device=device)
         for numbers in self.rows.passes(batch, settings.tokens_per_pass):
             with mixed_precision(device, settings.precision):
                 logits, focus = self.rows.run(self.network, numbers)
-            loss = self.objective(torch.tensor(numbers, device=device), logits).sum()
-            if focus is not None and self.recipe.loss.evidence_weight:
-                wanted = pad([self._deciding_tokens(i) for i in numbers], 0).to(device)
-                loss = loss + self.recipe.loss.evidence_weight * evidence_loss(focus, wanted).sum()
+            loss = self.objective(send(torch.tensor(numbers), device), logits).sum()
+            if focus is not None and self.evidence:
+                places = pad([torch.from_numpy(self.rows.tokens[i].passage_numbers) for i in numbers], -1)
+                target = pad([self.evidence[i] for i in numbers], 0)
+                focus_loss = evidence_loss(focus, send(places, device), send(target, device))
+                loss = loss + self.recipe.loss.evidence_weight * focus_loss.sum()
             (loss / len(batch)).backward()
-            total += loss.item() / len(batch)
+            total += loss.detach() / len(batch)
         norm = nn.utils.clip_grad_norm_(self._trained().parameters(), settings.clip)
-        if not math.isfinite(total + norm.item()):
-            raise NonanswerError(
-                f"The loss stopped being a number at step {step + 1}. "
-                'Lower optimiser.learning_rate, or set optimiser.precision = "fp32".'
-            )
         optimiser.step()
         optimiser.zero_grad()
-        return total
+        self._unread.append(torch.stack([total, norm]))
 
-    def _deciding_tokens(self, number: int) -> Tensor:
-        passage = self.deciding[number]
-        numbers = torch.from_numpy(self.rows.tokens[number].passage_numbers)
-        return torch.zeros_like(numbers, dtype=torch.bool) if passage is None else numbers == passage
+    def _read_losses(self, steps_taken: int) -> float:
+        """Give the mean loss since the last reading, and stop if any step went wrong."""
+        readings = torch.stack(self._unread).tolist() if self._unread else []
+        self._unread.clear()
+        for step, (loss, norm) in enumerate(readings, steps_taken - len(readings) + 1):
+            if not math.isfinite(loss + norm):
+                raise NonanswerError(
+                    f"The loss stopped being a number at step {step}. "
+                    'Lower optimiser.learning_rate, or set optimiser.precision = "fp32".'
+                )
+        return fmean([loss for loss, _ in readings] or [0.0])
+
+    def _end_epoch(self, schedule: LRScheduler, scores: list[float]) -> None:
+        self._read_losses(schedule.last_epoch)
+        scores.append(0.0)
+        if self.validate:
+            with mixed_precision(self.network.device, self.recipe.optimiser.precision):
+                scores[-1] = self.validate()
+            log.info("Epoch %d: validation macro-F1 %.3f", len(scores), scores[-1])
+        if self.recipe.optimiser.patience and scores[-1] > max(scores[:-1], default=-1):
+            with whole_file(self._best_path(scores)) as scratch:
+                torch.save(self._weights(), scratch)
+        self._save(schedule, scores)
+        for path in set(self.folder.glob("best-*.pt")) - {self._best_path(scores)}:
+            path.unlink()
+
+    def _best_path(self, scores: list[float]) -> Path:
+        return self.folder / f"best-{scores.index(max(scores)) + 1}.pt"
 
     def _trained(self) -> nn.Module:
         return nn.ModuleDict({"network": self.network, "objective": self.objective})
@@ -121,40 +134,39 @@ class Trainer:
             name: value.detach() for name, value in self._trained().named_parameters() if value.requires_grad
         }
 
-    def _save(self, optimiser: torch.optim.Optimizer, state: _State) -> None:
-        with whole_file(self.checkpoint) as scratch:
-            torch.save(
-                {"weights": self._weights(), "optimiser": optimiser.state_dict(), "state": asdict(state)},
-                scratch,
-            )
+    def _save(self, schedule: LRScheduler, scores: list[float]) -> None:
+        self._read_losses(schedule.last_epoch)  # Weights that have gone wrong never replace sound ones.
+        state = {"optimiser": schedule.optimizer.state_dict(), "schedule": schedule.state_dict()}
+        with whole_file(self.folder / CHECKPOINT) as scratch:
+            torch.save(state | {"weights": self._weights(), "scores": scores}, scratch)
 
-    def _restore(self, optimiser: torch.optim.Optimizer) -> _State:
-        if not self.checkpoint.exists():
-            return _State()
-        saved = torch.load(self.checkpoint, map_location="cpu", weights_only=True)
+    def _restore(self, schedule: LRScheduler) -> list[float]:
+        if not (self.folder / CHECKPOINT).exists():
+            return []
+        saved = torch.load(self.folder / CHECKPOINT, map_location="cpu", weights_only=True)
         self._trained().load_state_dict(saved["weights"], strict=False)
-        optimiser.load_state_dict(saved["optimiser"])
-        log.info("Resuming from step %d", saved["state"]["step"])
-        return _State(**saved["state"])
+        schedule.optimizer.load_state_dict(saved["optimiser"])
+        schedule.load_state_dict(saved["schedule"])
+        log.info("Resuming from step %d", schedule.last_epoch)
+        return list(saved["scores"])
 
 
-def _optimiser(network: Network, objective: nn.Module, settings: Optimiser) -> torch.optim.Optimizer:
+def make_optimiser(network: Network, objective: nn.Module, settings: Optimiser) -> torch.optim.Optimizer:
+    """Make AdamW, with a learning rate each for the backbone, its norms and the head."""
+    rates = dict.fromkeys(network.backbone.parameters(), settings.learning_rate)
+    rates |= dict.fromkeys(
+        find_norm_weights(network.backbone), settings.norm_learning_rate or settings.learning_rate
+    )
     groups: dict[tuple[float, float], list[Any]] = {}
-    for name, value in [*network.named_parameters(), *objective.named_parameters()]:
+    for value in [*network.parameters(), *objective.parameters()]:
         if value.requires_grad:
-            rate = settings.learning_rate if name.startswith("backbone.") else settings.head_learning_rate
-            decay = settings.weight_decay if value.ndim > 1 else 0.0
-            groups.setdefault((rate or settings.learning_rate, decay), []).append(value)
+            rate = rates.get(value, settings.head_learning_rate or settings.learning_rate)
+            groups.setdefault((rate, settings.weight_decay if value.ndim > 1 else 0.0), []).append(value)
     return torch.optim.AdamW(
-        [{"params": values, "peak": rate, "weight_decay": decay} for (rate, decay), values in groups.items()],
+        [{"params": values, "lr": rate, "weight_decay": decay} for (rate, decay), values in groups.items()],
+        betas=settings.betas,
         fused=True,
     )
-
-
-def _schedule(step: int, total: int, warmup: float) -> float:
-    """Up in a straight line, then down to zero."""
-    rising = math.ceil(total * warmup)
-    return (step + 1) / rising if step < rising else (total - step) / (total - rising)
 
 
 def _out_of_patience(scores: list[float], settings: Optimiser) -> bool:

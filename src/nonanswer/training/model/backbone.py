@@ -1,28 +1,48 @@
 """Loading a Hugging Face backbone, and choosing which of its weights are trained."""
 
 import copy
+import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
 from tokenizers import AddedToken, Tokenizer
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
 
 from nonanswer.classifiers.encoder.inputs import DISTORTION_TOKENS
+from nonanswer.classifiers.encoder.manifest import TOKENIZER
 from nonanswer.classifiers.encoder.masking import placeholders
+from nonanswer.classifiers.encoder.weights import BACKBONE_CONFIG, read_weights
 from nonanswer.errors import NonanswerError, require
+from nonanswer.training.fingerprints import find_cached_commit
 from nonanswer.training.model.precision import let_deberta_mix_precision
-from nonanswer.training.recipe import Backbone, Lora, Recipe
+from nonanswer.training.recipe import Backbone, Lora, Recipe, find_trainable_model
 
+_LOADING: dict[str, Any] = {"dtype": torch.float32, "use_kernels": False}
+"""Weights in fp16 can train to NaN. Kernels would be fetched from the hub, and suit only one device."""
 _FINAL_NORMS = ("final_layer_norm", "final_norm", "norm")
 
 
-def load_backbone(recipe: Recipe, base: Path) -> tuple[Any, Tokenizer, str | None]:
-    """Like `load_pretrained`, with the tokens that the recipe adds."""
-    model, tokenizer, revision = load_pretrained(recipe.backbone, base)
+@dataclass(frozen=True)
+class Pretrained:
+    model: Any
+    """In fp32, on the CPU."""
+    tokenizer: Tokenizer
+    revision: str | None
+    head_weights: dict[str, Tensor] = field(default_factory=dict)
+    """Those of a model that was already trained for this task."""
+
+
+def load_backbone(recipe: Recipe, base: Path) -> Pretrained:
+    """Load what the recipe starts from, with the tokens that it adds."""
+    if recipe.start_from:
+        loaded = load_trained(find_trainable_model(recipe.start_from, base)[0], recipe.backbone)
+    else:
+        loaded = load_pretrained(recipe.backbone, base)
+    model, tokenizer = loaded.model, loaded.tokenizer
     positions = getattr(model.config, "max_position_embeddings", None)
     if positions and recipe.input.max_tokens > positions:
         raise NonanswerError(
@@ -34,31 +54,44 @@ def load_backbone(recipe: Recipe, base: Path) -> tuple[Any, Tokenizer, str | Non
         tokenizer.add_tokens([AddedToken(name, lstrip=True, normalized=False) for name in names])
     if tokenizer.get_vocab_size() > model.get_input_embeddings().num_embeddings:
         model.resize_token_embeddings(tokenizer.get_vocab_size())
-    return model, tokenizer, revision
+    if recipe.backbone.freeze_embeddings:
+        model.get_input_embeddings().requires_grad_(False)
+    return loaded
 
 
-def load_pretrained(spec: Backbone, base: Path) -> tuple[Any, Tokenizer, str | None]:
-    """The backbone in fp32, its tokenizer, and the revision that was loaded."""
-    transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+def load_trained(folder: Path, spec: Backbone) -> Pretrained:
+    """Read the weights back out of a model folder. Nothing is downloaded."""
+    _quieten()
+    settings = json.loads((folder / BACKBONE_CONFIG).read_bytes())
+    config = _configure(AutoConfig.for_model(**settings), spec)
+    weights = {name: torch.from_numpy(value) for name, value in read_weights(folder).items()}
+    head = {name: weights.pop(name) for name in list(weights) if name.startswith(("pool.", "classify."))}
+    loader = transformers.T5EncoderModel if config.model_type == "t5" else transformers.ModernBertModel
+    model = loader.from_pretrained(None, config=config, state_dict=weights, **_LOADING)
+    return Pretrained(model, Tokenizer.from_file(str(folder / TOKENIZER)), spec.revision, head)
+
+
+def load_pretrained(spec: Backbone, base: Path) -> Pretrained:
+    """Load a backbone from the hub, or from a folder that is relative to `base`."""
+    _quieten()
     name = str(base / spec.name) if (base / spec.name).is_dir() else spec.name
     try:
         config = _configure(AutoConfig.from_pretrained(name, revision=spec.revision), spec)
         # Of an encoder-decoder such as T5, only the encoder.
         loader = AutoModelForTextEncoding if config.is_encoder_decoder else AutoModel
-        model = loader.from_pretrained(name, revision=spec.revision, config=config, dtype=torch.float32)
+        model = loader.from_pretrained(name, revision=spec.revision, config=config, **_LOADING)
         tokenizer = AutoTokenizer.from_pretrained(name, revision=spec.revision).backend_tokenizer
     except (OSError, ValueError) as error:
         cause = str(error).splitlines()[0]
         raise NonanswerError(f"{spec.name}: this backbone could not be loaded: {cause}") from error
     if config.model_type == "deberta":
         let_deberta_mix_precision(model)
-    return model, tokenizer, None if Path(name).is_dir() else _commit(spec)
+    return Pretrained(model, tokenizer, None if Path(name).is_dir() else find_cached_commit(spec))
 
 
-def _commit(spec: Backbone) -> str | None:
-    cached = try_to_load_from_cache(spec.name, "config.json", revision=spec.revision)
-    return Path(cached).parent.name if isinstance(cached, str) else spec.revision
+def _quieten() -> None:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
 
 
 def _configure(config: Any, spec: Backbone) -> Any:
@@ -95,12 +128,18 @@ class _AlreadyEmbedded(nn.Module):
 
 
 def split_backbone(model: Any, frozen_blocks: int) -> tuple[Trunk, Any]:
-    """The trunk, and a top that takes the trunk's output as `inputs_embeds`. Together they equal `model`."""
+    """Return the frozen trunk, and a top that takes its output as `inputs_embeds`.
+
+    Both share their weights with `model`, so training the top trains `model`.
+    """
     count = model.config.num_hidden_layers
-    if frozen_blocks >= count:
+    if not 0 < abs(frozen_blocks) < count:
         raise NonanswerError(f"The backbone has {count} blocks, so frozen_blocks must be below {count}.")
+    frozen_blocks %= count
     path = next(name for name, m in model.named_modules() if isinstance(m, nn.ModuleList) and len(m) == count)
-    lower, top = copy.deepcopy(model).eval(), copy.deepcopy(model).eval()
+    lower, top = (
+        copy.deepcopy(model, {id(each): each for each in model.parameters()}).eval() for _ in range(2)
+    )
 
     del lower.get_submodule(path)[frozen_blocks:]
     for name, _ in list(lower.named_modules()):
@@ -142,11 +181,18 @@ def _same_function(model: Any, trunk: Trunk, top: Any) -> bool:
 
 
 def add_adapters(backbone: Any, settings: Lora) -> Any:
-    """`merge_and_unload()` folds them into the weights, so a trained model runs without peft."""
+    """Freeze the backbone, and give each linear layer an adapter that `merge_and_unload()` folds in."""
     require("train", "peft")
     from peft import LoraConfig, get_peft_model
 
     config = LoraConfig(
         r=settings.rank, lora_alpha=settings.alpha, lora_dropout=settings.dropout, target_modules="all-linear"
     )
-    return get_peft_model(backbone, config)
+    adapted = get_peft_model(backbone, config)
+    for weights in find_norm_weights(adapted):
+        weights.requires_grad_(settings.norms)
+    return adapted
+
+
+def find_norm_weights(model: nn.Module) -> list[nn.Parameter]:
+    return [each for part in model.modules() if "Norm" in type(part).__name__ for each in part.parameters()]

@@ -7,7 +7,6 @@ from typing import Any
 
 import torch
 from sklearn.linear_model import LogisticRegression
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from nonanswer.classifiers.encoder.distortion import DETECTOR, DETECTOR_TOKENIZER
@@ -39,11 +38,11 @@ class TrainedDetector:
 
     def __init__(self, settings: Distortion, base: Path, answers: Collection[str]) -> None:
         texts, distorted = zip(*read_distortions(base / settings.table), strict=True)
-        embedder, tokenizer, _ = load_pretrained(Backbone(name=settings.embedder), base)
-        self._tokenizer: Tokenizer = tokenizer
+        embedder = load_pretrained(Backbone(name=settings.embedder, revision=settings.revision), base)
+        self._tokenizer = embedder.tokenizer
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(EMBEDDED_TOKENS)
-        self._scorer = _Scorer(embedder).requires_grad_(False).eval()
+        self._scorer = _Scorer(embedder.model).requires_grad_(False).eval()
 
         log.info("Fitting the distortion detector on %d texts", len(texts))
         model = LogisticRegression(max_iter=1000).fit([self._embed(text) for text in texts], distorted)

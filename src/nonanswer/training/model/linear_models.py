@@ -8,25 +8,14 @@ import numpy as np
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.classifiers.encoder.inputs import Tokeniser
 from nonanswer.classifiers.encoder.lexicon import Lexicon, features
-from nonanswer.classifiers.encoder.passages import Passage
 from nonanswer.classifiers.encoder.selector import Selector, stems
 from nonanswer.classifiers.encoder.selector import features as passage_features
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
-from nonanswer.training.data.examples import Example
+from nonanswer.training.data.examples import Example, find_passage
 from nonanswer.training.recipe import Recipe
-
-
-def add_lexicon_logits(
-    logits: Floats, lexicon: Lexicon | None, rows: Sequence[Labelled], tokeniser: Tokeniser
-) -> Floats:
-    if not lexicon:
-        return logits
-    added: Floats = np.array([lexicon.logits(*tokeniser.passages(row.exchange)) for row in rows])
-    return logits + added
 
 
 def fit_lexicon(recipe: Recipe, rows: Sequence[Labelled], tokeniser: Tokeniser) -> Lexicon | None:
@@ -52,23 +41,17 @@ def fit_lexicon(recipe: Recipe, rows: Sequence[Labelled], tokeniser: Tokeniser) 
     return Lexicon(bias=bias, weights=dict(zip(vectoriser.feature_names_, others, strict=True)))
 
 
-def find_evidence_passage(example: Example, passages: Sequence[Passage]) -> int | None:
-    if example.evidence_start is None:
-        return None
-    return next((i for i, passage in enumerate(passages) if passage.end > example.evidence_start), None)
-
-
 def fit_selector(examples: Sequence[Example], tokeniser: Tokeniser) -> Selector:
     cases = []
     for example in examples:
         question, passages = tokeniser.passages(example.exchange)
-        deciding = find_evidence_passage(example, passages)
+        deciding = find_passage(example.evidence_start, passages)
         if deciding is not None and len(passages) > 3:
             cases.append((question, [passage.text for passage in passages], deciding))
     if not cases:
         raise NonanswerError(
             'long_answers = "select" learns from examples whose deciding sentence is known. '
-            "Give data.additions with evidence_start, or data.buried with data.extra."
+            "Give the data an evidence_start column, or set data.buried with data.extra."
         )
 
     texts = {text for question, passages, _ in cases for text in (question, *passages)}

@@ -1,5 +1,6 @@
 """The trainable network: a backbone (or its top), a pooling and a linear layer."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -56,16 +57,35 @@ def _first_token(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]
     return tuple(states[:, :1] for states in inputs)
 
 
+def _mask_padding(is_token: Tensor, model_type: str) -> Tensor:
+    """Where it can be, in its final form. transformers reads any other mask back from the device."""
+    if model_type in ("bert", "roberta", "electra", "t5"):
+        return torch.where(is_token, 0.0, -1e9)[:, None, None]
+    return is_token.long()
+
+
 class Network(nn.Module):
-    def __init__(self, backbone: Any, head: Head, on_trunk: bool) -> None:
+    def __init__(self, backbone: Any, head: Head, head_weights: Mapping[str, Tensor] | None = None) -> None:
         super().__init__()
         width = backbone.config.hidden_size
-        self.backbone = backbone
-        self.input_name = "inputs_embeds" if on_trunk else "input_ids"
+        self.head = head
+        self.set_backbone(backbone)
         self.pool = Spans(width) if head.pooling == "spans" else OneToken(width, last=head.pooling == "last")
         self.dropout = nn.Dropout(head.dropout)
         self.classify = nn.Linear(self.pool.width, len(head.labels))
-        if head.pooling == "first" and backbone.config.model_type in _BERT_LIKE:
+        self.load_state_dict(head_weights or {}, strict=False)
+
+    @property
+    def device(self) -> torch.device:
+        return self.classify.weight.device
+
+    @property
+    def pad_id(self) -> int:
+        return getattr(self.backbone.config, "pad_token_id", None) or 0
+
+    def set_backbone(self, backbone: Any) -> None:
+        self.backbone = backbone
+        if self.head.pooling == "first" and backbone.config.model_type in _BERT_LIKE:
             # After its attention, the last block need not finish the tokens that nothing reads.
             backbone.encoder.layer[-1].attention.output.register_forward_pre_hook(_first_token)
 
@@ -77,12 +97,13 @@ class Network(nn.Module):
         `inputs` holds token ids, or the trunk's states. `windows` says how many rows each exchange of a
         padded batch has. Without it, the rows are the unpadded windows of one exchange.
         """
-        mask = None if windows is None else (parts > 0).long()
-        states = run_backbone(self.backbone, type_ids, attention_mask=mask, **{self.input_name: inputs})
-        with torch.autocast(states.device.type, enabled=False):
+        mask = None if windows is None else _mask_padding(parts > 0, self.backbone.config.model_type)
+        named = {"inputs_embeds" if inputs.is_floating_point() else "input_ids": inputs}
+        states = run_backbone(self.backbone, type_ids, attention_mask=mask, **named)
+        with torch.autocast("cuda" if states.is_cuda else "cpu", enabled=False):
             pooled, focus = self.pool(states.float(), parts)
             if windows is None:
                 pooled = pooled.amax(0)
-            else:
+            elif len(windows) < len(pooled):
                 pooled = torch.stack([each.amax(0) for each in pooled.split(windows)])
             return self.classify(self.dropout(pooled)), focus

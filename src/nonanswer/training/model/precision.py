@@ -1,4 +1,4 @@
-"""Mixed precision while training. Weights stay fp32 either way."""
+"""Mixed precision while training, and the attention kernels that suit it. Weights stay fp32."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,6 +9,9 @@ import torch
 from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+_SAFE_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+"""All but cuDNN's, with which RoBERTa-large's loss became NaN on an H100."""
+
 
 @contextmanager
 def mixed_precision(device: torch.device, precision: str) -> Iterator[None]:
@@ -16,12 +19,9 @@ def mixed_precision(device: torch.device, precision: str) -> Iterator[None]:
     on_cpu = device.type == "cpu"
     native = torch.cpu._is_avx512_bf16_supported() if on_cpu else torch.cuda.is_bf16_supported()
     reduced = precision == "bf16" or (precision == "auto" and native)
-    with torch.autocast(device.type, torch.bfloat16, reduced):
-        if reduced and on_cpu:
-            with _plain_attention():
-                yield
-        else:
-            yield
+    attention = _plain_attention() if reduced and on_cpu else sdpa_kernel(_SAFE_ATTENTION)
+    with torch.autocast(device.type, torch.bfloat16, reduced), attention:
+        yield
 
 
 @contextmanager

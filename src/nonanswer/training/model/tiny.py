@@ -22,7 +22,10 @@ ARCHITECTURES: dict[str, dict[str, Any]] = {
     "electra": _BERT | {"embedding_size": 64},
     "deberta": _DEBERTA | {"max_relative_positions": 32},
     "deberta-v2": _DEBERTA | {"position_buckets": 16, "share_att_key": True, "norm_rel_ebd": "layer_norm"},
-    "t5": {"d_ff": 64, "d_kv": 32, "feed_forward_proj": "gated-gelu"},
+    "t5": {"num_hidden_layers": 3, "d_ff": 64, "d_kv": 32, "feed_forward_proj": "gated-gelu"},
+    "modernbert": _BERT
+    | {"num_hidden_layers": 3, "local_attention": 8, "global_attn_every_n_layers": 2}
+    | {"bos_token_id": 2, "cls_token_id": 2, "eos_token_id": 3, "sep_token_id": 3},
     "llama": _BERT | {"num_key_value_heads": 2},
 }
 """By model type. DeBERTa-v3 has the type `deberta-v2`."""
@@ -43,7 +46,7 @@ def write_tiny_backbone(folder: Path, architecture: str, texts: Iterable[str]) -
     transformers.logging.disable_progress_bar()
     torch.manual_seed(0)
     config = AutoConfig.for_model(
-        architecture, vocab_size=len(vocabulary), **_SIZES, **ARCHITECTURES[architecture]
+        architecture, vocab_size=len(vocabulary), **(_SIZES | ARCHITECTURES[architecture])
     )
     AutoModel.from_config(config).save_pretrained(folder)
     return folder
