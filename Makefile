@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-DATA ?= ailsntua/QEvasion
+DATA ?= ../shared/data/speech/train.parquet
 
 .PHONY: demo test lint model benchmark install-check llm-check
 

@@ -59,6 +59,8 @@ def test_an_llms_second_choice_and_evidence_teach_unless_the_row_was_corrected(t
     assert (taught.target, taught.evidence) == ({"General": 0.75, "Implicit": 0.25}, {8: 1})
     corrected = example_of(tmp_path, evasion="General", corrected_evasion="Dodging", **result)
     assert (corrected.target, corrected.evidence) == ({"Dodging": 1}, {})
+    rejected = example_of(tmp_path, evasion="General", review_status="wrong reply", **result)
+    assert (rejected.target, rejected.soundness) == ({}, {"not the reply": 1})
 
 
 @pytest.mark.parametrize("column", ["fault", "second_choice", "evidence_start"])

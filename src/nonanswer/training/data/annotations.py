@@ -6,13 +6,10 @@ from pathlib import Path
 from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.labelled import read_labelled, read_predictions
-from nonanswer.reading.labels import MISSING, corrected_labels, reference_labels
-from nonanswer.reading.pairs import USUAL_COLUMNS, header_of
-from nonanswer.reading.sources import source_name
-from nonanswer.reading.tables.formats import read_table
+from nonanswer.reading.labels import MISSING, coded_labels, corrected_labels, reference_labels
 from nonanswer.reading.tables.rows import Row
 from nonanswer.records import Exchange, Labelled
-from nonanswer.taxonomy import EVASION, SOUNDNESS, by_slug, parse_label
+from nonanswer.taxonomy import EVASION, SOUNDNESS, by_slug, parse_label, slug
 from nonanswer.training.recipe import Labeller
 
 TAUGHT_COLUMNS = ("annotator_id", "fault", "review_status", "second_choice", "evidence_start")
@@ -25,14 +22,18 @@ def read_training_rows(source: str | Path, *, model_labels: bool = False) -> lis
     """Read a labelled table. With `model_labels`, a result row that has no other label takes the model's."""
     if not model_labels:
         return read_labelled(source)
-    USUAL_COLUMNS.require(header_of(read_table(source))[0], source_name(source))
-    return [_accept_model_label(row) for row in read_predictions(source)]
+    rows = read_predictions(source)
+    if not any(row.exchange.question and row.exchange.answer for row in rows):
+        raise NonanswerError(
+            f"{source}: no row has a question and an answer. Name a file that `analyze` wrote."
+        )
+    return [_accept_model_label(row) for row in rows]
 
 
 def _accept_model_label(row: Labelled) -> Labelled:
     exchange = row.exchange
     own = reference_labels(Row(exchange.location, exchange.extra), _place(exchange))
-    if own.clarity:
+    if own.clarity or read_fault(exchange):
         return replace(row, clarity=own.clarity, evasion=own.evasion, annotators=own.annotators)
     evidence = read_cell(exchange, "evidence")
     start = exchange.answer.find(evidence) if evidence else -1
@@ -53,13 +54,13 @@ def read_fault(exchange: Exchange) -> str | None:
         raise NonanswerError(
             f"{_place(exchange)}: unknown fault {fault[:60]!r}. Use one of: {', '.join(SOUNDNESS[1:])}."
         )
-    return _FAULTS.get(fault or read_cell(exchange, "review_status").casefold())
+    return _FAULTS.get(fault or slug(read_cell(exchange, "review_status")).replace("_", " "))
 
 
 def read_second_choice(exchange: Exchange) -> str | None:
-    """Return the runner-up: an evasion label or a fault. A correction overrules it with the first."""
+    """Return the runner-up: an evasion label or a fault. A review overrules it with the first."""
     text = read_cell(exchange, "second_choice")
-    if not text or is_corrected(exchange):
+    if not text or is_corrected(exchange) or read_cell(exchange, "review_status"):
         return None
     return _FAULTS.get(text.casefold()) or parse_label(text, EVASION, f"{_place(exchange)}, second_choice")
 
@@ -74,7 +75,9 @@ def read_evidence_start(exchange: Exchange) -> int | None:
 
 
 def is_corrected(exchange: Exchange) -> bool:
-    return bool(corrected_labels(Row(exchange.location, exchange.extra), _place(exchange)).clarity)
+    """Whether a person corrected or confirmed the row's label, or coded it in a sample's sheet."""
+    row = Row(exchange.location, exchange.extra)
+    return any(read(row, _place(exchange)).clarity for read in (corrected_labels, coded_labels))
 
 
 def is_qevasion(exchange: Exchange) -> bool:
