@@ -23,12 +23,15 @@ ROW_ID = re.compile(r"q([0-9a-f]{12})-(\d+)")
 
 _SAMPLES = 8
 """How many of a source's sentences, or a table's rows, its hash has a sample of."""
+_BRIEF = 60
+"""A turn of fewer characters may recur by chance within one source."""
 _UNMISTAKABLE = 400
 """Replies that add up to this many characters do not recur by chance, as "No comment." does."""
 _COMMON = 50
 """An exchange that more sources than this have is no guide to any of them."""
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+|\s*\[…\]\s*")
+_DATE = re.compile(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)")
 _NO_ALIASES: Mapping[str, str] = MappingProxyType({})
 
 
@@ -243,7 +246,7 @@ class Source:
 
     def _was_edited(self, row: RowKey, match: RowKey, taken: set[int]) -> bool:
         """Whether a short reply has changed where it stood, so that its match is only its twin elsewhere."""
-        if row.location in ("", match.location) or not self._is_transcript or _length([row]) >= _UNMISTAKABLE:
+        if row.location in ("", match.location) or not self.is_transcript or _length([row]) >= _UNMISTAKABLE:
             return False
         others = (self.rows[j] for j in self._by_place.get(row.location, ()) if j not in taken)
         return any(
@@ -258,7 +261,7 @@ class Source:
         for i, row in enumerate(old):
             if i in matches or not row.location:
                 continue
-            may_be_recut = self._is_transcript and not self._differs(row)
+            may_be_recut = self.is_transcript and not self._differs(row)
             nearby = {*self._by_place.get(row.location, ())}
             nearby.update(self._by_place.get(_turn_of(row), ()) if may_be_recut else ())
             for j in nearby - taken:
@@ -276,20 +279,25 @@ class Source:
                 taken.add(j)
 
     def _is_same_person(self, row: RowKey, other: RowKey) -> bool:
-        """Whether two names in one place are one person's, as `MR. VANE` and `Tom Vane` may be."""
+        """Whether two names in one place are one person's, as `VANE` and `Tom Vane` may be."""
         ours, theirs = _words(row.speaker), _words(other.speaker)
         if not (ours and theirs) or {*ours} <= {*theirs} or {*theirs} <= {*ours}:
             return True
         if ours in self._speakers or self._differs(row) or not _is_same_name(row.source, self.name):
             return False
-        return ours[-1] == theirs[-1] or names_nobody(row.speaker) or names_nobody(other.speaker)
+        is_unchanged = row.source_hash == self.hash != ""
+        return (
+            (is_unchanged and ours[-1] == theirs[-1])
+            or names_nobody(row.speaker)
+            or names_nobody(other.speaker)
+        )
 
     def _differs(self, row: RowKey) -> bool:
         """Whether the source is known to have been edited since this row was stored."""
         return bool(row.source_hash and self.hash) and row.source_hash != self.hash
 
     @property
-    def _is_transcript(self) -> bool:
+    def is_transcript(self) -> bool:
         return self.hash.startswith("t") if self.hash else not self.rows[0].location.startswith("row")
 
 
@@ -329,13 +337,24 @@ class Overlap(NamedTuple):
         stored = self.rows[0].source_hash
         if stored and self.source.hash:
             return are_alike(stored, self.source.hash) or self.is_unmistakable
-        return self.is_most or (self.is_namesake and 2 * len(self.matches) >= len(self.rows))
+        if self.is_namesake:
+            return self.is_most or 2 * len(self.matches) >= len(self.rows)
+        # One brief exchange, in another file and at another place, may well be another occasion.
+        is_brief = len(self.matches) == 1 and _length(self.rows[i] for i in self.matches) < _BRIEF
+        return self.is_most and not (is_brief and self.source.is_transcript and not self.in_place)
 
     @property
     def is_copy(self) -> bool:
         """Whether the shared rows are one event told twice, and not two events that ran to one script."""
         hashes = {self.rows[0].source_hash, self.source.hash} - {""}
-        if len(hashes) < 2 and len(self.matches) == len(self.rows) == len(self.source.rows):
+        dates = {
+            date for name in (self.rows[0].source, self.source.name) for date in _DATE.findall(name)[-1:]
+        }
+        if (
+            len(hashes) < 2
+            and len(dates) < 2
+            and len(self.matches) == len(self.rows) == len(self.source.rows)
+        ):
             return True
         return self.is_unmistakable and all(each.startswith("t") for each in hashes)
 
@@ -381,7 +400,7 @@ def _source_of(row: RowKey) -> tuple[str, str]:
 
 def _turn_of(row: RowKey) -> tuple[str, str]:
     """Stands for the asker's turn, where readers disagree about its location. A short one may recur."""
-    return ("turn", squeeze(row.context)) if len(row.context) > 60 else ("at", row.location)
+    return ("turn", squeeze(row.context)) if len(row.context) >= _BRIEF else ("at", row.location)
 
 
 def _clues(row: RowKey) -> Iterator[Hashable]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
-from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, slug
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, parse_label, slug
 
 if TYPE_CHECKING:
     import pandas
@@ -164,6 +164,14 @@ class Review:
     by: str = ""
     at: str = ""
     """In ISO 8601."""
+
+    def __post_init__(self) -> None:
+        if self.label:
+            object.__setattr__(self, "label", parse_label(self.label, CLARITY + EVASION, "A review"))
+        if self.status not in ("", "added", *REJECTIONS):
+            raise NonanswerError(
+                f"A review: its status is {self.status!r}. Use added, {' or '.join(REJECTIONS)}."
+            )
 
     @property
     def content(self) -> tuple[str, str, str]:

@@ -1,9 +1,13 @@
+import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from keywords import PAIRS, TRANSCRIPT, read_csv, write_csv
+from keywords import PAIRS, TRANSCRIPT, Keywords, read_csv, write_csv
 from openpyxl import load_workbook
 
+from nonanswer.reading.labelled import read_labelled
+from nonanswer.reading.results import read_results
 from nonanswer.records import COLUMNS
 
 NONE = ("", "")
@@ -177,3 +181,96 @@ def test_a_report_is_rebuilt_from_an_input_that_has_its_corrections(results, ana
     results[2]["corrected_evasion"] = "Deflection"
     write_csv(Path("results.csv"), results)
     assert [analyze("results.csv", "-o", "report.html").code for _ in range(2)] == [0, 0]
+
+
+SIGNED = (
+    "ANN ROSS: Did you sign it?\nTOM VANE: Not as such.\nANN ROSS: Did you sign it?\nBEN COLE: Not as such.\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "corrected"),
+    [
+        ("renamed.txt", SIGNED, ["TOM VANE"]),
+        ("h.txt", SIGNED.replace("such.", "such, no.", 1), []),
+        (
+            "other.txt",
+            "Q: Did you sign it?\nEVE PIKE: Not as such.\nQ: When did you?\nEVE PIKE: In May.\n",
+            [],
+        ),
+    ],
+)
+def test_a_correction_belongs_to_its_speaker_in_its_transcript(analyze, rerun, name, text, corrected):
+    Path("h.txt").write_text(SIGNED)
+    analyze("h.txt", "-o", "results.csv")
+    tom, ben = read_csv(Path("results.csv"))
+    Path(name).write_text(text)
+    run = rerun([tom | {"corrected_evasion": "Declining to answer"}, ben], name)
+    assert [row["speaker"] for row in run.rows if row["corrected_evasion"]] == corrected
+    assert ("matches no row" in run.err) == (not corrected)
+
+
+class Unsure(Keywords):
+    def judge(self, exchanges):
+        return [replace(verdict, unsure=True) for verdict in super().judge(exchanges)]
+
+
+@pytest.mark.parametrize("cells", [{"corrected_evasion": "Explicit"}, {"review_status": "Checked"}])
+def test_a_confirmed_label_is_checked_and_no_longer_unsure(results, analyze, cells):
+    fixes = write_csv(Path("fixes.csv"), [results[0] | cells])
+    run = analyze("a.csv", "--corrections", fixes, model=Unsure())
+    assert "checked by a person" in run.out and "1 checked" in run.out and "corrected" not in run.out
+    analyze("a.csv", "--corrections", fixes, "-o", "new.csv", model=Unsure())
+    assert [(row["review_status"], row["unsure"]) for row in read_csv(Path("new.csv"))] == [
+        ("checked", "False"),
+        *[("", "True")] * 2,
+    ]
+    assert [each.evasion for each in read_labelled("new.csv")] == ["Explicit", None, None]
+
+
+def test_rejected_rows_leave_the_rates_and_every_review_comes_back(results, rerun):
+    results[0] |= {"review_status": "not a question", "review_note": "=A greeting", "reviewed_by": "Ann"}
+    results[1] |= {"review_status": "Wrong reply"}
+    run = rerun(results)
+    assert [(row["status"], row["clarity"]) for row in run.rows[:2]] == [
+        ("not_a_question", ""),
+        ("wrong_reply", ""),
+    ]
+    assert "Mayor Quill: nothing labelled" in run.out
+    assert [row["status"] for row in read_results("fixes.csv")] == [row["status"] for row in run.rows]
+    assert rerun(run.rows).rows == run.rows and run.rows[0]["reviewed_by"] == "Ann"
+    assert "unknown review_status 'nope'" in rerun([results[0] | {"review_status": "nope"}]).err
+
+
+def test_a_persons_label_on_a_row_that_the_model_failed_on_counts(analyze, rerun):
+    analyze(write_csv(Path("a.csv"), [PAIRS[0] | {"answer": "FAIL"}]), "-o", "results.csv")
+    run = rerun([read_csv(Path("results.csv"))[0] | {"corrected_evasion": "General"}])
+    [row] = run.rows
+    assert (row["status"], row["model"], row["model_labels"]) == ("classified", "person", "unlabelled")
+    assert "1 question labelled" in run.out
+    Path("new.csv").unlink()
+    assert rerun([row | {"corrected_evasion": "Explicit"}]).corrected == [("Clear Reply", "Explicit")]
+
+
+def test_a_row_that_a_person_added_comes_back_in_its_place_once(analyze, rerun):
+    Path("a.txt").write_text(TRANSCRIPT)
+    analyze("a.txt", "-o", "results.csv")
+    first = read_csv(Path("results.csv"))[0]
+    cells = {"id": "", "location": "line 5", "question": "So it is signed.", "review_status": "added"}
+    Path("a.txt").rename("b.txt")
+    run = rerun([first | cells | {"corrected_evasion": "Implicit"}], "b.txt")
+    assert [(row["source"], row["review_status"], row["corrected_evasion"]) for row in run.rows][:3] == [
+        ("b.txt", "", ""),
+        ("b.txt", "added", "Implicit"),
+        ("b.txt", "", ""),
+    ]
+    assert rerun(run.rows, "b.txt").rows == run.rows
+
+
+def test_of_two_timed_reviews_the_newer_wins_in_either_order(results, analyze):
+    for day, label in ((1, "General"), (2, "Implicit")):
+        cells = {"corrected_evasion": label, "reviewed_at": f"2020-01-0{day}T09:00:00Z"}
+        write_csv(Path(f"{day}.csv"), [results[0] | cells])
+    for first, second in ("12", "21"):
+        run = analyze("a.csv", "--corrections", f"{first}.csv", "--corrections", f"{second}.csv", "--json")
+        assert json.loads(run.out.splitlines()[0])["corrected_evasion"] == "Implicit"

@@ -173,3 +173,44 @@ def test_turns_and_results_of_other_inputs_are_read(command):
 def test_a_lock_file_among_the_shells_matches_is_passed_over(analyze):
     Path("~$iefing.docx").write_text("locked")
     assert analyze(write_csv(Path("a.csv"), PAIRS), "~$iefing.docx").code == 0
+
+
+def test_a_copy_of_a_transcript_counts_once_and_its_corrections_reach_the_original(analyze):
+    Path("a.txt").write_text(TRANSCRIPT)
+    write_docx("copy.docx")
+    analyze("copy.docx", "-o", "results.csv")
+    fixes = write_csv(
+        Path("fixes.csv"), [read_csv(Path("results.csv"))[1] | {"corrected_evasion": "General"}]
+    )
+    run = analyze("a.txt", "copy.docx", "--corrections", fixes, "--json")
+    assert [(row["source"], row["corrected_evasion"]) for row in printed(run)] == [
+        ("a.txt", label) for label in (None, "General", None)
+    ]
+    assert "copy.docx: left out 3 questions that a.txt has too" in run.err
+
+
+@pytest.mark.parametrize("change", [("QUILL", "THORN"), ("Monday", "Friday")])
+def test_two_events_that_ran_to_one_script_both_count(analyze, change):
+    Path("a.txt").write_text(TRANSCRIPT)
+    Path("b.txt").write_text(TRANSCRIPT.replace(*change))
+    assert len(printed(analyze("a.txt", "b.txt", "--json"))) == 6
+
+
+def test_a_copied_table_keeps_its_rows_and_counts_once(analyze):
+    for name, day in (("a.csv", 1), ("b.csv", 1), ("c.csv", 2)):
+        write_csv(Path(name), [pair | {"date": f"2030-01-0{day}"} for pair in PAIRS])
+    run = analyze("a.csv", "b.csv", "c.csv", "-o", "out.csv")
+    assert [row["status"] for row in read_csv(Path("out.csv"))][::3] == [
+        "classified",
+        "duplicate",
+        "classified",
+    ]
+    assert "Mayor Quill: 4 questions labelled" in run.out and "b.csv: a copy of a.csv" in run.err
+
+
+def test_a_title_is_one_person_only_in_its_source_unless_it_is_aliased(analyze):
+    for name, day in (("a.txt", "Monday"), ("b.txt", "Friday")):
+        Path(name).write_text(TRANSCRIPT.replace("MAYOR QUILL", "THE PRESIDENT").replace("Monday", day))
+    out = analyze("a.txt", "b.txt").out
+    assert "THE PRESIDENT (a.txt): 3 questions" in out and "THE PRESIDENT (b.txt): 3 questions" in out
+    assert "Ada Quill: 6 questions" in analyze("a.txt", "b.txt", "--alias", "THE PRESIDENT=Ada Quill").out

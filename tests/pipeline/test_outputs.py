@@ -138,3 +138,17 @@ def test_a_submission_goes_only_into_a_zip(command, output):
     Path("labels.txt").write_text("Explicit\nGeneral\n")
     run = command("submit", "labels.txt", "--task", 1, "-o", output)
     assert run.code == 1 and "End its name in .zip" in run.err
+
+
+def test_a_users_own_topic_and_thread_keep_their_names_and_values(analyze):
+    own = [{"Topic": "Piers", "thread": 7}, {"Topic": None, "thread": None}]
+    write_table(pa.Table.from_pylist([PAIRS[n] | own[n] for n in range(2)]), "a.parquet")
+    assert analyze("a.parquet", *ALL).code == 0
+    assert read_parquet("out.parquet", columns=["Topic", "thread"]).to_pylist() == own
+    for path in TABLES:
+        rows = list(read_table(path))
+        assert [name for name in rows[0].cells if "topic" in name.lower() or "thread" in name] == [
+            "thread",
+            "Topic",
+        ]
+        assert [(row.text("topic"), row.text("thread")) for row in rows] == [("Piers", "7"), ("", "")]

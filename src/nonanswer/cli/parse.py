@@ -25,7 +25,7 @@ def parse(
     from nonanswer import api
     from nonanswer._util.files import mark_unedited, refuse_overwrite
     from nonanswer.cli.progress import Messages
-    from nonanswer.pipeline.protection import refuse_edited_turns, refuse_loss
+    from nonanswer.pipeline.protection import refuse_edited_turns
     from nonanswer.reporting.console.transcript import show_transcript, write_turns
     from nonanswer.reporting.outputs import check_outputs
 
@@ -34,7 +34,6 @@ def parse(
         if output.suffix.casefold() not in (".jsonl", ".ndjson"):
             raise NonanswerError(f"{output}: turns are written as JSON Lines. End the name with .jsonl.")
         check_outputs([output], [output.suffix.casefold()])
-        refuse_loss([output])
     messages, aliases = Messages(), parse_aliases(alias)
     with messages.showing_progress():
         transcript = api.parse(

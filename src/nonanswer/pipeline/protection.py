@@ -72,12 +72,12 @@ def refuse_loss(
 
 def refuse_edited_turns(output: Path, turns: Sequence[Turn]) -> None:
     """Stop if `output` has been edited since `parse` wrote it, unless it holds just these turns."""
-    if not output.is_file() or is_unedited(output):
-        return
     with suppress(NonanswerError):
-        if [row.cells for row in _table_rows(output)] in ([], list(map(asdict, turns))):
+        if not output.is_file() or [row.cells for row in _table_rows(output)] in ([], [*map(asdict, turns)]):
             return
-    raise NonanswerError(f"{output}: holds edits that this run would overwrite. {_ANOTHER_NAME}")
+    refuse_loss([output])
+    if not is_unedited(output):
+        raise NonanswerError(f"{output}: holds edits, which this run would overwrite. {_ANOTHER_NAME}")
 
 
 def _find_work(output: Path, edited: bool) -> bool:
@@ -136,13 +136,13 @@ def _notes(row: Row) -> list[str]:
 
 
 def _check_additions(output: Path) -> None:
-    """Stop at a coded sample, and at a results workbook that has more in it than its rows."""
+    """Stop at a coded sample, at edited turns, and at a results workbook that has more in it than its rows."""
     with _must_be_readable(output):
         header, rows = header_of(_table_rows(output))
         coded = is_coding_sheet(Row("", dict.fromkeys(header))) and any(
             row.text("coded_evasion").strip() or row.text("coded_clarity").strip() for row in rows
         )
-    found = ["coded labels"] if coded else []
+    found = ["coded labels"] if coded else ["edits"] if {"speaker", "role", "text"} <= set(header) else []
     if output.suffix.casefold() == ".xlsx" and is_zipfile(output) and not found:
         found = _workbook_additions(output, is_results=can_hold_reviews(header))
     if found:

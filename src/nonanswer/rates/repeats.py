@@ -93,12 +93,13 @@ class _Part:
 def _is_repeat(overlap: Overlap, part: _Part, other: _Part) -> bool:
     if overlap.is_namesake:
         return overlap.is_most
-    # The same words at events that the user tells apart are no copy.
-    return overlap.is_copy and all(
-        part.rows[i].get(name) == other.rows[j].get(name)
-        for i, j in overlap.matches.items()
-        for name in _OCCASION_COLUMNS
-    )
+    pairs = ((part.rows[i], other.rows[j]) for i, j in overlap.matches.items())
+    return overlap.is_copy and not any(_are_two_events(*pair) for pair in pairs)
+
+
+def _are_two_events(row: Cells, other: Cells) -> bool:
+    """Whether the user's columns tell two rows with the same words apart."""
+    return any(row.get(name) != other.get(name) for name in _OCCASION_COLUMNS)
 
 
 def _review(row: Cells) -> tuple[str, ...]:
