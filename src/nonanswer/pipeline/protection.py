@@ -136,7 +136,7 @@ def _notes(row: Row) -> list[str]:
 
 
 def _check_additions(output: Path) -> None:
-    """Stop at a coded sample, at edited turns, and at a results workbook that has more in it than its rows."""
+    """Stop at a coded sample, at edited turns, and at a results workbook that holds more than its rows."""
     with _must_be_readable(output):
         header, rows = header_of(_table_rows(output))
         coded = is_coding_sheet(Row("", dict.fromkeys(header))) and any(

@@ -98,7 +98,9 @@ def _is_repeat(overlap: Overlap, part: _Part, other: _Part) -> bool:
 
 
 def _are_two_events(row: Cells, other: Cells) -> bool:
-    """Whether the user's columns tell two rows with the same words apart."""
+    """Whether the user's columns, or one model's differing labels, tell two rows of the same words apart."""
+    if not row.get("source_hash") and row["model"] == other["model"] and row["clarity"] != other["clarity"]:
+        return True
     return any(row.get(name) != other.get(name) for name in _OCCASION_COLUMNS)
 
 
