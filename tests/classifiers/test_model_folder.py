@@ -1,11 +1,26 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
 from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange
+
+FORMAT_1 = Path(__file__).with_name("format_1")
+"""A toy model that version 0.1.0 trained, and the verdicts that it gave there."""
+
+
+def test_a_folder_of_format_1_gives_the_verdicts_that_it_gave():
+    model = load_local(FORMAT_1 / "model")
+    for old in map(json.loads, (FORMAT_1 / "verdicts.jsonl").read_text().splitlines()):
+        [verdict] = model.classify([Exchange(old["question"], old["answer"], old["context"])])
+        row = verdict.to_row()
+        assert {name: row[name] for name in old} == old | {
+            "confidence": pytest.approx(old["confidence"], abs=0.01)
+        }
+        assert verdict.truncated == (len(old["answer"].split()) > 30)
 
 
 @pytest.fixture

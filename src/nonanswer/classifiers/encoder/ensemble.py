@@ -48,8 +48,7 @@ class Ensemble(Classifier):
     rows_at_once = 256
 
     def __init__(self, folder: Path, manifest: EnsembleManifest, threads: int | None = None) -> None:
-        self.fingerprint = manifest.fingerprint
-        self.name = f"{manifest.name}@{self.fingerprint[:8]}"
+        self.name, self.fingerprint = manifest.identify()
         self.measurements = manifest.measurements
         self._folder, self._manifest, self._threads = folder, manifest, threads
         self._members = read_members(folder, manifest)

@@ -38,6 +38,12 @@ class _Manifest(BaseModel, frozen=True, extra="forbid"):
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json(exclude={"measurements"}).encode()).hexdigest()
 
+    def identify(self) -> tuple[str, str]:
+        """Return the model's name in results, and a fingerprint that also covers the code that runs it."""
+        code = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
+        running = hashlib.sha256(json.dumps([self.fingerprint, code]).encode()).hexdigest()
+        return f"{self.name}@{self.fingerprint[:8]}", running
+
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
 

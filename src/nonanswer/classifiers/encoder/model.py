@@ -22,8 +22,7 @@ from nonanswer.records import Exchange, Verdict
 
 class Encoder(Classifier):
     def __init__(self, folder: Path, manifest: Manifest, threads: int | None = None) -> None:
-        self.fingerprint = manifest.fingerprint
-        self.name = f"{manifest.name}@{self.fingerprint[:8]}"
+        self.name, self.fingerprint = manifest.identify()
         self.measurements = manifest.measurements
         self.decision = manifest.decision
         selector = None
