@@ -28,7 +28,7 @@ _BRIEF = 60
 _UNMISTAKABLE = 400
 """Replies that add up to this many characters do not recur by chance, as "No comment." does."""
 _COMMON = 50
-"""An exchange that more sources than this have is no guide to any of them."""
+"""An exchange that more sources than this have, or a place with more rows, is no guide to any one."""
 
 _SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+|\s*\[…\]\s*")
 _DATE = re.compile(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)")
@@ -177,7 +177,10 @@ class Source:
 
     @cached_property
     def _by_place(self) -> dict[Hashable, list[int]]:
-        return _group(self.rows, lambda row: row.location) | _group(self.rows, _turn_of)
+        """The rows at each location and in each asker's turn. A file may be all one line."""
+        keys = (lambda row: row.location, lambda row: (row.location, row.digest), _turn_of)
+        groups = (group for key in keys for group in _group(self.rows, key).items())
+        return {place: indexes for place, indexes in groups if len(indexes) <= _COMMON}
 
     def match(self, old: Sequence[RowKey], aliases: Mapping[str, str]) -> dict[int, int]:
         """Match by speaker and words, and then what is left by place."""
@@ -262,9 +265,8 @@ class Source:
             if i in matches or not row.location:
                 continue
             may_be_recut = self.is_transcript and not self._differs(row)
-            nearby = {*self._by_place.get(row.location, ())}
-            nearby.update(self._by_place.get(_turn_of(row), ()) if may_be_recut else ())
-            for j in nearby - taken:
+            places = [(row.location, row.digest), *([row.location, _turn_of(row)] if may_be_recut else [])]
+            for j in {j for place in places for j in self._by_place.get(place, ())} - taken:
                 other = self.rows[j]
                 in_place = other.location == row.location
                 if other.digest == row.digest:
@@ -400,7 +402,7 @@ def _source_of(row: RowKey) -> tuple[str, str]:
 
 def _turn_of(row: RowKey) -> tuple[str, str]:
     """Stands for the asker's turn, where readers disagree about its location. A short one may recur."""
-    return ("turn", squeeze(row.context)) if len(row.context) >= _BRIEF else ("at", row.location)
+    return "" if len(row.context) >= _BRIEF else row.location, squeeze(row.context)
 
 
 def _clues(row: RowKey) -> Iterator[Hashable]:
