@@ -28,7 +28,7 @@ class Graphs:
     def __init__(self, paths: Sequence[Path], threads: int | None = None) -> None:
         self.threads = threads or usable_cores()
         with ThreadPoolExecutor(self.threads) as pool:
-            self._sessions = list(pool.map(_open, paths))
+            self._sessions = list(pool.map(open_graph, paths))
 
     def run(self, tokens: Tokens) -> Arrays:
         arrays: Arrays = tokens.feed()
@@ -47,7 +47,8 @@ class Graphs:
             yield from pool.map(run, rows)
 
 
-def _open(path: Path) -> onnxruntime.InferenceSession:
+def open_graph(path: Path) -> onnxruntime.InferenceSession:
+    """Open an ONNX file, to run on one thread."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # It would keep a plan for each input length.

@@ -1,0 +1,1 @@
+"""Threads, topics, and the findings that a report leads with."""

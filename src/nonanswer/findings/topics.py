@@ -1,0 +1,135 @@
+"""Topics: each question goes to the one that is nearest in meaning, be it the user's or one that was found."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from nonanswer.findings.discovery import discover_topics
+from nonanswer.findings.embedding import Embed, load_embedder
+from nonanswer.findings.topic_files import check_topics, read_topics
+from nonanswer.findings.words import Vectors, look_up, normalize, split_words
+from nonanswer.records import Exchange
+
+Topics = str | Path | Mapping[str, str] | Mapping[str, Sequence[str]]
+"""`auto`, a file of topics, or each topic's name with its description or its words."""
+
+AUTO = "auto"
+OTHER = "Other"
+
+# These were chosen on the development excerpts of `benchmarks/topics.py`.
+_PARTS = {"question": 0.5, "context": 1.0, "answer": 1.0}
+"""How much each text of a row counts. The asker's turn holds the question too."""
+_MENTION = 0.2
+"""What it adds to a topic's cosine, at most, that the row has the topic's very words."""
+_NEIGHBOUR = 0.25
+"""How much the rows before and after count, since a subject usually lasts for a few questions."""
+_LEAST_SCORE = 0.16
+"""A row that is no nearer than this to any topic is `OTHER`."""
+_TELLING = 0.2
+"""A topic's phrase is mentioned if each of its words that weighs more than this is."""
+
+
+def resolve_topics(topics: Topics) -> dict[str, str] | None:
+    """Return each topic's description by its name, or None for `auto`."""
+    if isinstance(topics, str) and topics.casefold() == AUTO:
+        return None
+    return read_topics(topics) if isinstance(topics, str | os.PathLike) else check_topics(topics)
+
+
+def add_topics(
+    exchanges: Iterable[Exchange],
+    topics: Topics,
+    say: Callable[[str], None] = lambda message: None,
+    *,
+    offline: bool = False,
+    progress: Callable[[int], None] = lambda done: None,
+) -> Iterator[Exchange]:
+    """Yield the exchanges in their order, each with its `topic`.
+
+    `exchanges` is gone through several times, and does best with its threads set. `say` hears of the model's
+    download before it starts. `offline` needs no download. `progress` hears how many rows have been read.
+    """
+    if isinstance(exchanges, Iterator):
+        exchanges = list(exchanges)
+    described, embed = resolve_topics(topics), load_embedder(offline, say)
+    rows = []
+    for exchange in exchanges:
+        rows.append(normalize(sum(weight * embed(text) for text, weight in _read_parts(exchange))))
+        progress(len(rows))
+    if not rows:
+        return
+    threads = _group_threads(exchanges)
+    vectors = normalize(_blend_threads(np.array(rows), threads))
+    if described is None:
+        names, scores = discover_topics(exchanges, vectors, embed)
+    else:
+        names = list(described)
+        mentions = _blend_threads(_find_mentions(exchanges, described), threads)
+        scores = _compare_meanings(vectors, described, embed) + _MENTION * mentions
+    scores = _blend_neighbours(scores, [exchange.source for exchange in exchanges])
+    for exchange, theirs in zip(exchanges, scores, strict=True):
+        yield exchange.with_topic(names[theirs.argmax()] if (theirs > _LEAST_SCORE).any() else OTHER)
+
+
+def _read_parts(exchange: Exchange) -> Iterator[tuple[str, float]]:
+    for part, weight in _PARTS.items():
+        yield getattr(exchange, part) or exchange.question, weight
+
+
+def _split_phrases(name: str, description: str) -> list[str]:
+    return [name, *filter(None, map(str.strip, re.split("[,;]", description)))]
+
+
+def _compare_meanings(vectors: Vectors, topics: Mapping[str, str], embed: Embed) -> Vectors:
+    """By row and topic: the mean of the cosines with the whole topic and with its nearest phrase."""
+    columns = []
+    for name, description in topics.items():
+        texts = (f"{name}: {description}", *_split_phrases(name, description))
+        cosines = vectors @ normalize(np.array([embed(text) for text in texts])).T
+        columns.append((cosines[:, 0] + cosines[:, 1:].max(axis=1)) / 2)
+    return np.stack(columns, axis=1)
+
+
+def _find_mentions(exchanges: Iterable[Exchange], topics: Mapping[str, str]) -> Vectors:
+    """By row and topic, from 0 to 1: how far the row has the topic's own words, such as a local name."""
+    phrases = [[_weigh_stems(phrase) for phrase in _split_phrases(*topic)] for topic in topics.items()]
+    rows = []
+    for exchange in exchanges:
+        said = [(_weigh_stems(text), weight) for text, weight in _read_parts(exchange)]
+        rows.append([sum(weight * _mention(theirs, stems) for stems, weight in said) for theirs in phrases])
+    return np.array(rows, np.float32) / np.float32(sum(_PARTS.values()))
+
+
+def _weigh_stems(text: str) -> dict[str, float]:
+    return {word.stem: word.weight for word in map(look_up, split_words(text, 200)) if word.weight > _TELLING}
+
+
+def _mention(phrases: Iterable[dict[str, float]], stems: dict[str, float]) -> float:
+    return min(sum(max(each.values()) for each in phrases if each and each.keys() <= stems.keys()), 1)
+
+
+def _group_threads(exchanges: Iterable[Exchange]) -> list[list[int]]:
+    threads = defaultdict(list)
+    for index, exchange in enumerate(exchanges):
+        threads[exchange.source, exchange.thread or index].append(index)
+    return [indexes for indexes in threads.values() if len(indexes) > 1]
+
+
+def _blend_threads(rows: Vectors, threads: Collection[list[int]]) -> Vectors:
+    """Move each row half way to its thread's mean: "But why not?" is about what it presses."""
+    for indexes in threads:
+        rows[indexes] = (rows[indexes] + rows[indexes].mean(axis=0)) / 2
+    return rows
+
+
+def _blend_neighbours(scores: Vectors, sources: Sequence[str]) -> Vectors:
+    joined = _NEIGHBOUR * np.array([a == b for a, b in zip(sources, sources[1:], strict=False)], np.float32)
+    before, after = (np.fromiter(chain(*ends), np.float32)[:, None] for ends in (([0], joined), (joined, [0])))
+    total = scores + before * np.roll(scores, 1, axis=0) + after * np.roll(scores, -1, axis=0)
+    blended: Vectors = total / (1 + before + after)
+    return blended
