@@ -80,4 +80,6 @@ if __name__ == "__main__":
         cross_validate(excerpts, links)
         WEIGHTS_FILE.write_text(json.dumps(fit_weights(excerpts, links), indent=2) + "\n")
     else:
-        print_score("Held out", excerpts, [[row.thread for row in add_threads(e.exchanges)] for e in excerpts])
+        print_score(
+            "Held out", excerpts, [[row.thread for row in add_threads(e.exchanges)] for e in excerpts]
+        )

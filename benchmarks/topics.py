@@ -14,15 +14,17 @@ parser.add_argument("--split", choices=("dev", "test"), default="test")
 excerpts = [each for each in read_excerpts(parser.parse_args().split) if each.topics]
 exchanges = list(add_threads(exchange for each in excerpts for exchange in each.exchanges))
 gold = [topic for each in excerpts for topic in each.topics]
-print(f"{len(gold)} questions in {len(excerpts)} excerpts, {gold.count(OTHER) / len(gold):.0%} labelled {OTHER}")
+print(
+    f"{len(gold)} questions in {len(excerpts)} excerpts, {gold.count(OTHER) / len(gold):.0%} labelled {OTHER}"
+)
 print(f"Always the commonest topic: {Counter(gold).most_common(1)[0][1] / len(gold):.0%} right")
 
 for offline in (False, True):
     print("Packaged word vectors" if offline else "Downloaded model")
-    found = [row.topic for row in add_topics(exchanges, LABELS / "briefing-topics.txt", print, offline=offline)]
+    found = [row.topic for row in add_topics(exchanges, LABELS / "briefing-topics.txt", offline=offline)]
     right = sum(ours == theirs for ours, theirs in zip(found, gold, strict=True))
     print(f"  Given topics: {right / len(gold):.0%} right, {found.count(OTHER) / len(gold):.0%} in {OTHER}")
-    found = [row.topic for row in add_topics(exchanges, "auto", print, offline=offline)]
+    found = [row.topic for row in add_topics(exchanges, "auto", offline=offline)]
     print(
         f"  Found topics: adjusted mutual information {adjusted_mutual_info_score(gold, found):.2f}, "
         f"{len(set(found) - {OTHER})} topics, {found.count(OTHER) / len(gold):.0%} in {OTHER}"

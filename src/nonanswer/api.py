@@ -14,6 +14,7 @@ from nonanswer._util.files import local_path
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError, require
+from nonanswer.findings.topics import Topics
 from nonanswer.pipeline.analysis import Analysis, Listener, Settings
 from nonanswer.pipeline.labelling import ReadingJudge
 from nonanswer.reading.columns import Columns
@@ -27,7 +28,7 @@ from nonanswer.scoring.resampling import RESAMPLES, SEED
 
 PathName = str | PathLike[str]
 Progress = Callable[[str, int, int], None]
-"""Is called with a stage, "Reading" or "Labelling", the rows done and the rows in all."""
+"""Is called with a stage, "Reading", "Topics" or "Labelling", the rows done and the rows in all."""
 
 _ROWS = "rows"
 _LONGEST_NAME = 255
@@ -42,6 +43,8 @@ def analyze(
     columns: Columns | Mapping[str, str] | None = None,
     corrections: PathName | Sequence[PathName] = (),
     encoding: str | None = None,
+    topics: Topics | None = None,
+    topics_offline: bool = False,
     threads: int | None = None,
     scheduler: str | None = None,
     progress: Progress | None = None,
@@ -57,6 +60,9 @@ def analyze(
         columns: Which of a table's columns holds what, as in {"question": "Frage", "answer": "Antwort"}.
         corrections: Corrected results, or the files that a report saved.
         encoding: The encoding of text files. By default it is detected.
+        topics: Give each question a topic: "auto" to find them, a file of topics, or a dictionary such as
+            {"Transport": "buses, ferries"}. The first use downloads a model of 24 MB.
+        topics_offline: Match topics without that download, less accurately.
         threads: How many rows a local model works on at once. By default, one a core.
         scheduler: The address of a Dask cluster to classify on.
         progress: Is called with the stage, the rows done and the rows in all.
@@ -73,7 +79,15 @@ def analyze(
     reader = _reader(answerers, aliases, encoding, columns)
     files = [_path(path, "corrections") for path in _listed(corrections, "corrections")]
     _check(scheduler, str, "scheduler", "an address")
-    settings = Settings(reader, model, threads=_threads(threads), scheduler=scheduler, corrections=files)
+    settings = Settings(
+        reader,
+        model,
+        threads=_threads(threads),
+        scheduler=scheduler,
+        corrections=files,
+        topics=topics,
+        topics_offline=topics_offline,
+    )
     items = iter(items_of(source, "source"))
     first = list(islice(items, 1))
     items = chain(first, items)

@@ -39,6 +39,17 @@ def analyze(
     answerers: Answerers = None,
     aliases: Aliases = None,
     encoding: Encoding = None,
+    topics: Annotated[
+        str | None,
+        typer.Option(
+            metavar="auto|FILE",
+            help="Give each question a topic: find them, or read lines of `Name: a few words`. "
+            "Downloads a 24 MB model once.",
+        ),
+    ] = None,
+    topics_offline: Annotated[
+        bool, typer.Option("--topics-offline", help="Match topics without the download, less accurately.")
+    ] = False,
     question_column: Annotated[str | None, _column("the question")] = None,
     answer_column: Annotated[str | None, _column("the reply")] = None,
     context_column: Annotated[str | None, _column("the asker's whole turn")] = None,
@@ -70,7 +81,9 @@ def analyze(
     check_outputs(outputs)
     columns = Columns(question_column, answer_column, context_column, speaker_column, asker_column)
     reader = Reader(columns, answerers or (), parse_aliases(aliases), encoding)
-    settings = Settings(reader, model, llm, threads, scheduler, corrections or (), outputs)
+    settings = Settings(
+        reader, model, llm, threads, scheduler, corrections or (), outputs, topics, topics_offline
+    )
     messages = Messages()
     with Analysis(settings, messages) as run:
         with messages.showing_progress():

@@ -29,7 +29,9 @@ _Phrase = tuple[str, ...]
 """The stems of one word, or of two that stand together."""
 
 
-def discover_topics(exchanges: Iterable[Exchange], vectors: Vectors, embed: Embed) -> tuple[list[str], Vectors]:
+def discover_topics(
+    exchanges: Iterable[Exchange], vectors: Vectors, embed: Embed
+) -> tuple[list[str], Vectors]:
     """Return the topics' names, and each row's cosine with each. `vectors` has one for each exchange."""
     # What the rows all share, such as the company on an earnings call, tells no topic from another.
     rows = normalize(vectors - vectors.sum(axis=0) / (len(vectors) + _UNSEEN_ROWS))

@@ -1,5 +1,6 @@
 """Texts as vectors of their subject, for topics."""
 
+import sys
 from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -35,12 +36,12 @@ _SMALL_TALK = (
 """What is said on every subject. Its directions are taken out of each vector, which leaves the subject."""
 
 
-def load_embedder(offline: bool, say: Callable[[str], None]) -> Embed:
+def load_embedder(offline: bool) -> Embed:
     """Return a function from a text to its vector, which depends on that text alone.
 
-    `offline` uses the packaged word vectors in place of the sentence model. `say` hears of a download first.
+    `offline` uses the packaged word vectors in place of the sentence model. A download is announced first.
     """
-    embed = _embed_offline if offline else _open_model(*_fetch_model(say))
+    embed = _embed_offline if offline else _open_model(*_fetch_model())
     common = np.linalg.qr(np.array([embed(text) for text in _SMALL_TALK]).T).Q
 
     @lru_cache(maxsize=256)  # The questions of one turn have the same context and reply.
@@ -56,11 +57,11 @@ def _embed_offline(text: str) -> Vectors:
     return embed_words(split_words(text, _TOKENS))
 
 
-def _fetch_model(say: Callable[[str], None]) -> list[Path]:
+def _fetch_model() -> list[Path]:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     if not all(isinstance(try_to_load_from_cache(MODEL, name, revision=_REVISION), str) for name in _FILES):
-        say(f"Downloading {MODEL} (24 MB) from Hugging Face, once, to match topics. No text is sent.")
+        print(f"Downloading {MODEL} (24 MB) from Hugging Face, once, to match topics.", file=sys.stderr)
     try:
         paths = [Path(hf_hub_download(MODEL, name, revision=_REVISION)) for name in _FILES]
     except Exception as error:

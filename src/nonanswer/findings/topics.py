@@ -1,10 +1,10 @@
-"""Topics: each question goes to the one that is nearest in meaning, be it the user's or one that was found."""
+"""Topics: each question goes to the nearest in meaning, among the user's or among those that were found."""
 
 import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -34,44 +34,45 @@ _TELLING = 0.2
 """A topic's phrase is mentioned if each of its words that weighs more than this is."""
 
 
-def resolve_topics(topics: Topics) -> dict[str, str] | None:
-    """Return each topic's description by its name, or None for `auto`."""
+def resolve_topics(topics: Topics) -> dict[str, str] | str:
+    """Return each topic's description by its name, or else `AUTO`."""
     if isinstance(topics, str) and topics.casefold() == AUTO:
-        return None
+        return AUTO
     return read_topics(topics) if isinstance(topics, str | os.PathLike) else check_topics(topics)
 
 
 def add_topics(
     exchanges: Iterable[Exchange],
     topics: Topics,
-    say: Callable[[str], None] = lambda message: None,
     *,
     offline: bool = False,
-    progress: Callable[[int], None] = lambda done: None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Iterator[Exchange]:
     """Yield the exchanges in their order, each with its `topic`.
 
-    `exchanges` is gone through several times, and does best with its threads set. `say` hears of the model's
-    download before it starts. `offline` needs no download. `progress` hears how many rows have been read.
+    `exchanges` is gone through several times, and does best with its threads set. The first use downloads
+    a model, unless `offline`. `progress` hears the rows done and in all.
     """
     if isinstance(exchanges, Iterator):
         exchanges = list(exchanges)
-    described, embed = resolve_topics(topics), load_embedder(offline, say)
+    described, embed = resolve_topics(topics), load_embedder(offline)
+    sources = [exchange.source for exchange in exchanges]
     rows = []
+    progress(0, len(sources))
     for exchange in exchanges:
         rows.append(normalize(sum(weight * embed(text) for text, weight in _read_parts(exchange))))
-        progress(len(rows))
+        progress(len(rows), len(sources))
     if not rows:
         return
     threads = _group_threads(exchanges)
     vectors = normalize(_blend_threads(np.array(rows), threads))
-    if described is None:
+    if isinstance(described, str):
         names, scores = discover_topics(exchanges, vectors, embed)
     else:
         names = list(described)
         mentions = _blend_threads(_find_mentions(exchanges, described), threads)
         scores = _compare_meanings(vectors, described, embed) + _MENTION * mentions
-    scores = _blend_neighbours(scores, [exchange.source for exchange in exchanges])
+    scores = _blend_neighbours(scores, sources)
     for exchange, theirs in zip(exchanges, scores, strict=True):
         yield exchange.with_topic(names[theirs.argmax()] if (theirs > _LEAST_SCORE).any() else OTHER)
 
@@ -128,8 +129,10 @@ def _blend_threads(rows: Vectors, threads: Collection[list[int]]) -> Vectors:
 
 
 def _blend_neighbours(scores: Vectors, sources: Sequence[str]) -> Vectors:
-    joined = _NEIGHBOUR * np.array([a == b for a, b in zip(sources, sources[1:], strict=False)], np.float32)
-    before, after = (np.fromiter(chain(*ends), np.float32)[:, None] for ends in (([0], joined), (joined, [0])))
+    joined = _NEIGHBOUR * np.array([a == b for a, b in pairwise(sources)], np.float32)
+    before, after = (
+        np.fromiter(chain(*ends), np.float32)[:, None] for ends in (([0], joined), (joined, [0]))
+    )
     total = scores + before * np.roll(scores, 1, axis=0) + after * np.roll(scores, -1, axis=0)
     blended: Vectors = total / (1 + before + after)
     return blended

@@ -17,6 +17,8 @@ from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
 from nonanswer.classifiers.loading import find_model, load, load_local
 from nonanswer.errors import NonanswerError
+from nonanswer.findings.threads import add_threads
+from nonanswer.findings.topics import Topics, add_topics, resolve_topics
 from nonanswer.matching import RowKey, SourceHash
 from nonanswer.pipeline.corrections import Corrections, CorrectionsFile, insert_added, own_review
 from nonanswer.pipeline.executors import open_executor
@@ -48,6 +50,8 @@ class Settings:
     corrections: Sequence[str | Path] = ()
     outputs: Sequence[Path] = ()
     """The files that the caller will write. The run stops early if that would destroy anything."""
+    topics: Topics | None = None
+    topics_offline: bool = False
 
 
 class Listener:
@@ -60,7 +64,7 @@ class Listener:
     def fail(self, message: str) -> None: ...
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        """`stage` is "Reading", for the doubtful questions of one transcript, or "Labelling"."""
+        """`stage` is "Reading", for the doubtful questions of one transcript, "Topics" or "Labelling"."""
 
     def read(self, name: str, transcript: Transcript) -> None: ...
 
@@ -71,6 +75,11 @@ class Analysis:
     def __init__(self, settings: Settings, listener: Listener) -> None:
         self.settings, self._listener = settings, listener
         self._files = [CorrectionsFile.read(path) for path in settings.corrections]
+        if settings.topics_offline and settings.topics is None:
+            raise NonanswerError(
+                "--topics-offline says how to match topics. Add --topics auto or --topics FILE."
+            )
+        self._topics = None if settings.topics is None else resolve_topics(settings.topics)
         self._journal: Journal | None = None
         self._spools = ExitStack()
         self._duplicates = Duplicates(self.warn)
@@ -81,6 +90,8 @@ class Analysis:
         self.corrections = Corrections((), self.warn)
         self.paths = [local_path(path).absolute() for path in settings.corrections]
         """The files that the run reads, which no output may replace."""
+        if isinstance(settings.topics, str | Path):
+            self.paths.append(local_path(settings.topics).absolute())
         self.inputs_read = 0
         self.missed: list[Missed] = []
         self.unread: list[Omitted] = []
@@ -179,7 +190,7 @@ class Analysis:
         self._match_corrections()
         for message in describe_omissions(self.missed, self.unread):
             self.warn(message)
-        self._rewrite(self._annotated())
+        self._annotate()
         self._protect()
         self.verdicts.extend(map(self.corrections.apply, self._classified()))
         for message in self._protect():  # Somebody may have been correcting the last results meanwhile.
@@ -203,9 +214,12 @@ class Analysis:
         added = {(each.source, each.location, each.question) for each in self.corrections.added}
         self.missed = [m for m in self.missed if (m[0].source, m[0].location, m[0].question) not in added]
 
-    def _annotated(self) -> Iterable[Exchange]:
-        """The exchanges as they are to be labelled."""
-        return insert_added(self.exchanges, self.corrections.added)
+    def _annotate(self) -> None:
+        """Add the rows that a person added, and give every row its thread and its topic."""
+        self._rewrite(add_threads(insert_added(self.exchanges, self.corrections.added)))
+        if self._topics:
+            progress, offline = partial(self._listener.progress, "Topics"), self.settings.topics_offline
+            self._rewrite(add_topics(self.exchanges, self._topics, offline=offline, progress=progress))
 
     def _rewrite(self, exchanges: Iterable[Exchange]) -> None:
         spool = self._spools.enter_context(Spool[Exchange]())
