@@ -12,7 +12,7 @@ from nonanswer.records import Exchange
 
 _SAMPLE = 1_000
 """Topics are found in this many rows, evenly spaced. The others then go to the nearest."""
-_ALIKE = 0.12
+_ALIKE = 0.1
 """Clusters merge while their rows have this mean cosine. Chosen on the development excerpts."""
 _UNSEEN_ROWS = 5
 """Added to the rows when their mean is taken out, so that two or three alike stay alike."""
