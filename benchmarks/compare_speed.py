@@ -21,11 +21,17 @@ def invent(rows):
     for number in range(rows):
         question, answer = (" ".join(random.choice(words, length)) for length in (20, 150))
         shares = dict(zip(EVASION, random.dirichlet(np.ones(9)).round(4).tolist(), strict=True))
-        shares |= {level: sum(shares[each] for each in EVASION if CLARITY_OF[each] == level) for level in CLARITY}
+        shares |= {
+            level: sum(shares[each] for each in EVASION if CLARITY_OF[each] == level) for level in CLARITY
+        }
         label = max(EVASION, key=shares.get)
         place = {"source": f"event-{number // 100}.txt", "location": f"line {number % 100}"}
-        exchange = nonanswer.Exchange(question, answer, f"Thanks. {question}", speaker=f"Ann Ross{'abcd'[number % 4]}", **place)
-        yield nonanswer.Verdict(exchange, "classified", "invented", CLARITY_OF[label], label, probabilities=shares)
+        exchange = nonanswer.Exchange(
+            question, answer, f"Thanks. {question}", speaker=f"Ann Ross{'abcd'[number % 4]}", **place
+        )
+        yield nonanswer.Verdict(
+            exchange, "classified", "invented", CLARITY_OF[label], label, probabilities=shares
+        )
 
 
 def time_command(*arguments):
@@ -46,7 +52,9 @@ def main(folder):
             writer.writeheader()
             writer.writerows(row | {"coded_evasion": EVASION[i % 9]} for i, row in enumerate(drawn))
         command = ["compare", results, "--by", "speaker"]
-        print(f"{rows:6,}  {time_command(*command):5.1f} s  {time_command(*command, '--coded', sheet):10.1f} s")
+        print(
+            f"{rows:6,}  {time_command(*command):5.1f} s  {time_command(*command, '--coded', sheet):10.1f} s"
+        )
 
 
 if __name__ == "__main__":

@@ -19,9 +19,11 @@ from nonanswer.rates.comparison import RateTable, Request, compare_rates
 from nonanswer.rates.rows import ResultFiles, collect_rows, parse_conditions
 from nonanswer.rates.sampling import draw_sample
 from nonanswer.reading.inputs import describe_type, items_of, python_rows
+from nonanswer.reading.labels import read_coded_label
 from nonanswer.reading.results import parse_results, read_results
 from nonanswer.reading.tables.formats import read_table
-from nonanswer.records import Measurement
+from nonanswer.reading.tables.rows import Row
+from nonanswer.records import REJECTIONS, Measurement
 from nonanswer.reporting import comparison as words
 from nonanswer.reporting.files import comparison as files
 from nonanswer.reporting.html import comparison as plots
@@ -275,7 +277,12 @@ def _read_sheet(name: str, source: Any) -> Sheet:
         rows = read_table(str(source), expect=("draw", "draw_key", "coded_evasion", "coded_clarity"))
     else:
         rows = python_rows(items_of(source, name), name)
-    return Sheet(name, ((row.location, row.cells) for row in rows))
+    return Sheet(name, ((row.location, row.cells, _read_vote(row, name)) for row in rows))
+
+
+def _read_vote(row: Row, name: str) -> str | None:
+    label = read_coded_label(row, f"{name}, {row.location}")
+    return label.capitalize() if label in REJECTIONS else label
 
 
 def _conditions(where: Any) -> Iterator[str]:

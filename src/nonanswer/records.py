@@ -323,7 +323,7 @@ class Measurement:
 def cell(row: Mapping[str, Any], column: str) -> str:
     """A cell as text, which is empty for a missing one."""
     value = row.get(column)
-    return "" if value is None or value != value else squeeze(str(value))
+    return "" if value is None or value == "" or value != value else squeeze(str(value))
 
 
 def event_of(row: Mapping[str, Any], columns: Iterable[str] = EVENT_COLUMNS) -> str:

@@ -41,6 +41,7 @@ MEANING = {
 }
 
 
+@lru_cache(maxsize=1024)
 def slug(label: str) -> str:
     """A label as it appears in column names: `Clear Non-Reply` is `clear_non_reply`."""
     return "_".join(re.findall(r"[^\W_]+", label.casefold()))

@@ -19,6 +19,8 @@ _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 
 def as_text(value: Any) -> str:
     """A cell as its owner sees it: an empty one is "", and 40.0 is "40"."""
+    if type(value) is str:
+        return value
     if isinstance(value, float):
         return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
     if isinstance(value, datetime) and value == value and value.time() == time():

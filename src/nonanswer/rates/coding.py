@@ -9,24 +9,22 @@ from typing import Any, NamedTuple
 
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.grouping import Cells
-from nonanswer.rates.sampling import RULED_OUT, SHEET_TEXTS, Draw, DrawKey
+from nonanswer.rates.sampling import SHEET_TEXTS, Draw, DrawKey
 from nonanswer.records import cell
 from nonanswer.scoring.agreement import cohen_kappa, fleiss_kappa, krippendorff_alpha
-from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, find_label, slug
+from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug
 
 VOTES_COLUMN = "coders_said"
 """Only a sheet of disagreements has this column. Its labels overrule the coders'."""
 
-_EMPTY = {"", "na", "n/a", "-", "nan", "none", "null"}
-_RULED_OUT = {slug(label): label for label in RULED_OUT}
 _EXPLICIT = "Explicit"
 
 
 class Sheet(NamedTuple):
     name: str
     """The coder's name, or the file's."""
-    rows: Iterable[tuple[str, Cells]]
-    """Each row with its place, such as `row 7`."""
+    rows: Iterable[tuple[str, Cells, str | None]]
+    """Each row's place, such as `row 7`, its cells, and the coder's label."""
     settles: bool = False
 
 
@@ -124,7 +122,7 @@ class Coding:
         votes: dict[DrawKey, Vote] = {}
         ids: dict[DrawKey, str] = {}
         settles = sheet.settles
-        for place, written in sheet.rows:
+        for place, written, label in sheet.rows:
             row = {name: cell(written, column) for name, column in by_slug(tuple(written)).items()}
             where, settles = f"{sheet.name}, {place}", settles or VOTES_COLUMN in row
             if not {"draw", "draw_key"} <= row.keys() or not row.keys() & {"coded_evasion", "coded_clarity"}:
@@ -133,7 +131,6 @@ class Coding:
                     "coded_evasion. Rows that somebody chose to check are not a random sample. Draw one: "
                     "nonanswer sample"
                 )
-            label = _parse_vote(row, where)
             if not (label or row["draw_key"]):
                 continue  # A note or a total under the table.
             draw, key = self._parse_draw(row, where)
@@ -181,26 +178,6 @@ def _not_drawn(where: str) -> NonanswerError:
         f"{where}: this row was added by hand, or its draw or draw_key was changed. Only drawn rows are a "
         "random sample: delete the row, or put those cells back."
     )
-
-
-def _parse_vote(row: Cells, where: str) -> str | None:
-    """Either column may hold a label of either level."""
-    labels = set()
-    for column in ("coded_evasion", "coded_clarity"):
-        text = row.get(column, "")
-        if text.casefold() in _EMPTY:
-            continue
-        if not (label := find_label(text) or _RULED_OUT.get(slug(text))):
-            choices = ", ".join([*(EVASION if column == "coded_evasion" else CLARITY), *RULED_OUT])
-            raise NonanswerError(f"{where}, {column}: unknown label {text[:60]!r}. Use one of: {choices}.")
-        labels.add(label)
-    labels -= {CLARITY_OF.get(label) for label in labels}
-    if len(labels) > 1:
-        raise NonanswerError(
-            f"{where}: the labels {' and '.join(map(repr, sorted(labels)))} disagree. "
-            "Keep one: an evasion label is enough, because the clarity label follows from it."
-        )
-    return min(labels, default=None)
 
 
 def _as_evasion(label: str) -> str | None:

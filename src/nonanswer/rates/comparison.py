@@ -120,7 +120,10 @@ def compare_rates(files: ResultFiles, request: Request, coding: Coding | None = 
     results = collect_rows(files, columns, event=request.event, aliases=request.aliases, extra=extra)
     selected = select_rows(results, request.where)
     counted = [row for row in map(results.rows.__getitem__, selected) if can_be_drawn(row)]
-    rows = [{**row, **_UNCORRECTED} if coding and row["clarity"] else row for row in results.rows]
+    rows = [
+        {**row, **_UNCORRECTED} if coding and row["clarity"] and row["corrected_clarity"] else row
+        for row in results.rows
+    ]
     members = _group_rows(results, selected, request.by)
     if request.count == "threads":
         rows, members = _collapse_threads(results, members, request)

@@ -20,11 +20,12 @@ from nonanswer.records import EVENT_COLUMNS, cell
 from nonanswer.taxonomy import by_slug, find_label, slug
 
 ResultFiles = Iterable[tuple[str, Iterable[Cells]]]
-"""Pairs of a file's name and its result rows."""
+"""Pairs of a file's name and its rows, as `parse_results` gives them."""
 
 _IDENTITY = ("id", "speaker", "question", "answer")
-_TEXTS = ("question", "context", "answer")
-_NAMES = ("id", "source", "location", "speaker", "thread", "review_status", "source_hash", *LABEL_COLUMNS)
+_KEPT = ("question", "context", "answer", "location", "review_status", "source_hash", *LABEL_COLUMNS)
+_NAMES = ("id", "source", "speaker", "thread")
+"""These are compared, so their white space is evened out."""
 _PEOPLE = ("speaker", "asker")
 
 
@@ -72,10 +73,10 @@ def collect_rows(
     """
     repeats = Repeats((*_IDENTITY, "model") if "model" in map(slug, columns) else _IDENTITY)
     namesakes: dict[str, str] = {}
-    trimmed = (_trim(rows, file, columns, event, (*_NAMES, *extra), namesakes) for file, rows in files)
+    trimmed = (_trim(rows, file, columns, event, (*_KEPT, *extra), namesakes) for file, rows in files)
     rows: list[Cells] = [
         # Two files of one name have been told apart only now.
-        {**row, "event": row["event"] or " ".join(filter(None, (row["source"], row["occasion"])))}
+        {**row, "event": row["event"] or ", ".join(filter(None, (row["source"], row["occasion"])))}
         for row in repeats.distinct(trimmed)
     ]
     return ResultRows(rows, repeats, namesakes, aliases or {})
@@ -94,8 +95,7 @@ def _trim(
     found: set[str] = set()
     for row in rows:
         names = by_slug(tuple(row))
-        cells = {name: cell(row, names.get(name, name)) for name in kept}
-        cells |= {name: str(row.get(names.get(name, name)) or "") for name in _TEXTS}
+        cells = {name: row.get(name, "") for name in kept} | {name: cell(row, name) for name in _NAMES}
         for column in columns:
             value = group_of(row, column, file)
             cells[f"value:{column}"] = value or ""

@@ -108,7 +108,8 @@ def hash_rows(rows: Sequence[Cells]) -> list[str]:
     seen: Counter[str] = Counter()
     hashes = []
     for row in rows:
-        content = _hash(*("".join(row[name].split()) for name in ("source", "id", "question", "answer")))
+        starts = ("".join(row[name][:200].split())[:80] for name in ("question", "answer"))
+        content = _hash(row["source"], row["id"], *starts)
         seen[content] += 1
         hashes.append(_hash(content, seen[content])[:14])
     return hashes

@@ -3,8 +3,10 @@
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
+from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.grouping import Cells, Speakers
 from nonanswer.rates.intervals import cluster_worth, effective_size, wilson
@@ -84,16 +86,24 @@ def final_label(row: Cells, level: str) -> str | None:
 
 
 def _written_label(row: Cells, prefix: str, level: str) -> str | None:
-    if level == "clarity" and (clarity := cell(row, f"{prefix}clarity")):
-        return clarity if clarity in CLARITY else parse_label(clarity, CLARITY, "A result row")
-    if not (evasion := cell(row, f"{prefix}evasion")):
+    return _parse_labels(row.get(f"{prefix}clarity"), row.get(f"{prefix}evasion"), level)
+
+
+@lru_cache(maxsize=256)
+def _parse_labels(clarity: object, evasion: object, level: str) -> str | None:
+    if level == "clarity" and as_text(clarity).strip():
+        return parse_label(str(clarity), CLARITY, "A result row")
+    if not as_text(evasion).strip():
         return None
-    evasion = evasion if evasion in EVASION else parse_label(evasion, EVASION, "A result row")
+    evasion = parse_label(str(evasion), EVASION, "A result row")
     return CLARITY_OF[evasion] if level == "clarity" else evasion
 
 
 def find_reply(keys: ReplyKeys, row: Cells, event: str) -> Hashable:
-    return keys.find(event, *(cell(row, name) for name in ("speaker", "question", "context", "answer")))
+    speaker, question, context, answer = map(
+        as_text, map(row.get, ("speaker", "question", "context", "answer"))
+    )
+    return keys.find(event, speaker, question, context, answer)
 
 
 class _Clusters:

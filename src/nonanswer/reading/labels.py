@@ -88,15 +88,31 @@ def corrected_labels(row: Row, where: str) -> Labels:
     return _completed(clarity or typed_clarity, evasion or typed_evasion)
 
 
+def read_coded_label(row: Row, where: str) -> str | None:
+    """Read what a coder wrote in a sample's sheet: the most specific label, or a key of `REJECTIONS`.
+
+    Either cell may have a label of either level.
+    """
+    labels = set()
+    for name, choices in zip(_CODED, (EVASION, CLARITY), strict=True):
+        text = row.text(name).strip()
+        if (words := slug(text).replace("_", " ")) in REJECTIONS:
+            labels.add(words)
+        elif text.casefold() not in MISSING:
+            labels.add(find_label(text) or parse_label(text, choices, f"{where}, {name}"))
+    labels -= {CLARITY_OF.get(label) for label in labels}
+    if len(labels) > 1:
+        raise NonanswerError(
+            f"{where}: the labels {' and '.join(map(repr, sorted(labels)))} disagree. "
+            "Keep one: an evasion label is enough, because the clarity label follows from it."
+        )
+    return min(labels, default=None)
+
+
 def coded_labels(row: Row, where: str) -> Labels:
-    """What a coder wrote in a sample's sheet. Either cell may have a label of either level."""
-    if any(slug(row.text(name)).replace("_", " ") in REJECTIONS for name in _CODED):
-        return Labels()
-    given = [_of_either_level(_label(row, [name], CLARITY + EVASION, where)) for name in _CODED]
-    clarities, evasions = ({each[level] for each in given} - {None} for level in (0, 1))
-    if len(clarities) > 1 or len(evasions) > 1:
-        raise NonanswerError(f"{where}: {' and '.join(_CODED)} disagree. Keep one: the first is enough.")
-    return next((each for each in given if each.evasion), given[0] if given[0].clarity else given[1])
+    """Read a coder's labels. A row that they ruled out has none."""
+    label = read_coded_label(row, where)
+    return Labels() if label in REJECTIONS else _of_either_level(label)
 
 
 def read_review(row: Row, where: str) -> Review:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,26 +41,33 @@ def parse_results(rows: Iterable[Row], name: str) -> Iterator[dict[str, str]]:
             f"Label it first: nonanswer analyze {name} -o results.csv"
         )
     ours = {column: slug(column) for column in header if slug(column) in COLUMNS}
+    # Most rows have the same few label cells, and reading those is most of the work.
+    known: dict[tuple[tuple[str, str], ...], dict[str, str]] = {}
     for row in rows:
         where = f"{name}, {row.location}"
-        given, review = predicted_labels(row, where), read_review(row, where)
         cells = {ours.get(column, column): as_text(value) for column, value in row.cells.items()}
-        cells |= {
-            "id": cells.get("id") or where,
-            "source": cells.get("source") or name,
-            "clarity": given.clarity or "",
-            "evasion": given.evasion or "",
-            "corrected_clarity": "",
-            "corrected_evasion": "",
-            "review_status": "",
-        }
-        if review.label or review.status:
-            status: Any = cells.get("status", "").strip().casefold() or "classified"
-            model = Verdict(Exchange("", ""), status, cells.get("model", ""), given.clarity, given.evasion)
-            verdict = model.reviewed(review)
-            changed = ("status", "corrected_clarity", "corrected_evasion", "review_status")
-            cells |= {column: getattr(verdict, column) or "" for column in changed}
-        yield cells
+        written = tuple((column, cells[column]) for column in _label_columns(tuple(cells)))
+        if written not in known:
+            known[written] = _read_labels(row, cells, where)
+        yield cells | known[written] | {"id": cells.get("id") or where, "source": cells.get("source") or name}
+
+
+@lru_cache(maxsize=64)
+def _label_columns(header: tuple[str, ...]) -> list[str]:
+    return [name for name in header if re.search("clarity|evasion|label|prediction|status|model", slug(name))]
+
+
+def _read_labels(row: Row, cells: dict[str, str], where: str) -> dict[str, str]:
+    given, review = predicted_labels(row, where), read_review(row, where)
+    labels = {"clarity": given.clarity or "", "evasion": given.evasion or ""}
+    reviewed = ("corrected_clarity", "corrected_evasion", "review_status")
+    if not (review.label or review.status):
+        return labels | dict.fromkeys(reviewed, "")
+    status: Any = cells.get("status", "").strip().casefold() or "classified"
+    verdict = Verdict(
+        Exchange("", ""), status, cells.get("model", ""), given.clarity, given.evasion
+    ).reviewed(review)
+    return labels | {column: getattr(verdict, column) or "" for column in ("status", *reviewed)}
 
 
 def is_coding_sheet(row: Row) -> bool:
