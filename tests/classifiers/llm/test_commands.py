@@ -2,7 +2,12 @@ import json
 
 import pytest
 from scripted_llm import error
-from toy import toy_rows, write_rows
+from toy import FUSED, RECIPE, toy_rows, train_task, write_rows, write_task
+from typer.testing import CliRunner
+
+from nonanswer import analyze, load
+from nonanswer.cli.main import app
+from nonanswer.training.data.annotations import read_evidence_start, read_second_choice, read_training_rows
 
 PAIRS = "question,answer,evasion_label\nWill it open?,In June.,Explicit\nWho paid?,No comment.,Declining\n"
 
@@ -63,3 +68,58 @@ def test_a_cascades_share_is_of_the_whole_run(cli, server, llm, toy_model, tmp_p
     rows = list(map(json.loads, cli("analyze", "toy.jsonl", "--json", *llm, *cascade).stdout.splitlines()))
     assert [row["model"].startswith("llm:") for row in rows].count(True) == 10
     assert [row["model"].startswith("toy@") for row in rows].count(True) == 90
+
+
+def test_a_reply_is_one_call_however_far_apart_its_questions_stand(server, judge):
+    table = [
+        {
+            "question": f"{word} will ward {n} open?",
+            "context": "When? Why?",
+            "answer": f"Ward {n} opens in June.",
+        }
+        for word in ("When", "Why")
+        for n in range(20)
+    ]
+    classifier = judge(workers=1)
+    assert classifier.rows_at_once < 20
+    assert [v.exchange.question for v in analyze(table, classifier)] == [row["question"] for row in table]
+    assert [len(call.items) for call in server.calls] == [2] * 20
+
+
+def test_an_llms_results_teach_a_local_model_in_two_commands(server, llm, tmp_path, monkeypatch):
+    taught = {"We met the staff. It opens in June.": "Dodging", "We met the staff. No comment.": "Implicit"}
+    pairs = [
+        {"question": f"Will ward {n} open?", "answer": f"Ward {n} is busy. {answer}"}
+        for n in range(30)
+        for answer in taught
+    ]
+
+    def teacher(call):
+        if "Ward 0 " in call.user:
+            return "Hard to say."
+        return call.reply(lambda item: taught[item["answer"].split(". ", 1)[1]], sentence=3, second="General")
+
+    server.script = teacher
+    monkeypatch.chdir(tmp_path)
+    write_rows(tmp_path / "mine.jsonl", pairs)
+    start = train_task(write_task(tmp_path, "t5", RECIPE + FUSED))
+
+    def run(*arguments):
+        return CliRunner().invoke(app, list(map(str, arguments)))
+
+    assert "2 rows of 60 failed" in run("analyze", "mine.jsonl", "-o", "llm.csv", *llm).stderr
+    train = ["train", "--data", "llm.csv", "--from", start, "-o", "my-model"]
+    assert "the model's own" in str(run(*train).exception)
+    assert run(*train, "--model-labels").exit_code == 0
+
+    rows = [row for row in read_training_rows("llm.csv", model_labels=True) if row.evasion]
+    assert [row.evasion for row in rows] == list(taught.values()) * 29
+    assert {read_second_choice(row.exchange) for row in rows} == {"General"}
+    evidence = {row.exchange.answer[read_evidence_start(row.exchange) :] for row in rows}
+    assert evidence == {"It opens in June.", "No comment."}
+
+    def belief(model):
+        verdicts = load(model).classify(row.exchange for row in rows)
+        return sum(verdict.probabilities[row.evasion] for verdict, row in zip(verdicts, rows, strict=True))
+
+    assert belief("my-model") > len(rows) / 2 > belief(start)
