@@ -58,9 +58,16 @@ class Group:
 
     name: str
     rates: Rates
-    refusals: int
-    unanswered: list[Finding]
-    """Those without a clear reply, the refusals first."""
+    rows: list[Finding]
+
+    @property
+    def refusals(self) -> int:
+        return _count_refusals(self.rows)
+
+    @property
+    def unanswered(self) -> list[Finding]:
+        """The rows without a clear reply, the refusals first."""
+        return sorted((row for row in self.rows if not row.is_answered), key=lambda row: not row.is_refusal)
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,20 +126,16 @@ class _Groups:
     def __init__(self) -> None:
         self._spellings = Spellings()
         self._tallies: defaultdict[str, Tally] = defaultdict(Tally)
-        self._unanswered: defaultdict[str, list[Finding]] = defaultdict(list)
+        self._rows: defaultdict[str, list[Finding]] = defaultdict(list)
 
     def add(self, name: str, finding: Finding, row: dict[str, object], event: str) -> None:
         if name:
             name = self._spellings.first(name)
             self._tallies[name].add(row, event=event)
-            if not finding.is_answered:
-                self._unanswered[name].append(finding)
+            self._rows[name].append(finding)
 
     def rank(self) -> list[Group]:
-        groups = []
-        for name, tally in self._tallies.items():
-            theirs = sorted(self._unanswered[name], key=lambda finding: not finding.is_refusal)
-            groups.append(Group(name, tally.rates(), _count_refusals(theirs), theirs))
+        groups = [Group(name, tally.rates(), self._rows[name]) for name, tally in self._tallies.items()]
         return sorted(groups, key=lambda group: (-group.refusals, -len(group.unanswered), group.rates.n))
 
 

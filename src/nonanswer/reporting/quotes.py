@@ -5,9 +5,11 @@ from collections.abc import Mapping
 from itertools import pairwise
 
 from nonanswer._util.text import printable, squeeze
+from nonanswer.records import Verdict
 
 GAP = "[…]"
 
+_QUOTE_LENGTH = 240
 _BREAK = re.compile(r"\n\s*\n")
 
 
@@ -35,6 +37,21 @@ def excerpt(reply: str, passage: range, length: int = 0) -> tuple[str, str, str]
         words = after.rpartition(" ")[0] if passage or " " in after else after
         after = words.removesuffix(f" {GAP}") + f" {GAP}"
     return before, reply[passage.start : passage.stop], after
+
+
+def quote(verdict: Verdict) -> tuple[str, str]:
+    """Return the words that stand for a reply, and their place: its passage, or else how it begins."""
+    reply = shown(verdict.exchange.answer)
+    passage = find(reply, verdict.evidence) if len(reply) > _QUOTE_LENGTH else range(0)
+    words = "".join(excerpt(reply, passage, 0 if passage else _QUOTE_LENGTH))
+    return words, locate(verdict, whole=not passage)
+
+
+def locate(verdict: Verdict, *, whole: bool) -> str:
+    """Give the page, line or time at which the evidence starts, or the `whole` reply."""
+    exchange = verdict.exchange
+    start = exchange.answer_places[0][1] if exchange.answer_places else exchange.location
+    return start if whole else verdict.evidence_location or start
 
 
 def pieces(reply: str, passages: Mapping[int, range]) -> list[tuple[str, bool, list[int]]]:

@@ -1,13 +1,18 @@
 """What the page and the terminal both say about verdicts."""
 
 from nonanswer._util.text import count, printable, squeeze
+from nonanswer.findings.summary import Thread
 from nonanswer.rates.tallies import Rates
-from nonanswer.records import Exchange, Measurement, Verdict
+from nonanswer.records import PERSON, Exchange, Measurement, Verdict
 from nonanswer.taxonomy import CLARITY_OF, MEANING
 
 TRUNCATED = "The model read only part of this exchange, because of its length."
 NOT_MEASURED = "How often this model is wrong has not been measured."
 MAY_DIFFER = "On other kinds of material it may do better or worse."
+IN_NO_RATE = "It is in no rate."
+LINKED_BY_A_MODEL = (
+    "A model linked these questions by their words, and makes mistakes: read them before you count them."
+)
 
 STATUSES = {
     "cut_off": ("Cut off", "The question or the reply was interrupted before there was anything to judge."),
@@ -20,6 +25,10 @@ STATUSES = {
 }
 """The name and the meaning of each status that has no label."""
 
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth")
+_NUMBERS = ("three", "four", "five", "six", "seven", "eight", "nine")
+_TIMES = {1: "once", 2: "twice"} | {times: f"{word} times" for times, word in enumerate(_NUMBERS, 3)}
+
 
 def name(text: str) -> str:
     return printable(squeeze(text))
@@ -29,11 +38,12 @@ def answerer(exchange: Exchange) -> str:
     return name(exchange.speaker) or ("Unnamed speaker" if exchange.answer.strip() else "No answerer")
 
 
-def turn_of(exchange: Exchange) -> tuple[str, ...]:
+def turn_of(exchange: Exchange) -> tuple[object, ...]:
     """Equal for neighbouring sub-questions of one turn, which share a reply."""
     # With no turn to go by, a second "No." is a second reply, while a long reply does not recur by chance.
     asked = exchange.context or (exchange.location if len(exchange.answer) < 60 else "")
-    return exchange.source, exchange.asker, exchange.speaker, asked, exchange.answer
+    again = exchange.turns[:1] or exchange.occurrence
+    return exchange.source, exchange.asker, exchange.speaker, asked, exchange.answer, again
 
 
 def percent(share: float) -> str:
@@ -50,6 +60,30 @@ def correction(verdict: Verdict) -> str | None:
     if verdict.status != "classified":
         return None
     return verdict.corrected_evasion or verdict.corrected_clarity
+
+
+def label_of(verdict: Verdict) -> str:
+    """The label that counts, a person's before the model's, or else the status."""
+    return correction(verdict) or outcome(verdict)
+
+
+def review_of(verdict: Verdict) -> str:
+    """What a person did about a row's label: "checked", "corrected", "labelled", or nothing."""
+    if not correction(verdict):
+        return ""
+    return "labelled" if verdict.model == PERSON else "corrected" if verdict.is_corrected else "checked"
+
+
+def describe_thread(thread: Thread) -> str:
+    """For example: Asked four times, never answered."""
+    times, at = len(thread.attempts), thread.answered_at
+    if at is None:
+        return f"Asked {_TIMES.get(times, f'{times} times')}, never answered"
+    return (
+        f"Answered at the {_ORDINALS[at - 1]} attempt"
+        if at <= len(_ORDINALS)
+        else f"Answered at attempt {at}"
+    )
 
 
 def clarity_of(label: str) -> str:

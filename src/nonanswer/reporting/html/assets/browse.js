@@ -1,61 +1,102 @@
-// Reading: filters, order, the strip, and copying a quote.
+// Reading: filters, order, the keys, the strip, and copying a quote.
 
 const filters = one("#filters");
-
-// Case, accents and the style of quotation marks do not matter to a search.
-const fold = (text) =>
-  text.normalize("NFKD").replace(/\p{M}/gu, "").replace(/[‘’]/g, "'").replace(/[“”"]/g, "").toLowerCase();
-
-function mentions(row, words) {
-  const spoken = () => all(".people b, .context blockquote, .reply", row.turn.element);
-  row.turn.text ??= fold(spoken().map((part) => part.textContent).join(" "));
-  row.text ??= fold(row.question);
-  return words.every((word) => row.text.includes(word) || row.turn.text.includes(word));
-}
+const list = one("#turns");
+const MARKED_AT_ONCE = 50; // Further cards get their hits marked as they come into view.
+let query = { patterns: [], questionsOnly: false };
 
 function isOfKind(row, kind) {
-  const label = labelOf(row);
-  const kinds = { "": true, unsure: row.unsure, corrected: row.correction, unlabelled: !label };
-  return kinds[kind] ?? [label?.clarity, label?.evasion].includes(kind);
+  if (!kind) return true;
+  const [label, outcome] = [labelOf(row), outcomeOf(row)];
+  const kinds = {
+    unanswered: label.clarity && label.clarity !== "Clear Reply",
+    unsure: isUnsure(row),
+    unchecked: label.clarity && !outcome,
+    checked: outcome === "checked",
+    corrected: outcome && outcome !== "checked",
+    unlabelled: !label.clarity,
+  };
+  return Boolean(kind in kinds ? kinds[kind] : [label.clarity, label.evasion].includes(kind));
 }
 
-// Unsure rows first, then by confidence. Rows without one follow, and rows without a label come last.
-const certainty = (row) => (labelOf(row) ? (row.unsure ? 0 : 2) + (row.confidence ?? 1) : 4);
+// A person's label is certain. In either order, rows without a confidence follow, and those without a label come last.
+function rank(row, order) {
+  if (!labelOf(row).clarity) return 4;
+  const certainty = outcomeOf(row) ? 1 : row.confidence === null ? null : row.confidence * 0.999 - isUnsure(row);
+  if (certainty === null) return isUnsure(row) && order === "doubt" ? 0 : 3;
+  return order === "doubt" ? certainty : -certainty;
+}
 
-function arrange(parent, items, before = null) {
-  const wanted = items.map((item) => item.element);
-  const members = new Set(wanted);
-  const present = [...parent.children].filter((child) => members.has(child));
-  if (wanted.every((element, index) => element === present[index])) return;
-  for (const element of wanted) parent.insertBefore(element, before);
+// In order of certainty each question stands alone, in a copy of its turn's card.
+function ownCard(row) {
+  if (row.turn.rows.length === 1) return row.turn.element;
+  if (!row.card) {
+    row.card = row.turn.element.cloneNode();
+    row.card.append(...all(":scope > :not(.row)", row.turn.element).map((part) => part.cloneNode(true)));
+  }
+  return row.card;
+}
+
+function arrange(order) {
+  const ranks = new Map(rows.map((row) => [row, order ? rank(row, order) : 0]));
+  const cards = new Set();
+  for (const row of [...rows].sort((a, b) => ranks.get(a) - ranks.get(b))) {
+    const card = order ? ownCard(row) : row.turn.element;
+    if (row.element.parentNode !== card) card.insertBefore(row.element, one(".whole", card));
+    cards.add(card);
+  }
+  const present = [...list.children];
+  if (present.length !== cards.size || [...cards].some((card, index) => card !== present[index])) {
+    list.replaceChildren(...cards);
+  }
+  return [...cards];
+}
+
+function refreshHits(card) {
+  if (card.markedFor !== query && (card.markedFor || query.patterns.length)) markHits(card, query.patterns, query.questionsOnly);
+  card.markedFor = query.patterns.length ? query : null;
+}
+
+const arrivals = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) if (isIntersecting) refreshHits(target);
+}, { rootMargin: "100%" });
+
+// For example: Showing 3 of 40 questions. Search: “tax”. Show: Unsure.
+function describeFilters(shown) {
+  const chosen = [...filters.elements].filter((field) => field.value.trim() && (field.id !== "scope" || query.patterns.length));
+  const parts = chosen.map((field) => {
+    const value = field.selectedOptions?.[0].text ?? `“${field.value.trim()}”`;
+    return `${field.labels[0].firstChild.data.trim()}: ${value}.`;
+  });
+  return parts.length ? `Showing ${shown} of ${plural(rows.length, "question")}. ${parts.join(" ")}` : "";
 }
 
 function applyFilters() {
-  const { search, show, speaker, source, order } = filters.elements;
-  const words = fold(search.value).split(/\s+/).filter(Boolean);
-  const rank = order.value ? certainty : () => 0;
-  for (const turn of turns) {
-    const wanted = ["", turn.speaker].includes(speaker.value) && ["", turn.source].includes(source.value);
-    for (const row of turn.rows) {
-      row.element.hidden = !(wanted && isOfKind(row, show.value) && (!words.length || mentions(row, words)));
-      row.mark.classList.toggle("faint", row.element.hidden);
-    }
-    const visible = turn.rows.filter((row) => !row.element.hidden);
-    turn.element.hidden = !visible.length;
-    turn.rank = Math.min(4, ...visible.map(rank));
-    arrange(turn.element, [...turn.rows].sort((a, b) => rank(a) - rank(b)), one(".whole", turn.element));
+  const { search, scope, show, speaker, asker, topic, source, order } = filters.elements;
+  query = { patterns: parseQuery(search.value), questionsOnly: Boolean(scope.value) };
+  for (const row of rows) {
+    const pairs = [[speaker, row.turn.speaker], [source, row.turn.source], [asker, row.asker], [topic, row.topic]];
+    const wanted = pairs.every(([field, value]) => !field.value || field.value === value) && isOfKind(row, show.value);
+    row.element.hidden = !(wanted && mentions(row, query.patterns, query.questionsOnly));
+    row.mark.classList.toggle("faint", row.element.hidden);
   }
-  arrange(one("#turns"), order.value ? [...turns].sort((a, b) => a.rank - b.rank) : turns);
-  const shown = rows.filter((row) => !row.element.hidden).length;
-  one("#showing").textContent = shown < rows.length ? `Showing ${shown} of ${plural(rows.length, "question")}.` : "";
+  const cards = arrange(order.value);
+  for (const card of cards) card.hidden = !one(".row:not([hidden])", card);
+  arrivals.disconnect();
+  const visible = cards.filter((card) => !card.hidden);
+  visible.slice(0, MARKED_AT_ONCE).forEach(refreshHits);
+  for (const card of visible) if (query.patterns.length || card.markedFor) arrivals.observe(card);
+  const description = describeFilters(rows.filter((row) => !row.element.hidden).length);
+  one("#showing").textContent = description;
+  one("#filtered").textContent = description && `${description} The findings and the rates are for all the questions.`;
 }
 
 function citation(row) {
-  const asker = one(".asker", row.turn.element)?.textContent ?? "Question";
-  const quote = one(".passage", row.element) ?? one(".reply", row.turn.element);
+  const card = row.element.closest(".turn");
+  const quote = one(".passage", row.element) ?? one(".reply", card);
   return [
-    row.question && `${asker}: ${row.question}`,
-    `${row.turn.speaker}: “${quote.textContent}”`,
+    row.question && `${one(".asker", card)?.textContent ?? "Question"}: ${row.question}`,
+    `${one(".answerer", card).textContent}: “${quote.textContent}”`,
     row.place && `Source: ${row.place}`,
   ].filter(Boolean).join("\n");
 }
@@ -75,6 +116,32 @@ async function copy(button) {
   }, 1500);
 }
 
+// From the question in focus, or else to the first one in view.
+function move(row, step) {
+  const shown = all(".row:not([hidden])", list);
+  const next = row ? shown[shown.indexOf(row.element) + step] : shown.find((each) => each.getBoundingClientRect().bottom > 0);
+  next?.focus({ preventScroll: true });
+  next?.scrollIntoView({ block: "center" });
+}
+
+addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase();
+  const isCommand = event.ctrlKey || event.metaKey;
+  const isTyping = event.target.matches("input, select");
+  if (dialog.open || event.altKey || (isCommand ? key !== "s" : isTyping)) return;
+  const row = rowOf(event.target);
+  const action = {
+    j: () => move(row, 1),
+    k: () => move(row, -1),
+    c: row && (() => confirmLabel(row)),
+    r: row && (() => relabel(row)),
+    s: !bar.hidden && save,
+  }[key];
+  if (!action) return;
+  event.preventDefault();
+  action();
+});
+
 // A strip is one stop for the Tab key, and the arrow keys move along it.
 for (const strip of all(".strip")) {
   const links = all("a", strip);
@@ -87,17 +154,20 @@ for (const strip of all(".strip")) {
     [event.target.tabIndex, next.tabIndex] = [-1, 0];
     next.focus();
   });
-  strip.addEventListener("click", ({ target }) => {
-    const link = target.closest("a");
-    if (!link || !one(link.hash).hidden) return;
-    filters.reset();
-    applyFilters();
-  });
 }
 
+// A link to a question that the filters hide clears them.
+addEventListener("click", ({ target }) => {
+  const link = target.closest('a[href^="#q"]');
+  if (!link || !one(link.hash).hidden) return;
+  filters.reset();
+  applyFilters();
+});
+
+addEventListener("beforeprint", () => all(".turn:not([hidden])").forEach(refreshHits));
 filters.addEventListener("input", applyFilters);
 filters.addEventListener("submit", (event) => event.preventDefault());
-one("#turns").addEventListener("click", ({ target }) => {
+list.addEventListener("click", ({ target }) => {
   if (target.matches(".copy")) copy(target);
 });
 document.body.classList.add("live");
