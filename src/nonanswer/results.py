@@ -12,7 +12,7 @@ from nonanswer._util.files import local_path, refuse_overwrite
 from nonanswer._util.text import count
 from nonanswer.errors import NonanswerError
 from nonanswer.matching import RowKey
-from nonanswer.pipeline.analysis import Analysis
+from nonanswer.pipeline.analysis import Analysis, describe_omissions
 from nonanswer.pipeline.corrections import Correction, RowId
 from nonanswer.pipeline.protection import refuse_loss
 from nonanswer.rates.tallies import Rates, rates_by_speaker
@@ -54,7 +54,8 @@ class Results(Verdicts):
         self.warnings, self.failures = list(warnings), list(failures)
         self.missed, self.unread = list(missed), list(unread)
         self.transcripts = dict(transcripts or {})
-        self._notices = self.failures + self.warnings
+        shown_apart = describe_omissions(self.missed, self.unread)
+        self._notices = self.failures + [each for each in self.warnings if each not in shown_apart]
         self._inputs: Sequence[Path] = ()
         self._given: Mapping[RowId, Correction] = {}
         self._unmatched: Sequence[Correction] = ()
@@ -114,7 +115,9 @@ class Results(Verdicts):
             exchanges = [verdict.exchange for verdict in self]
             messages = refuse_loss(outputs, exchanges, self._reviews(), self._unmatched, self._aliases)
         try:
-            write_outputs(self, outputs, self.measurements, self._notices, messages.append)
+            write_outputs(
+                self, outputs, self.measurements, self._notices, messages.append, self.missed, self.unread
+            )
         except OSError as error:
             raise NonanswerError(f"{error.filename or outputs[0]}: {error.strerror or error}.") from error
         for message in messages:

@@ -97,7 +97,7 @@ def analyze(
         with reporting_usage(run.classifier), messages.showing_progress():
             run.classify()
         measurements = run.classifier.measurements
-        write_outputs(run.verdicts, outputs, measurements, run.notices, messages.warn)
+        write_outputs(run.verdicts, outputs, measurements, run.notices, messages.warn, run.missed, run.unread)
         if as_json:
             write_jsonl(run.verdicts, sys.stdout)
         else:

@@ -188,8 +188,9 @@ class Analysis:
     def classify(self) -> None:
         """Fill `verdicts`, one for each exchange."""
         self._match_corrections()
-        for message in describe_omissions(self.missed, self.unread):
-            self.warn(message)
+        for message in describe_omissions(self.missed, self.unread):  # The report has its own part for these.
+            self.warnings.append(message)
+            self._listener.warn(message)
         self._annotate()
         self._protect()
         self.verdicts.extend(map(self.corrections.apply, self._classified()))

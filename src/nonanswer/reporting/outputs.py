@@ -10,7 +10,7 @@ from pathlib import Path
 from nonanswer._util.cells import XLSX_CELL_LIMIT
 from nonanswer._util.files import mark_unedited, refuse_read_only, whole_file
 from nonanswer.errors import NonanswerError
-from nonanswer.records import Measurement, Verdict
+from nonanswer.records import Measurement, Missed, Omitted, Verdict
 from nonanswer.reporting.files.tables import Table, write_csv, write_jsonl, write_parquet
 from nonanswer.reporting.html.report import check_size, write_page
 
@@ -48,8 +48,13 @@ def write_outputs(
     measurements: Sequence[Measurement],
     notices: Sequence[str],
     warn: Callable[[str], None],
+    missed: Sequence[Missed] = (),
+    unread: Sequence[Omitted] = (),
 ) -> None:
-    """Write every file or none. `verdicts` is gone through several times; `notices` go on the HTML page."""
+    """Write every file or none.
+
+    `verdicts` is gone through several times. `notices`, `missed` and `unread` go on the HTML page.
+    """
     table = cache(lambda: Table(verdicts))
     with ExitStack() as stack:
         for path in filterfalse(_is_page, paths):
@@ -60,7 +65,7 @@ def write_outputs(
                 warn(f"{path}: a cell is longer than Excel can hold. For Excel, write .xlsx instead.")
         # A page puts itself in place, so it comes once nothing else can fail.
         for path in filter(_is_page, paths):
-            write_page(verdicts, path, measurements, notices)
+            write_page(verdicts, path, measurements, notices, missed, unread)
     for path in paths:
         mark_unedited(path)
 
