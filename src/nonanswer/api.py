@@ -21,7 +21,7 @@ from nonanswer.reading.columns import Columns
 from nonanswer.reading.inputs import Reader, describe_type, identify, items_of, python_rows
 from nonanswer.reading.labelled import read_labels, read_predictions
 from nonanswer.reading.transcripts import Transcript, read_transcript
-from nonanswer.records import Exchange, Verdict, number_repeats
+from nonanswer.records import Exchange, Verdict
 from nonanswer.results import Results
 from nonanswer.scoring import evaluation
 from nonanswer.scoring.resampling import RESAMPLES, SEED
@@ -52,7 +52,7 @@ def analyze(
     """Find each question in `source`, and label its reply.
 
     Args:
-        source: A path, folder or pattern, or a list of them; a DataFrame; what `parse` returned; or rows,
+        source: A path, folder or pattern, or a list of them; a DataFrame; a transcript or results; or rows,
             each a dictionary, a (question, answer) pair or an `Exchange`.
         model: "default", "large", a model folder, a Hugging Face id, "llm:NAME", or what `load` returned.
         answerers: Who answers in the transcripts. By default that is inferred.
@@ -96,7 +96,7 @@ def analyze(
         if first and isinstance(first[0], str | PathLike):
             run.read([_path(item, "source") for item in items])
         elif first and isinstance(first[0], Exchange | Verdict):
-            run.add(number_repeats(_exchanges(items)))
+            run.add(list(_records(items)))
         else:
             run.read_rows(python_rows(items, _ROWS), _ROWS)
         if not run.inputs_read:
@@ -231,7 +231,7 @@ def _columns(columns: Any) -> Columns:
     return Columns(**{field: None if name is None else str(name) for field, name in columns.items()})
 
 
-def _exchanges(items: Iterable[Any]) -> Iterator[Exchange]:
+def _records(items: Iterable[Any]) -> Iterator[Exchange | Verdict]:
     for number, item in enumerate(items, 1):
         exchange = item.exchange if isinstance(item, Verdict) else item
         where = f"source, item {number}"
@@ -240,7 +240,7 @@ def _exchanges(items: Iterable[Any]) -> Iterator[Exchange]:
         for name in ("question", "answer", "context", "asker", "speaker", "source", "location"):
             if not isinstance(value := getattr(exchange, name), str):
                 raise NonanswerError(f"{where}: give text as its {name}, not {describe_type(value)}.")
-        yield exchange
+        yield item
 
 
 def _path(value: Any, argument: str) -> str | Path:

@@ -173,3 +173,12 @@ def test_other_shapes_of_argument_work(source, options):
 def test_a_wrong_argument_is_named(call, cause):
     with pytest.raises(nonanswer.NonanswerError, match=cause):
         call()
+
+
+def test_results_that_are_analysed_again_keep_their_reviews():
+    first, *rest = nonanswer.analyze(PAIRS, Keywords())
+    again = nonanswer.analyze([first.reviewed(nonanswer.Review("General", note="Vague")), *rest], Keywords())
+    assert [each.review for each in again] == [
+        nonanswer.Review("General", note="Vague"),
+        *[nonanswer.Review()] * 2,
+    ]

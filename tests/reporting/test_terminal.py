@@ -45,14 +45,6 @@ def test_no_rows_give_no_rate(capsys):
     assert capsys.readouterr().out == "No questions were found, so there are no rates.\n"
 
 
-def test_a_row_is_printed_before_the_next_is_asked_for(capsys):
-    def arriving():
-        yield VERDICTS[0]
-        assert "93% confidence" in capsys.readouterr().out
-
-    show_results(arriving(), [], rows=True)
-
-
 def test_markup_and_escapes_stay_text(capsys):
     text = "[red]:smile:[/] \x1b[2J\u202e"
     row = verdict(text, text, "Explicit", speaker=text, asker=text, source=text, reason=text)

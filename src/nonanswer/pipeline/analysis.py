@@ -22,7 +22,7 @@ from nonanswer.findings.topics import Topics, add_topics, resolve_topics
 from nonanswer.matching import RowKey, SourceHash
 from nonanswer.pipeline.corrections import Corrections, CorrectionsFile, insert_added, own_review
 from nonanswer.pipeline.executors import open_executor
-from nonanswer.pipeline.inputs import Duplicates, Source, find_inputs
+from nonanswer.pipeline.inputs import Duplicates, find_inputs
 from nonanswer.pipeline.journal import Journal
 from nonanswer.pipeline.labelling import (
     Classify,
@@ -37,7 +37,7 @@ from nonanswer.pipeline.spool import Spool
 from nonanswer.reading.inputs import Reader
 from nonanswer.reading.tables.rows import Row
 from nonanswer.reading.transcripts import Transcript
-from nonanswer.records import Exchange, Missed, Omitted, Verdict
+from nonanswer.records import Exchange, Missed, Omitted, Verdict, number_repeats
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,7 +87,7 @@ class Analysis:
         self._judge = ReadingJudge(self._default_model, listener.warn, partial(listener.progress, "Reading"))
         self.exchanges = self._spools.enter_context(Spool[Exchange]())
         self.verdicts = self._spools.enter_context(Spool[Verdict]())
-        self.corrections = Corrections((), self.warn)
+        self.corrections = Corrections(self.warn)
         self.paths = [local_path(path).absolute() for path in settings.corrections]
         """The files that the run reads, which no output may replace."""
         if isinstance(settings.topics, str | Path):
@@ -115,7 +115,7 @@ class Analysis:
     def classifier(self) -> Classifier:
         return _load(self.settings.model, self.settings.threads, self.settings.llm)
 
-    def read(self, given: Iterable[Source]) -> None:
+    def read(self, given: Iterable[str | Path]) -> None:
         """Read files, folders and patterns. A bad file gives a failure and no rows; the rest go on."""
         inputs = find_inputs(given, self._listener.say, self._fail)
         self.paths += [local_path(each.source).absolute() for each in inputs]
@@ -141,9 +141,15 @@ class Analysis:
         """Read a table that is in memory."""
         self._add(name, self.settings.reader.read_rows(rows, name, self._judge, self.warn))
 
-    def add(self, exchanges: Iterable[Exchange]) -> None:
-        """Take exchanges as they are. No two of a source may have the same id."""
+    def add(self, items: Sequence[Exchange | Verdict]) -> None:
+        """Take exchanges as they are. Of an earlier verdict, the exchange and a person's review are kept."""
+        exchanges = list(
+            number_repeats(each.exchange if isinstance(each, Verdict) else each for each in items)
+        )
         self._add("", exchanges)
+        for item, exchange in zip(items, exchanges, strict=True):
+            if isinstance(item, Verdict) and any(item.review.content):
+                self.corrections.keep(exchange, item.review)
 
     def _add(
         self,
@@ -208,12 +214,18 @@ class Analysis:
         self._listener.fail(message)
 
     def _match_corrections(self) -> None:
-        self.corrections = Corrections(self.exchanges, self.warn)
+        for exchange in self.exchanges:  # Corrected results may themselves be an input.
+            if any((review := own_review(exchange)).content):
+                self.corrections.keep(exchange, review)
         rows = list(map(RowKey.of, self.exchanges)) if self._files else []
         for file in self._files:
             self.corrections.add_file(file, rows, self.settings.reader.aliases, self._duplicates.originals)
         added = {(each.source, each.location, each.question) for each in self.corrections.added}
-        self.missed = [m for m in self.missed if (m[0].source, m[0].location, m[0].question) not in added]
+        self.missed = [
+            Missed(each, why)
+            for each, why in self.missed
+            if (each.source, each.location, each.question) not in added
+        ]
 
     def _annotate(self) -> None:
         """Add the rows that a person added, and give every row its thread and its topic."""

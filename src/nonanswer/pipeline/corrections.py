@@ -76,18 +76,18 @@ class CorrectionsFile:
 class Corrections:
     """The reviews that belong to the rows of one run."""
 
-    def __init__(self, exchanges: Iterable[Exchange], warn: Callable[[str], None]) -> None:
-        """Start with those that the exchanges brought, as corrected results do when they are an input."""
+    def __init__(self, warn: Callable[[str], None]) -> None:
         self._warn = warn
         self._unexplained: dict[RowId, tuple[Labels, str]] = {}
         self.matched: dict[RowId, Correction] = {}
         self.unmatched: list[Correction] = []
         self.added: list[Exchange] = []
         """The rows that a person added, and that the reader still does not find."""
-        for each in exchanges:
-            if any((review := own_review(each)).content):
-                where = f"{each.source}, {each.location}"
-                self.matched[each.source, each.id] = Correction(RowKey.of(each), review, where)
+
+    def keep(self, exchange: Exchange, review: Review) -> None:
+        """Take a review that came with its row."""
+        where = f"{exchange.source}, {exchange.location}"
+        self.matched[exchange.source, exchange.id] = Correction(RowKey.of(exchange), review, where)
 
     def add_file(
         self, file: CorrectionsFile, rows: list[RowKey], aliases: Mapping[str, str], copies: Iterable[str]

@@ -19,13 +19,12 @@ from nonanswer.reading.sources import source_name
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.records import Exchange, cell
 
-Source = str | Path
 Kind = Literal["original", "results", "turns", "summary", "litter"]
 """`results`, `turns` and a `summary`, which is a report, a comparison or a sample, are nonanswer's own."""
 
 
 class Input(NamedTuple):
-    source: Source
+    source: str | Path
     name: str
     """What its rows will have as their `source`."""
     kind: Kind
@@ -37,11 +36,11 @@ class Input(NamedTuple):
 
 
 def find_inputs(
-    given: Iterable[Source], say: Callable[[str], None], fail: Callable[[str], None]
+    given: Iterable[str | Path], say: Callable[[str], None], fail: Callable[[str], None]
 ) -> list[Input]:
     """Each input once. The derived ones come last."""
     passed_over = []  # Named one by one, as a shell does for a pattern.
-    found: dict[str, tuple[Source, Kind]] = {}
+    found: dict[str, tuple[str | Path, Kind]] = {}
     for item in given:
         files = _expand(item)
         kept = False
@@ -63,7 +62,7 @@ def find_inputs(
     return sorted(inputs, key=lambda each: each.is_derived)
 
 
-def _expand(item: Source) -> list[Path] | None:
+def _expand(item: str | Path) -> list[Path] | None:
     """The files of a folder or a pattern. None for anything else."""
     path = local_path(item)
     if str(item) and path.is_dir():
@@ -101,7 +100,7 @@ def _kind(path: Path) -> Kind:
     return "original"
 
 
-def _names(sources: list[Source]) -> list[str]:
+def _names(sources: list[str | Path]) -> list[str]:
     """A file's own name, with as many of its folders as it takes to tell it from the others."""
     parts = [
         Path(os.path.abspath(path)).parts if path.is_file() else (source_name(source),)  # noqa: PTH100

@@ -2,43 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from rich.console import Console
-from rich.text import Text
-
 from nonanswer._util.text import count
 from nonanswer.rates.tallies import METHODS, Rates, rates_by_speaker
 from nonanswer.records import PERSON, Exchange, Measurement, Verdict
 from nonanswer.reporting import quotes, wording
+from nonanswer.reporting.console.screen import Screen
 
-_WIDEST = 100
 _REPLY_LENGTH = 280
 _COLOURS = {"Clear Reply": "cyan", "Ambivalent": "yellow", "Clear Non-Reply": "magenta"}
-_PLAIN_PUNCTUATION = str.maketrans(
-    {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "--", "…": "...", "·": "/"}
-)
-
-
-class Screen:
-    """Wraps styled text under a hanging label, in characters that standard output can encode."""
-
-    def __init__(self) -> None:
-        self._console = Console(highlight=False)
-
-    def write(self, *parts: str | tuple[str, str], lead: str = "") -> None:
-        styled = ((part, "") if isinstance(part, str) else part for part in parts)
-        text = Text.assemble(*((encodable(words, self._console.encoding), style) for words, style in styled))
-        width = max(min(self._console.width, _WIDEST) - len(lead), 20)
-        for line in text.wrap(self._console, width):
-            line.rstrip()
-            self._console.print(Text.assemble((lead, "dim"), line), soft_wrap=True)
-            lead = " " * len(lead)
-
-
-def encodable(text: str, encoding: str) -> str:
-    if text.encode(encoding, "replace").decode(encoding) == text:
-        return text
-    # An escape, because the usual "?" would put a question into somebody's mouth.
-    return text.translate(_PLAIN_PUNCTUATION).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def show_results(verdicts: Iterable[Verdict], measurements: Sequence[Measurement], *, rows: bool) -> None:
