@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -19,6 +20,22 @@ def shared():
     if not (folder / "transcripts").is_dir():
         pytest.skip(f"no third-party data at {folder}; set NONANSWER_SHARED")
     return folder.resolve()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """A real Chromium."""
+    from playwright.sync_api import expect, sync_playwright
+
+    executable = next(
+        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+    )
+    if executable is None:
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("no chromium or google-chrome on PATH")
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=executable)
 
 
 @pytest.fixture

@@ -60,3 +60,19 @@ VERDICTS = [
     verdict("Who pays?", "The port does.", "Explicit", reason="It names the payer.", speaker="Eli Moss"),
     verdict("But surely the—", "", status="cut_off", speaker="Kit Varga", location="line 20"),
 ]
+
+PRESSED = [
+    verdict(
+        question, answer, label, asker=asker, location=f"line {n}", extra={"thread": topic, "topic": topic}
+    )
+    for n, (topic, asker, question, answer, label) in enumerate(
+        [
+            ("Money", "Noor Café", "Who paid for the trip?", "It was a useful trip.", "Deflection"),
+            ("Money", "Noor Café", "But who paid?", "I won’t go into that.", "Declining to answer"),
+            ("Money", "Kit Varga", "Did the contractor pay for it?", "I don’t know.", "Claims ignorance"),
+            ("Ferry", "Lu Sato", "Will the fares rise?", "We keep them under review.", "General"),
+            ("Ferry", "Lu Sato", "So will they rise?", "Yes, in May.", "Explicit"),
+        ],
+        50,
+    )
+]

@@ -1,83 +1,11 @@
-import csv
-import io
-import os
-import shutil
 from dataclasses import replace
 
-import pytest
-from keywords import TRANSCRIPT, Keywords
-from playwright.sync_api import expect, sync_playwright
-from sample_verdicts import LONG_REPLY, MEASUREMENTS, VERDICTS, verdict
+from playwright.sync_api import expect
+from report_page import copied, listed, rate, relabel, saved
+from sample_verdicts import LONG_REPLY, PRESSED, VERDICTS, verdict
 
-import nonanswer
 from nonanswer._util.cells import guard
-from nonanswer.reporting.html.report import write_page
-
-expect.set_options(timeout=20_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    executable = next(
-        filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
-    )
-    if executable is None:
-        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
-        stop("no chromium or google-chrome on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=executable)
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Write a report and open it. Any script error, policy violation or request fails the test."""
-    path, contexts, trouble = tmp_path / "report.html", [], []
-
-    def open_report(verdicts=VERDICTS, warnings=(), script="", **options):
-        write_page(verdicts, path, MEASUREMENTS, warnings)
-        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options))
-        page = contexts[-1].new_page()
-        page.add_init_script(script)
-        page.on("pageerror", trouble.append)
-        page.on("console", trouble.append)
-        page.on("request", lambda request: request.url == path.as_uri() or trouble.append(request.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_report
-    for context in contexts:
-        context.close()
-    assert trouble == []
-
-
-def listed(page):
-    return [int(number) for number in page.locator(".row:visible .number").all_text_contents()]
-
-
-def rate(page, speaker, clarity):
-    return page.locator(f'tr[data-speaker="{speaker}"] td[data-clarity="{clarity}"]')
-
-
-def relabel(page, number, label):
-    page.get_by_label(f"Relabel {number}", exact=True).click()
-    page.check(f'dialog [value="{label}"]')
-    page.keyboard.press("Enter")
-
-
-def copied(page, number):
-    button = page.get_by_label(f"Copy quote {number}", exact=True)
-    button.click()
-    expect(button).to_have_text("Copied")
-    return page.evaluate("navigator.clipboard.readText()")
-
-
-def saved(page):
-    with page.expect_download() as download:
-        page.click("#save")
-    assert download.value.suggested_filename == "report-corrections.csv"
-    data = download.value.path().read_bytes()
-    assert data.startswith(b"\xef\xbb\xbf")
-    return list(csv.DictReader(io.StringIO(data.decode("utf-8-sig"), newline="")))
+from nonanswer.records import Exchange, Missed, Omitted
 
 
 def test_the_page_reads_without_javascript(visit):
@@ -101,23 +29,72 @@ def test_the_page_reads_without_javascript(visit):
     expect(page.locator(".whole mark")).to_have_text([row.evidence for row in VERDICTS[:2]])
 
 
-def test_filters_search_and_order(visit):
+def test_filters(visit):
     page = visit()
     kinds = {"Ambivalent": [3, 4], "General": [4], "Dodging": [], "unsure": [3], "corrected": [4]}
-    for kind, numbers in (kinds | {"unlabelled": [6], "": [1, 2, 3, 4, 5, 6]}).items():
+    kinds |= {"unanswered": [2, 3, 4], "unchecked": [1, 2, 3, 5], "unlabelled": [6], "": [1, 2, 3, 4, 5, 6]}
+    for kind, numbers in kinds.items():
         page.select_option("#show", kind)
         assert listed(page) == numbers
-    page.select_option("#order", "doubt")
-    assert listed(page) == [3, 4, 2, 1, 5, 6]
-    page.select_option("#order", "")
-    for words, numbers in {"CAN'T discuss": [1, 2], "cafe lease": [3], "confidence": [], "pays": [5]}.items():
-        page.fill("#search", words)
-        assert listed(page) == numbers
-    page.fill("#search", "")
     page.select_option("#speaker", "Eli Moss")
-    expect(page.locator("#showing")).to_have_text("Showing 1 of 6 questions.")
+    assert listed(page) == [5]
     page.click('.strip [href="#q3"]')
     expect(page.locator("#q3")).to_be_in_viewport()
+
+
+def test_the_order_of_certainty_parts_the_questions_of_a_turn(visit):
+    middling = verdict("Is it deep?", "Quite.", "Implicit", confidence=0.8, location="line 30")
+    page = visit([*VERDICTS, middling])
+    for order, numbers in {"doubt": [3, 2, 7, 1, 4, 5, 6], "clear": [4, 1, 7, 2, 3, 5, 6]}.items():
+        page.select_option("#order", order)
+        assert listed(page) == numbers
+        expect(page.locator(".turn:has(#q2) .whole blockquote")).to_have_text(LONG_REPLY)
+    assert "I can’t discuss the price." in copied(page, 2)
+    page.select_option("#order", "")
+    assert listed(page) == [1, 2, 3, 4, 5, 6, 7]
+    expect(page.locator(".turn:has(#q1):has(#q2)")).to_have_count(1)
+
+
+def test_search_matches_whole_words_and_phrases(visit):
+    rows = [
+        verdict("Chair, is AI a risk?", "It said so.", "General", location="line 40"),
+        verdict(
+            "What said the Chair?", "That AI’s risk (C++) is low.", "Explicit", evidence="That AI’s risk"
+        ),
+    ]
+    page = visit([*VERDICTS, *rows])
+    searches = {
+        "CAN'T discuss": [1, 2],
+        "cafe lease": [3],
+        "confidence": [],
+        "pays": [5],
+        "pay": [],
+        "ai": [7, 8],
+    }
+    searches |= {
+        "dredg*": [1, 2],
+        '"a risk"': [7],
+        "“risk a”": [],
+        "risk a": [7],
+        '"it only"': [],
+        "(c++)": [8],
+    }
+    for words, numbers in searches.items():
+        page.fill("#search", words)
+        assert listed(page) == numbers, words
+    page.fill("#search", '"risk (c++) is" that')
+    expect(page.locator(".hit:visible")).to_have_text(["That", "risk", "(C++) is"])
+    hit, evidence = (page.locator(f"#q8 {selector}").first for selector in (".hit", "mark"))
+    expect(evidence).to_have_text("That AI’s risk")
+    expect(hit).not_to_have_css(
+        "background-color", evidence.evaluate("e => getComputedStyle(e).backgroundColor")
+    )
+    page.fill("#search", "centuries")
+    expect(page.locator(".hit").first).to_be_visible()
+    page.fill("#search", "AI")
+    page.select_option("#scope", "questions")
+    assert listed(page) == [7]
+    expect(page.locator(".hit:visible")).to_have_text(["AI"])
 
 
 def test_a_copied_quote_shows_its_source_and_every_gap(visit):
@@ -130,115 +107,58 @@ def test_a_copied_quote_shows_its_source_and_every_gap(visit):
     assert "“I signed it— […] —only after the vote.”" in copied(page, 3)
 
 
-def test_a_correction_changes_the_rates_and_survives_a_reload(visit):
-    page = visit()
-    cell = rate(page, "Ada Brandt", "Ambivalent")
-    as_built = cell.inner_text()
-    relabel(page, 1, "Deflection")
-    page.reload()
-    expect(page.locator("#q1 .label")).to_have_text("Ambivalent · Deflection")
-    expect(page.get_by_text("The model said: Clear Reply · Explicit").first).to_be_visible()
-    expect(page.locator('[href="#q1"] .sign')).to_have_attribute("data-clarity", "Ambivalent")
-    expect(cell).to_have_text("75% 3 of 4 interval awaits a rerun", use_inner_text=True)
-    relabel(page, 5, "Clear Non-Reply")
-    rows = saved(page)
-    assert ",".join(rows[0]) == (
-        "id,source,location,asker,speaker,question,context,answer,"
-        "clarity,evasion,corrected_clarity,corrected_evasion"
+def test_a_copied_quote_cites_the_place_of_its_own_words(visit):
+    places = ((0, "page 15"), (LONG_REPLY.index("I can’t"), "page 16"))
+    long = replace(
+        VERDICTS[1], exchange=replace(VERDICTS[1].exchange, location="page 14", answer_places=places)
     )
-    assert [
-        (row["id"], row["evasion"], row["corrected_clarity"], row["corrected_evasion"]) for row in rows
-    ] == [
-        (VERDICTS[0].exchange.id, "Explicit", "Ambivalent", "Deflection"),
-        (VERDICTS[3].exchange.id, "Dodging", "Ambivalent", "General"),
-        (VERDICTS[4].exchange.id, "Explicit", "Clear Non-Reply", ""),
+    short = replace(VERDICTS[3], exchange=replace(VERDICTS[3].exchange, answer_places=((0, "line 16"),)))
+    page = visit([long, short])
+    assert copied(page, 1).endswith("Source: harbour.txt, page 16")
+    assert copied(page, 2).endswith("Source: harbour.txt, line 16")
+    expect(page.locator("#refusals cite")).to_have_text("harbour.txt, page 16")
+
+
+def test_the_findings_lead_and_link_to_their_quotes(visit):
+    page = visit(PRESSED)
+    assert page.locator("main h2:visible").all_text_contents()[1:3] == [
+        "The clearest refusals",
+        "Asked again and again",
     ]
-    page.once("dialog", lambda question: question.accept())
-    page.click("#discard")
-    expect(cell).to_have_text(as_built, use_inner_text=True)
-
-
-@pytest.mark.filterwarnings("error::UserWarning")
-def test_saved_corrections_go_back_to_their_own_rows(visit, tmp_path, monkeypatch):
-    monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / "cache"))
-    inputs = [tmp_path / "may.txt", tmp_path / "june.txt"]
-    for path in inputs:
-        path.write_text(TRANSCRIPT)
-    page = visit(nonanswer.analyze(inputs, Keywords()))
-    relabel(page, 6, "Deflection")
-    with page.expect_download() as download:
-        page.click("#save")
-    download.value.save_as(tmp_path / "saved.csv")
-    results = nonanswer.analyze(inputs, Keywords(), corrections=tmp_path / "saved.csv")
-    assert [row.corrected_evasion for row in results] == [None] * 5 + ["Deflection"]
-
-
-def test_the_correction_of_a_row_without_a_label_is_saved_but_not_counted(visit):
-    page = visit([replace(VERDICTS[5], corrected_clarity="Ambivalent")])
-    expect(page.locator("#rates table")).not_to_contain_text("%")
-    assert [row["corrected_clarity"] for row in saved(page)] == ["Ambivalent"]
-
-
-def test_a_rebuilt_page_keeps_edits_unless_it_has_a_newer_correction(visit, tmp_path):
-    page = visit()
-    relabel(page, 1, "Dodging")
-    relabel(page, 2, "Dodging")
-    relabel(page, 4, "")
-    rebuilt = [replace(VERDICTS[0], corrected_clarity="Clear Non-Reply"), *VERDICTS[1:4]]
-    write_page(rebuilt, tmp_path / "report.html", MEASUREMENTS)
-    page.reload()
-    dodging = "Ambivalent · Dodging"
-    expect(page.locator(".label")).to_have_text(
-        ["Clear Non-Reply", dodging, "Ambivalent · Implicit", dodging]
+    expect(page.locator(".thread summary b")).to_have_text(
+        ["Asked three times, never answered", "Answered at the second attempt"]
     )
+    expect(page.locator(".thread blockquote:visible")).to_have_text(
+        [row.exchange.answer for row in PRESSED[:3]]
+    )
+    expect(page.locator("#topics tbody th")).to_contain_text(["Money", "Ferry"])
+    page.select_option("#topic", "Ferry")
+    assert listed(page) == [4, 5]
+    page.click('#topics [href="#q2"]')
+    expect(page.locator("#q2")).to_be_in_viewport()
+    page.select_option("#asker", "Kit Varga")
+    assert listed(page) == [3]
+    relabel(page, 3, "Explicit")
+    expect(page.locator(".thread .label").nth(2)).to_have_text("Explicit")
+    expect(page.locator(".thread .stale:visible, #topics .stale:visible")).to_have_count(2)
 
 
-def test_an_edit_that_was_built_into_the_page_does_not_come_back(visit, tmp_path):
-    page = visit(VERDICTS[:1])
-
-    def rebuild(label):
-        write_page([replace(VERDICTS[0], corrected_evasion=label)], tmp_path / "report.html", MEASUREMENTS)
-        page.reload()
-
-    relabel(page, 1, "General")
-    rebuild("General")
-    relabel(page, 1, "")
-    rebuild(None)
-    expect(page.locator(".label")).to_have_text("Clear Reply · Explicit")
-    rebuild("General")
-    assert [row["corrected_evasion"] for row in saved(page)] == ["General"]
-
-
-def test_a_tab_left_open_on_the_old_page_loses_no_edit(visit, tmp_path):
-    old = visit(VERDICTS[:1])
-    relabel(old, 1, "General")
-    write_page([replace(VERDICTS[0], corrected_evasion="General")], tmp_path / "report.html", MEASUREMENTS)
-    new = old.context.new_page()
-    new.goto(old.url)
-    relabel(new, 1, "Dodging")
-    assert [row["corrected_evasion"] for row in saved(old)] == ["General"]
-    new.reload()
-    assert [row["corrected_evasion"] for row in saved(new)] == ["Dodging"]
-
-
-def test_relabelling_works_where_the_browser_stores_nothing(visit):
-    page = visit(script="Object.defineProperty(window, 'localStorage', { get() { throw new Error() } })")
-    relabel(page, 1, "General")
-    expect(page.locator("#corrections")).to_contain_text("lost when this page closes")
-    assert [row["corrected_evasion"] for row in saved(page)] == ["General", "General"]
-
-
-def test_the_keyboard_is_enough(visit):
-    page = visit()
-    relabel(page, 5, "Clarification")
-    page.focus(".skip")
-    for key in ["Tab", "ArrowRight", "ArrowRight", "Enter", "Tab", "Tab", "Enter", "ArrowDown", "Escape"]:
-        page.keyboard.press(key)
-    expect(page.get_by_label("Relabel 3")).to_be_focused()
-    expect(page.locator("#q3 .original")).to_be_hidden()
-    for key in ["Enter", "ArrowDown", "Enter"]:
-        page.keyboard.press(key)
-    expect(page.locator("#q3 .label")).to_have_text("Clear Reply · Explicit")
+def test_what_the_reader_left_out_is_counted_and_can_be_shown(visit):
+    source = VERDICTS[0].exchange.source
+    missed = [
+        Missed(Exchange("And the <b>toll", "", source=source, location="line 31"), "may not be a question")
+    ]
+    page = visit(notes=[(), missed, [Omitted(source, "page 2", "A column of words.", "no speaker")]])
+    summaries = page.locator("#omissions summary")
+    expect(summaries).to_contain_text(
+        ["1 likely question got no row", "1 part went unread: harbour.txt, page 2"]
+    )
+    for summary in summaries.all():
+        summary.click()
+    expect(page.locator("#omissions blockquote:visible")).to_have_text(
+        ["And the <b>toll", "A column of words."]
+    )
+    assert "dana" not in page.content()
 
 
 def test_markup_and_formulas_stay_text(visit):
@@ -246,8 +166,17 @@ def test_markup_and_formulas_stay_text(visit):
     name = markup.replace("/", "")
     texts = dict.fromkeys(("asker", "speaker", "location", "reason", "evidence"), markup)
     answer = f'{markup}\r\n"Two, lines"'
-    row = verdict(markup, answer, "Explicit", source=name, model=name, context=f"- {markup}", **texts)
-    page = visit([row, VERDICTS[0]], warnings=[name])
+    row = verdict(
+        markup,
+        answer,
+        "Declining to answer",
+        extra={"topic": markup},
+        source=name,
+        model=name,
+        context=f"- {markup}",
+        **texts,
+    )
+    page = visit([row, VERDICTS[0]], notes=[[name]])
     expect(page.locator("img")).to_have_count(0)
     for selector in (".question", ".asker", ".reply mark"):
         expect(page.locator(selector).first).to_have_text(markup)
@@ -264,7 +193,11 @@ def test_markup_and_formulas_stay_text(visit):
 
 def test_a_phone_does_not_scroll_sideways(visit):
     word = "W" * 120
-    rows = [verdict(word, word, "Explicit", speaker=word, source=word), *VERDICTS * 5]
+    rows = [
+        verdict(word, word, "Explicit", speaker=word, source=word, extra={"topic": word}),
+        *VERDICTS * 5,
+        *PRESSED,
+    ]
     page = visit(rows, viewport={"width": 320, "height": 640}, color_scheme="dark")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
     assert page.locator(".turn").first.evaluate("turn => turn.scrollWidth <= turn.clientWidth")
@@ -275,3 +208,13 @@ def test_print_has_whole_replies_and_no_controls(visit):
     page.emulate_media(media="print")
     assert LONG_REPLY in page.locator("#turns").inner_text()
     expect(page.locator("button:visible, select:visible")).to_have_count(0)
+
+
+def test_a_filtered_print_names_its_filter(visit):
+    page = visit()
+    page.fill("#search", "dredging")
+    page.select_option("#show", "Clear Non-Reply")
+    page.emulate_media(media="print")
+    expect(page.locator("body > header")).to_contain_text(
+        "Showing 1 of 6 questions. Search: “dredging”. Show: Clear Non-Reply.", use_inner_text=True
+    )
