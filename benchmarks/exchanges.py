@@ -2,9 +2,9 @@
 
     python benchmarks/exchanges.py ../shared/data/speech/exchanges-dev.jsonl [--errors]
 
-Recall is the share of marked questions with a reply that get a row with that reply. Precision is the share of
-all rows that are such a question with one of its replies. Two texts match if one holds the other or they
-share six words in a row.
+Recall is the share of marked questions with a reply that get a row with that reply. Precision is the share
+of rows that are such a question with one of its replies. Rows that get no label, because they have no reply
+or are cut off, count for neither. Two texts match if one holds the other or they share six words in a row.
 """
 
 import argparse
@@ -61,7 +61,7 @@ def main() -> None:
     for excerpt in read_excerpts(arguments.excerpts):
         turns = [(f"turn {n}", turn) for n, turn in enumerate(excerpt["turns"])]
         transcript = transcript_from_rows(turns, excerpt["name"])
-        rows = transcript.exchanges
+        rows = [row for row in transcript.exchanges if row.answer and not row.cut_off]
         lost, wrong = find_errors(excerpt, rows)
         listed = [missed.exchange.question for missed in transcript.missed]
         total.update(
@@ -81,7 +81,9 @@ def main() -> None:
     print(f"Recall     {1 - total['lost'] / total['marked']:.3f} of {total['marked']} questions")
     print(f"Precision  {1 - total['wrong'] / total['rows']:.3f} of {total['rows']} rows")
     print(f"A question has {total['words'] / total['rows']:.1f} words on average.")
-    print(f"{total['listed']} are listed as missed, among them {total['reported']} of the {total['lost']} lost.")
+    print(
+        f"{total['listed']} are listed as missed, among them {total['reported']} of the {total['lost']} lost."
+    )
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def test_a_soundbite_lasts_until_the_host_returns(clip):
         f"{OPENING}(SOUNDBITE OF ARCHIVED RECORDING)\n{clip}BRAY: Who is buying?\nVANE: Nobody."
     )
     assert asked(transcript) == [FIRST, ("Who is buying?", "Nobody.")]
-    assert ("in a played clip" in [entry.why for entry in transcript.skipped]) == ("?" in clip)
+    assert ("in a played clip" in [missed.why for missed in transcript.missed]) == ("?" in clip)
 
 
 @pytest.mark.parametrize("sound", ["MUSIC", "TRAIN PASSING"])

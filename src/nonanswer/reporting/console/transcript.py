@@ -9,9 +9,9 @@ from pathlib import Path
 
 from nonanswer._util.files import whole_file
 from nonanswer._util.text import count
-from nonanswer.records import Exchange, Turn
+from nonanswer.records import Exchange, Missed, Turn
 from nonanswer.reporting import quotes, wording
-from nonanswer.reporting.console.results import Screen
+from nonanswer.reporting.console.screen import Screen
 
 _ROLES = {"answerer": "Answerers", "asker": "Askers", "other": "Others"}
 _REPLY_LENGTH = 170
@@ -29,13 +29,20 @@ def show_transcript(
     exchanges: Sequence[Exchange],
     skipped: Sequence[tuple[str, str, str]],
     *,
+    missed: Sequence[Missed] = (),
+    unread: Sequence[tuple[str, str, str]] = (),
     full: bool,
 ) -> None:
-    """The exchanges, what was skipped (location, text, why), and last the speakers, which stay in view."""
+    """Show the exchanges, then what got no row, and last the speakers, which stay in view.
+
+    `skipped` and `unread` hold a location, a text and a reason each. `full` shortens nothing.
+    """
     screen = Screen()
     for _, group in groupby(exchanges, key=lambda e: (e.asker, e.speaker, e.context, e.answer)):
         _show_exchanges(screen, list(group), full)
-    _show_skipped(screen, skipped, full)
+    _show_left_out(screen, "Skipped", skipped, full)
+    _show_left_out(screen, "Unread", unread, full)
+    _show_left_out(screen, "No row", [(e.location, e.question, why) for e, why in missed], full)
     _show_speakers(screen, turns, exchanges)
 
 
@@ -55,12 +62,12 @@ def _show_exchanges(screen: Screen, exchanges: Sequence[Exchange], full: bool) -
     screen.write()
 
 
-def _show_skipped(screen: Screen, skipped: Sequence[tuple[str, str, str]], full: bool) -> None:
+def _show_left_out(screen: Screen, title: str, parts: Sequence[tuple[str, str, str]], full: bool) -> None:
     by_reason = defaultdict(list)
-    for location, text, why in skipped:
+    for location, text, why in parts:
         by_reason[why].append((location, text))
     for why, entries in by_reason.items():
-        screen.write((f"Skipped: {why}", "bold"), f" ({len(entries):,})")
+        screen.write((f"{title}: {why}", "bold"), f" ({len(entries):,})")
         shown = entries if full else entries[:_SKIPPED_SHOWN]
         width = max(len(location) for location, _ in shown)
         for location, text in shown:

@@ -7,16 +7,10 @@ from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 from itertools import pairwise
 
-from nonanswer.reading.transcripts.model import Notes, Speech
-from nonanswer.reading.transcripts.names import (
-    TITLES,
-    Name,
-    is_name,
-    is_shared,
-    name_words,
-    parse_name,
-    without_description,
-)
+from nonanswer._util.names import TITLES, name_words
+from nonanswer.reading.transcripts.records import Notes, Speech
+from nonanswer.reading.transcripts.speakers.names import Name, is_shared, parse_name
+from nonanswer.reading.transcripts.turns.names import is_name, without_description
 
 _OFFICE_HOLDER = re.compile(r"(The [^()]+|(?:Mr|Madam) Deputy Speaker) \(([^()]+ [^()]+)\)(?: \([^()]+\))?")
 _SAME_TITLE = {"chairman": "chair", "chairwoman": "chair", "sen": "senator", "rep": "representative"}
@@ -24,27 +18,27 @@ _SAME_TITLE |= {"gov": "governor", "doctor": "dr", "gen": "general", "mrs": "ms"
 _SAME_TITLE |= {"sec": "secretary", "pres": "president", "adm": "admiral", "amb": "ambassador"}
 _SAME_TITLE |= {"lt": "lieutenant", "col": "colonel", "maj": "major", "prof": "professor"}
 _COURTESY_TITLES = {"mr", "ms", "dr"}
-_MAX_NAMESAKES = 200
-"""Labels are compared in pairs only in groups up to this size, so that time stays linear."""
+_MAX_NAMESAKES = 30
+"""A label is compared with at most this many others, so that time stays linear."""
 
 
 def name_speakers(
     speeches: Sequence[Speech], aliases: Mapping[str, str], notes: Notes
 ) -> tuple[list[Speech], dict[str, str]]:
-    """The speeches with one label for each person, and that label for each spelling."""
+    """Give each person one label. Return the speeches with it, and that label for each spelling."""
     labels = _short_labels([speech.speaker for speech in speeches])
     # In court, the witness is "A" when answering counsel's question and "THE WITNESS" after an objection.
     renamed = {"THE WITNESS": "A"} if {"A", "THE WITNESS"} <= set(labels) else {}
+    person = _merge([renamed.get(label, label) for label in labels], set(), Notes("")) if aliases else {}
+    spellings: dict[str, set[str]] = defaultdict(set)
+    for written, label in {(speech.speaker, label) for speech, label in zip(speeches, labels, strict=True)}:
+        # An alias for the name that is shown renames every spelling of it.
+        for form in (written, label, person.get(renamed.get(label, label), label)):
+            spellings[_letters(form)].add(label)
     for old, new in aliases.items():
-        wanted = name_words(old)
-        hits = {
-            label
-            for speech, label in zip(speeches, labels, strict=True)
-            if wanted in (name_words(label), name_words(speech.speaker))
-        }
-        if not hits:
+        if not spellings[_letters(old)]:
             notes.warn(f"no speaker is labelled {old!r}, so that alias was not used.")
-        renamed |= dict.fromkeys(hits, new)
+        renamed |= dict.fromkeys(spellings[_letters(old)], new)
     person = _merge([renamed.get(label, label) for label in labels], set(renamed.values()), notes)
     person |= {old: person[new] for old, new in renamed.items()}
     named = [replace(speech, speaker=person[label]) for speech, label in zip(speeches, labels, strict=True)]
@@ -52,7 +46,7 @@ def name_speakers(
 
 
 def find_people(wanted: Iterable[str], person: Mapping[str, str], notes: Notes) -> set[str]:
-    """The people whom the user named, in full or in part."""
+    """Find the people whom the user named, in full or in part."""
     people, missing = set(), []
     for name in wanted:
         words = name_words(name)
@@ -105,14 +99,17 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
     # The fullest names come first, so that a shorter one finds everybody whom it might be.
     ordered = sorted(counts, key=lambda label: [-len(part) for part in _detail(parse_name(label))])
     by_word: dict[str, list[list[str]]] = defaultdict(list)
+    by_letters: dict[str, list[str]] = {}
     groups = []
     for label in ordered:
         name = parse_name(label)
         namesakes = by_word[name.surname][:_MAX_NAMESAKES]
-        same = [group for group in namesakes if name_words(group[0]) == name_words(label)]
-        fits = same or [
-            group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)
-        ]
+        fits = [group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)]
+        if _letters(label) in by_letters:
+            fits = [by_letters[_letters(label)]]
+        elif len(by_word[name.surname]) > _MAX_NAMESAKES:
+            fits = []  # Among so many namesakes, one that fits is not shown to be the only one.
+        by_letters[_letters(label)] = fits[0] if len(fits) == 1 else []
         if len(fits) == 1:
             fits[0].append(label)
             continue
@@ -121,14 +118,27 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
             notes.warn(
                 f"{label} is ambiguous: it could be {options}. It is kept apart; settle it with --alias."
             )
-        groups.append([label])
+        groups.append(by_letters[_letters(label)])
+        groups[-1].append(label)
         # Broadcasters label "ANN ROSS" once and "AR" from then on.
         monogram = "".join(word[0] for word in (*name.given, name.surname) if word)
         for word in {name.surname, *name.given[:1], *([monogram] if name.given else [])}:
             by_word[word].append(groups[-1])
-    shown = [max(group, key=lambda label: (label in chosen, counts[label])) for group in groups]
+    shown = [
+        max(group, key=lambda label: (label in chosen, not _is_run_together(label, group), counts[label]))
+        for group in groups
+    ]
     _warn_of_typos(shown, counts, notes)
     return {label: best for group, best in zip(groups, shown, strict=True) for label in group}
+
+
+def _letters(label: str) -> str:
+    return "".join(name_words(label)) or label
+
+
+def _is_run_together(label: str, group: Sequence[str]) -> bool:
+    """Whether it is `AnnRoss` beside `Ann Ross`."""
+    return any(other != label and other.replace(" ", "") == label for other in group)
 
 
 def _detail(name: Name) -> tuple[Sequence[str], ...]:
@@ -165,8 +175,6 @@ def _alike(a: str, b: str) -> bool:
 
 def _warn_of_typos(people: Sequence[str], counts: Counter[str], notes: Notes) -> None:
     frequent = [label for label in people if counts[label] > 4][:_MAX_NAMESAKES]
-    for label in [label for label in people if counts[label] == 1 and not label[-1].isdigit()][
-        :_MAX_NAMESAKES
-    ]:
+    for label in [label for label in people if counts[label] == 1 and not label[-1].isdigit()]:
         for other in get_close_matches(label, frequent, n=1, cutoff=0.88):
             notes.warn(f"{label} may be a misspelling of {other}. If so, add --alias '{label}={other}'.")

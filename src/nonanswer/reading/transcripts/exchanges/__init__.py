@@ -1,0 +1,116 @@
+"""The last stage: turns to exchanges.
+
+The tagger proposes questions and replies. Where it is in doubt, the default model's soundness head chooses.
+"""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from nonanswer._util.text import sentences
+from nonanswer.classifiers.base import Classifier
+from nonanswer.reading.transcripts.exchanges import thresholds
+from nonanswer.reading.transcripts.exchanges.candidates import Candidate, add_reply, propose_exchanges
+from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation, is_broken
+from nonanswer.reading.transcripts.exchanges.replies import Reply
+from nonanswer.reading.transcripts.exchanges.tagger import load_tagger, score_terms, sentence_terms
+from nonanswer.reading.transcripts.records import UNKNOWN, Speech
+from nonanswer.reading.transcripts.speakers import Cast
+from nonanswer.reading.transcripts.speakers.names import marks_asker, marks_bystander
+from nonanswer.records import Exchange, Missed, Verdict, number_repeats
+from nonanswer.taxonomy import SOUNDNESS
+
+Judge = Callable[[Sequence[Exchange]], Sequence[Verdict]]
+"""The default model's `classify`, or something that stands in front of it to keep its verdicts."""
+
+
+def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[Exchange], list[Missed]]:
+    """Find each question with its reply, and the likely questions that get no row."""
+    candidates = list(propose_exchanges(follow_conversation(cast.turns, cast.answers), source))
+    doubtful = [candidate.exchange for candidate in candidates if _is_in_doubt(candidate)]
+    verdicts = iter((judge or _load_default().classify)(doubtful) if doubtful else ())
+    exchanges, missed = [], list(_find_passed_over(cast, source))
+    for candidate in candidates:
+        exchange, asks, reply = _weigh(candidate, next(verdicts)) if _is_in_doubt(candidate) else candidate
+        # A fragment is in no rate, so its row costs nothing.
+        fragment = exchange.cut_off and is_broken(exchange.question)
+        if asks < thresholds.MISSED:
+            continue
+        if asks < thresholds.QUESTION and not fragment:
+            missed.append(Missed(exchange, "may not be a question"))
+        elif reply:
+            exchanges.append(replace(exchange, cut_off=exchange.cut_off or reply.odds < thresholds.REPLY))
+        elif _awaits_answerer(cast, exchange):
+            exchanges.append(exchange)
+        else:
+            missed.append(Missed(_add_next_turn(cast, exchange), "not put to an answerer"))
+    return list(number_repeats(exchanges)), sorted(missed, key=lambda each: each.exchange.turns[0])
+
+
+def split_questions(turn_text: str, reply: str = "I think that we will have to see.") -> list[str]:
+    """Split one turn into its questions, verbatim. Its real `reply` helps to tell what was asked."""
+    cast = Cast([Speech("Q", turn_text, ""), Speech("A", reply, "")], [False, True], {})
+    return [each.question for each in find_exchanges(cast, "", None)[0]] if turn_text.strip() else []
+
+
+def _is_in_doubt(candidate: Candidate) -> bool:
+    exchange, asks, reply = candidate
+    if not reply or exchange.cut_off:
+        return False
+    return min(asks, reply.odds) < thresholds.SURE or reply.sequel is not None
+
+
+def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
+    """Add the model's view to the tagger's. It has none of `[inaudible]`, or of another language."""
+    exchange, asks, reply = candidate
+    if not (reply and verdict.soundness):
+        return candidate
+    sound, no_question, no_reply = (max(verdict.soundness[name], 1e-3) for name in SOUNDNESS)
+    asks += thresholds.QUESTION_WEIGHT * math.log((sound + no_reply) / no_question)
+    if reply.sequel and verdict.evasion in reply.gives_way_if:
+        return Candidate(add_reply(exchange, reply.sequel), asks, reply.sequel)
+    if verdict.evasion in ("Declining to answer", "Claims ignorance") and exchange.context.endswith(
+        exchange.question
+    ):
+        asks += thresholds.REFUSAL
+    odds = reply.odds + thresholds.REPLY_WEIGHT * math.log(sound / no_reply)
+    return Candidate(exchange, asks, reply._replace(odds=odds))
+
+
+def _awaits_answerer(cast: Cast, asked: Exchange) -> bool:
+    """Whether a question that no answerer took up was put to one, and nobody else replied."""
+    n = asked.turns[0]
+    for after in cast.turns[n + 1 : n + 2]:
+        bystander = after.speaker == asked.asker or marks_bystander(after.speaker) or "?" in after.text
+        if not (cast.answers[n + 1] or bystander):
+            return False
+    return n < 2 or any(cast.answers[max(0, n - 3) : n + 2]) or marks_asker(asked.asker)
+
+
+def _add_next_turn(cast: Cast, asked: Exchange) -> Exchange:
+    """The question with the best guess at its reply, where that is no answerer's."""
+    n = asked.turns[0]
+    for after in cast.turns[n + 1 : n + 2]:
+        if after.speaker not in (asked.asker, UNKNOWN) and not after.doubt:
+            return add_reply(asked, Reply(Utterance((after,), (n + 1,)), 0))
+    return asked
+
+
+def _find_passed_over(cast: Cast, source: str) -> Iterator[Missed]:
+    """The questions that end the turns which cannot have a row: those of a clip, and of an answerer."""
+    weights = load_tagger().sentence_weights
+    for n, turn in enumerate(cast.turns):
+        if (turn.recorded or cast.answers[n]) and turn.text.endswith("?") and not turn.doubt:
+            last = sentences(turn.text[-1000:])[-1]
+            if turn.recorded or score_terms(sentence_terms(last), weights) > thresholds.PASSED_OVER:
+                asked = Exchange(last, "", turn.text, turn.speaker, "", source, turn.location, turns=(n,))
+                why = "in a played clip" if turn.recorded else "asked by an answerer"
+                yield Missed(_add_next_turn(cast, asked), why)
+
+
+@cache
+def _load_default() -> Classifier:
+    from nonanswer.classifiers.loading import load
+
+    return load()

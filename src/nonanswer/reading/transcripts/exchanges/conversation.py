@@ -1,0 +1,167 @@
+"""The live conversation, with each asker's turn put together again where it was interrupted."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from nonanswer._util.text import sentence_spans, sentences
+from nonanswer.classifiers.encoder.asking import asks
+from nonanswer.reading.transcripts.records import Speech
+from nonanswer.reading.transcripts.speakers import runs_on
+
+SPLICE = "\n\n"
+"""Stands where somebody else spoke, and nowhere else."""
+BRIEF = 25
+"""Fewer words than this may be an interjection, or a reply that never got going."""
+
+_ASIDE = 12
+"""An interruption of fewer words than this leaves a question standing."""
+_MAX_PIECES = 20
+_MURMUR = r"yeah|yep|yup|ok(?:ay)?|sure|right|all right|m+-?h+m+|uh-huh|h+m+|oh|ah|um|uh|i see|go on"
+_MURMURS = re.compile(rf"(?:\W*(?:{_MURMUR})\b){{1,4}}\W*", re.IGNORECASE)
+_NODS = re.compile(rf"(?:\W*(?:yes|{_MURMUR})\b){{1,4}}\W*", re.IGNORECASE)
+_BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…|\w [\[(]cross-?talk[\d: ]*[\])]\.?)["'”’ ]*(?:\[[^]]*])?$""", re.I)
+_RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
+_DEPENDENT = re.compile(r"(?:because|'?cause|since|given|i mean|i ask|after all)\b", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A turn, or the pieces of one that somebody broke into."""
+
+    pieces: tuple[Speech, ...]
+    turns: tuple[int, ...]
+    """The number of each piece among the transcript's turns."""
+    answers: bool = False
+
+    @property
+    def speaker(self) -> str:
+        return self.pieces[0].speaker
+
+    @property
+    def starts_afresh(self) -> bool:
+        """Whether it continues nothing, because a break comes before it or its speaker is in doubt."""
+        return self.pieces[0].new_topic or bool(self.pieces[0].doubt)
+
+    @cached_property
+    def text(self) -> str:
+        return SPLICE.join(piece.text for piece in self.pieces)
+
+    @cached_property
+    def words(self) -> int:
+        return count_words(self.text)
+
+    @cached_property
+    def spans(self) -> list[tuple[int, int]]:
+        """Where each sentence starts and ends. A short quotation stays inside the sentence that quotes it."""
+        spans, joined, i = sentence_spans(self.text), [], 0
+        while i < len(spans):
+            start, reach = spans[i][0], range(i, min(i + 4, len(spans)))
+            i = next((j for j in reach if _closes_quotes(self.text[start : spans[j][1]])), i)
+            joined.append((start, spans[i][1]))
+            i += 1
+        return joined
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+    def locate(self, offset: int) -> tuple[int, str]:
+        """Return the number of the turn that holds `text[offset]`, and where that turn starts."""
+        piece = self.text.count(SPLICE, 0, offset) if len(self.pieces) > 1 else 0
+        return self.turns[piece], self.pieces[piece].location
+
+    def places(self) -> tuple[tuple[int, str], ...]:
+        """List each offset in `text` from which the words stand on another page, line or time."""
+        places, start = {}, 0
+        for piece in self.pieces:
+            places |= {start + offset: at for offset, at in ((0, piece.location), *piece.places)}
+            start += len(piece.text) + len(SPLICE)
+        return tuple(places.items())
+
+
+def splice(utterances: Sequence[Utterance]) -> Utterance:
+    """Make one utterance of several by the same person."""
+    pieces = tuple(piece for each in utterances for piece in each.pieces)
+    return Utterance(pieces, tuple(turn for each in utterances for turn in each.turns), utterances[0].answers)
+
+
+def count_words(text: str) -> int:
+    return len(re.findall(r"\w+(?:['’-]\w+)*", text))
+
+
+def is_broken(text: str) -> bool:
+    """Tell whether the text stops in mid-sentence."""
+    return _BROKEN.search(text[-60:]) is not None
+
+
+def is_resumed(text: str) -> bool:
+    """Tell whether the text picks up in mid-sentence."""
+    return _RESUMED.match(text) is not None
+
+
+def is_nod(text: str) -> bool:
+    """Tell whether the text may only show that the speaker is listening."""
+    return _NODS.fullmatch(text[:60]) is not None
+
+
+def is_murmur(text: str) -> bool:
+    """Tell whether the text is a nod that is weaker than `Yes`."""
+    return _MURMURS.fullmatch(text[:60]) is not None
+
+
+def follow_conversation(turns: Sequence[Speech], answers: Sequence[bool]) -> list[Utterance]:
+    """List the turns that were spoken live. An interrupted question stands where it was finished."""
+    punctuated = 2 * sum(turn.text.endswith((".", "?", "!")) for turn in turns) > len(turns)
+    live = list(_leave_out_clips(turns, answers))
+    talk: list[Utterance] = []
+    for n, this in enumerate(live):
+        earlier = (
+            k for k in range(len(talk) - 1, max(-1, len(talk) - 4), -1) if talk[k].speaker == this.speaker
+        )
+        k = next(earlier, None)
+        if k is not None and _goes_on_asking([*talk[k:], this], live[n + 1 : n + 2], punctuated):
+            talk[k:] = [
+                *(other for other in talk[k + 1 :] if not is_nod(other.text)),
+                splice([talk[k], this]),
+            ]
+        else:
+            talk.append(this)
+    return talk
+
+
+def _leave_out_clips(turns: Sequence[Speech], answers: Sequence[bool]) -> Iterator[Utterance]:
+    """A clip ends a topic, unless it comes between a question and its reply."""
+    last = -1
+    for n, turn in enumerate(turns):
+        if not turn.recorded:
+            clip = turns[last + 1 : n]
+            awaited = clip and last >= 0 and answers[n] > answers[last] and not any(t.new_topic for t in clip)
+            yield Utterance((replace(turn, new_topic=False) if awaited else turn,), (n,), answers[n])
+            last = n
+
+
+def _goes_on_asking(run: Sequence[Utterance], following: Sequence[Utterance], punctuated: bool) -> bool:
+    """Whether the last of `run` carries on the first, across what the others said."""
+    first, *between, last = run
+    if first.answers or last.answers or len(first.pieces) >= _MAX_PIECES:
+        return False
+    if first.pieces[0].doubt or any(each.starts_afresh for each in run[1:]):
+        return False
+    if sum(other.words for other in between) >= _ASIDE:
+        return False
+    only_nods = bool(between) and all(is_nod(other.text) for other in between)
+    reply = following[0].text if between and following and following[0].speaker == between[-1].speaker else ""
+    more_follows = only_nods and bool(reply) and not is_nod(reply)
+    mid_sentence = runs_on(first.text, last.text)
+    if (is_broken(first.text) and is_resumed(last.text)) or (mid_sentence and punctuated):
+        # A finished question may have had its reply in between.
+        return more_follows or ("?" not in first.text and (only_nods or not mid_sentence))
+    if mid_sentence and not any(map(asks, sentences(last.text[:300]))):
+        return more_follows and (reply[:2].casefold() == "no" or all(is_murmur(b.text) for b in between))
+    return more_follows and _DEPENDENT.match(last.text) is not None
+
+
+def _closes_quotes(text: str) -> bool:
+    return text.count("“") <= text.count("”") and text.count('"') % 2 == 0

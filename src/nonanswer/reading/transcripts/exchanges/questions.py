@@ -1,0 +1,113 @@
+"""The likely questions of one turn, in the asker's own words."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from nonanswer.classifiers.encoder.asking import asks
+from nonanswer.reading.transcripts.exchanges import thresholds
+from nonanswer.reading.transcripts.exchanges.conversation import (
+    BRIEF,
+    Utterance,
+    count_words,
+    is_broken,
+    is_murmur,
+)
+from nonanswer.reading.transcripts.exchanges.features import calls_next
+from nonanswer.reading.transcripts.speakers.names import marks_answerer
+
+_SAME_QUESTION = re.compile(r"\bsame question(?: (?:to|for)\b|,|\W*$)", re.IGNORECASE)
+_SERIAL = re.compile(r"(?<=[.?]) [(\[][A-Z]*\d[\d/-]{3,}[)\]]$")
+"""The number that a parliament prints after a tabled question."""
+_RESTATES = re.compile(r"\W*(?:or|i mean|in other words|yes or no)\b", re.IGNORECASE)
+_POINTS_BACK = re.compile(
+    r"\b(?:that|this|those|these|it|them|if so|if not|response|reaction|comments?|thoughts|agree|respond)\b",
+    re.IGNORECASE,
+)
+_LINK = re.compile(
+    r"\bjoin(?:s|ing) (?:me|us) now\b|^stay (?:with us|tuned)|\bbe right back\b", re.IGNORECASE
+)
+"""What a host asks before bringing on a guest, or going to a break, is put to nobody."""
+_BARE = 3
+"""A question of no more words than this means nothing alone: `Why not?`"""
+_SHORT = 9
+"""Nor does one of up to this many that points back: `Do you agree with that?`"""
+_LONGEST = 70
+"""Sentences are not put together into a question of more words than this."""
+
+
+class Question(NamedTuple):
+    turn: int
+    sentence: int
+    """The sentence of the turn that asks most surely."""
+    start: int
+    end: int
+    odds: float
+    """The tagger's log-odds that it is a question."""
+
+
+def find_questions(talk: Sequence[Utterance], i: int, tagged: Sequence[float]) -> Iterator[Question]:
+    """Find what turn `i` may ask, given the tagger's log-odds for each of its sentences."""
+    turn, parts, odds = talk[i], talk[i].sentences, list(tagged)
+    if calls_next(talk, i):
+        odds[-1] = -math.inf
+    elif _SAME_QUESTION.search(parts[-1]):
+        odds[-1] = max(odds[-1], thresholds.SURE)
+    elif max(odds) < 0 and (asks(parts[-1]) or _draws_reply(talk, i)):
+        examines = any(marks_answerer(each.speaker) for each in talk[i + 1 : i + 2])
+        odds[-1] = max(*odds, thresholds.QUESTION if examines else thresholds.PROMPT)
+    for run in _group_sentences(parts, odds):
+        first, best = run[0], max(run, key=odds.__getitem__)
+        lead_in = parts[first - 1] if first and _leans_back(" ".join(parts[first : run[-1] + 1])) else ""
+        if 2 < count_words(lead_in) < _LONGEST and "thank" not in lead_in.casefold():
+            first -= 1
+        yield Question(
+            i,
+            best,
+            turn.spans[first][0],
+            turn.spans[run[-1]][0] + len(_SERIAL.sub("", parts[run[-1]])),
+            odds[best],
+        )
+
+
+def repeats_earlier(question: str) -> bool:
+    """Tell whether it means nothing without an earlier one: `Why not?` or `Same question to you.`"""
+    return count_words(question) <= _BARE or _SAME_QUESTION.search(question) is not None
+
+
+def _draws_reply(talk: Sequence[Utterance], i: int) -> bool:
+    """Whether turn `i` is short and whole, and an answerer then starts to say something."""
+    turn = talk[i]
+    whole = (
+        2 < turn.words < 2 * BRIEF and not is_broken(turn.text) and not (i and is_broken(talk[i - 1].text))
+    )
+    return whole and any(each.answers and not is_murmur(each.text) for each in talk[i + 1 : i + 2])
+
+
+def _group_sentences(parts: Sequence[str], odds: Sequence[float]) -> list[list[int]]:
+    """The sentences of each question. One that only restates or completes its neighbour goes with it."""
+    runs: list[list[int]] = []
+    best = max(reversed(range(len(odds))), key=odds.__getitem__)
+    trailer = max((n for n, part in enumerate(parts) if _LINK.search(part) and "?" not in part), default=-1)
+    for n, part in enumerate(parts):
+        if n <= trailer or odds[n] < thresholds.CANDIDATE or not (odds[n] > 0 or n == best or asks(part)):
+            continue
+        run = runs[-1] if runs and runs[-1][-1] == n - 1 else []
+        apart = not run or count_words(" ".join(parts[run[0] : n + 1])) > _LONGEST
+        if not apart and odds[n - 1] > 0 and (_RESTATES.match(part) or _completes(parts[run[0] : n], part)):
+            run.append(n)
+        else:
+            runs.append([n])
+    return runs
+
+
+def _completes(before: Sequence[str], sentence: str) -> bool:
+    return not (asks(sentence) and any(map(asks, before))) or (
+        count_words(sentence) <= _BARE and not sentence.casefold().startswith(("wh", "how", "and"))
+    )
+
+
+def _leans_back(question: str) -> bool:
+    words = count_words(question)
+    return words <= _BARE or (words <= _SHORT and _POINTS_BACK.search(question) is not None)

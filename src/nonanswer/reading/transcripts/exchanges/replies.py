@@ -1,0 +1,177 @@
+"""Whose words reply to a question, and how far they run."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from nonanswer.classifiers.encoder.asking import asks, is_inverted
+from nonanswer.reading.transcripts.exchanges.conversation import (
+    BRIEF,
+    Utterance,
+    count_words,
+    is_broken,
+    is_murmur,
+    is_nod,
+    is_resumed,
+    splice,
+)
+from nonanswer.reading.transcripts.exchanges.features import (
+    calls_next,
+    ends_by_naming,
+    find_calls,
+    is_called,
+    overlap,
+)
+from nonanswer.reading.transcripts.exchanges.questions import Question
+from nonanswer.reading.transcripts.exchanges.thresholds import NO_REPLY, POSSIBLE_REPLY, SURE
+from nonanswer.reading.transcripts.speakers import runs_on
+from nonanswer.reading.transcripts.speakers.names import is_shared
+from nonanswer.taxonomy import EVASION
+
+_CALL = 6
+"""A turn of no more words than this, which names the next speaker, only gives them the floor."""
+_MAX_PIECES = 100
+_TO_SEVERAL = re.compile(
+    r"\b(?:(?:each|all|both|either|any) of (?:you|the witnesses)|you (?:each|both|two)|down the line)\b", re.I
+)
+_DENIES = re.compile(r"no[.,!]", re.IGNORECASE)
+_MISHEARD = re.compile(
+    r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)|^(?:sorry|pardon(?: me)?)\?$", re.I
+)
+_NO_ANSWER = frozenset(EVASION) - {"Explicit", "Implicit", "Partial/half-answer"}
+
+
+class Reply(NamedTuple):
+    said: Utterance
+    odds: float
+    cut_off: bool = False
+    sequel: "Reply | None" = None
+    """What followed it, and is the real reply if the model gives this one a label among `gives_way_if`."""
+    gives_way_if: frozenset[str] = frozenset()
+
+
+class Replies:
+    """The replies of one conversation. `asking` has the log-odds that each turn holds a question."""
+
+    def __init__(self, talk: Sequence[Utterance], asking: Sequence[float]) -> None:
+        self._talk, self._asking = talk, asking
+
+    def find(self, question: Question, odds: Mapping[int, float]) -> list[Reply]:
+        """Find the reply of each person who gets a row, given the log-odds that each nearby turn replies."""
+        talk, first = self._talk, question.turn + 1
+        asked = talk[question.turn].text[question.start : question.end]
+        addressed = self._find_addressed(question)
+        if len(addressed) > 1:
+            return [self._gather(j, {}, SURE) for j in addressed]
+        best = max(odds, key=odds.__getitem__, default=0)
+        if not best or odds[best] < NO_REPLY or self._is_overtaken(question.turn, asked, best):
+            return []
+        sure = odds[best]
+        if addressed and talk[addressed[0]].speaker != talk[best].speaker:
+            if odds.get(addressed[0], NO_REPLY) > POSSIBLE_REPLY or talk[best].words < BRIEF:
+                best = addressed[0]
+        elif not addressed and best == first + 1 and first in odds and talk[first].words < BRIEF:
+            # A brief reply is not lost because a colleague adds more.
+            best = first if odds[first] > POSSIBLE_REPLY or _DENIES.match(talk[first].text) else best
+        reply = self._gather(best, odds, sure)
+        return [
+            reply if talk[best].words >= BRIEF else self._follow(best, reply, asked, best in addressed, odds)
+        ]
+
+    def _follow(self, i: int, reply: Reply, asked: str, called: bool, odds: Mapping[int, float]) -> Reply:
+        """The reply, where the brief turn `i` may be a hand-off, a heckle or a request to repeat."""
+        talk, text = self._talk, self._talk[i].text
+        if i + 1 in odds and not _heckles(talk[i + 1].text, asked):
+            j, labels = i + 1, _NO_ANSWER
+            hands_off = ends_by_naming(talk[i], talk[j]) and not _DENIES.match(text)
+            certain = hands_off or (not called and (is_murmur(text) or _heckles(text, asked)))
+            if not certain and (called or _DENIES.match(text)):
+                return reply
+        elif i + 2 in odds and talk[i + 2].speaker == talk[i].speaker:
+            j, labels, certain = i + 2, frozenset({"Clarification"}), _MISHEARD.search(text) is not None
+        else:
+            return reply
+        sequel = self._gather(j, {k: odds[k] for k in odds if k >= j}, reply.odds)
+        return sequel if certain else reply._replace(sequel=sequel, gives_way_if=labels)
+
+    def _is_overtaken(self, i: int, asked: str, j: int) -> bool:
+        """Whether somebody raised another subject straight after turn `i`, and turn `j` is their reply."""
+        asker, following = self._talk[i].speaker, self._talk[i + 1]
+        another = (following.speaker != asker or is_shared(asker)) and self._asking[i + 1] > 0
+        return another and not overlap(asked, following.text) and not overlap(asked, self._talk[j].text)
+
+    def _find_addressed(self, question: Question) -> list[int]:
+        """The first turn of each replier to whom the question is put by name, or as one of a panel."""
+        sentences, n = self._talk[question.turn].sentences, question.sentence
+        firsts = {self._talk[j].speaker: j for j in reversed(list(self._list_floor(question.turn)))}
+        # A name or "both of you" in the sentence before holds unless the question has its own.
+        before = [sentence for sentence in sentences[max(0, n - 1) : n] if "thank" not in sentence.casefold()]
+        for sentence in (sentences[n], *before):
+            calls, to_all = find_calls(sentence), _TO_SEVERAL.search(sentence)
+            if called := [j for who, j in firsts.items() if to_all or is_called(who, calls)]:
+                return sorted(called)
+        return []
+
+    def _list_floor(self, i: int) -> Iterator[int]:
+        """The answerers' turns after turn `i`, until somebody else does more than nod or call on one."""
+        for j in range(i + 1, min(i + _MAX_PIECES, len(self._talk))):
+            turn = self._talk[j]
+            calls = turn.words <= _CALL and calls_next(self._talk, j)
+            if turn.starts_afresh or not (turn.answers or calls or is_nod(turn.text)):
+                return
+            if turn.answers:
+                yield j
+
+    def _gather(self, start: int, odds: Mapping[int, float], sure: float) -> Reply:
+        """The reply that turn `start` is part of, with each turn that carries it on."""
+        talk = self._talk
+        own = [j for j in odds if talk[j].speaker == talk[start].speaker and odds[j] > 0]
+        # After a reply, the next `Q` may be another reporter on another subject.
+        pieces = {start, *(j for j in own if j == own[0] < start or not is_shared(talk[j - 1].speaker))}
+        pieces -= {j for j in pieces if j < start and is_nod(talk[j].text)}
+        for j in sorted(pieces):
+            while len(pieces) < _MAX_PIECES and (j := self._find_rest(j)) and j not in pieces:
+                pieces.add(j)
+        said = splice([talk[j] for j in sorted(pieces)])
+        unstarted = said.words < BRIEF and len(said.sentences) == 1
+        talks_on = is_resumed(said.text) and len(pieces) == 1
+        unread = any(each.pieces[0].doubt for each in talk[max(pieces) + 1 : max(pieces) + 2])
+        return Reply(said, sure, unread or (is_broken(said.text) and (unstarted or talks_on)))
+
+    def _find_rest(self, i: int) -> int:
+        """The turn in which the speaker of turn `i` goes on after an interruption, or else 0."""
+        talk, this = self._talk, self._talk[i]
+        near = range(i + 1, min(i + 5, len(talk)))
+        j = next((j for j in near if talk[j].speaker == this.speaker != ">>"), 0)
+        between, more = talk[i + 1 : j], talk[j].text
+        words = sum(each.words for each in between)
+        if not j or any(each.starts_afresh for each in talk[i + 1 : j + 1]) or words > 3 * BRIEF:
+            return 0
+        if is_murmur(this.text):  # It may have been a nod, and must not stand in for what follows.
+            asked = any(_asks_anew(sentence) for each in between for sentence in each.sentences)
+            goes_on = not asked and not is_nod(more)
+        elif is_broken(this.text) and is_resumed(more):
+            goes_on = not any("?" in each.text for each in between)
+        elif max(self._asking[i + 1 : j], default=0) > 0 or is_nod(more):
+            goes_on = False
+        elif all(each.answers for each in between):
+            goes_on = this.words < BRIEF <= talk[j].words
+        elif is_broken(this.text):
+            goes_on = not any(each.answers for each in between)
+        else:
+            goes_on = words < _CALL and (runs_on(this.text, more) or all(is_murmur(b.text) for b in between))
+        return j if goes_on else 0
+
+
+def _asks_anew(sentence: str) -> bool:
+    """`From the contractor?` only completes the question before it."""
+    return is_inverted(sentence) or (
+        asks(sentence) and (count_words(sentence) > _CALL or sentence[:2] == "Wh")
+    )
+
+
+def _heckles(text: str, question: str) -> bool:
+    """Whether the question says "you" and the turn says "he" or "she", never "I" or "we"."""
+    said, asked = (set(re.findall(r"[a-z]+", each[:400].casefold())) for each in (text, question))
+    third = {"he", "she", "him", "her", "his"}
+    return bool(said & third and asked & {"you", "your"}) and not (said & {"i", "we"} or asked & third)

@@ -1,0 +1,89 @@
+"""The third stage: speeches to turns, with one name for each person, and who answers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from nonanswer.classifiers.speech import has_speech
+from nonanswer.reading.transcripts.records import UNKNOWN, Notes, Speech, join_speeches
+from nonanswer.reading.transcripts.speakers.names import is_shared, marks_interpreter
+from nonanswer.reading.transcripts.speakers.people import find_people, name_speakers
+from nonanswer.reading.transcripts.speakers.roles import mark_answerers
+
+
+class Cast(NamedTuple):
+    turns: list[Speech]
+    answers: list[bool]
+    """For each turn, whether it is an answerer's."""
+    people: dict[str, str]
+    """The name in `turns` for each label as it is written."""
+
+
+def identify_speakers(
+    speeches: Sequence[Speech], answerers: Sequence[str], aliases: Mapping[str, str], notes: Notes
+) -> Cast:
+    """Join each person's neighbouring speeches into a turn, and decide who answers.
+
+    `answerers` replaces the guess at who answers. `aliases` maps a label to the person whom it stands for.
+    """
+    named, people = name_speakers(speeches, aliases, notes)
+    turns = list(_join_neighbours(_credit_interpreted(named)))
+    unnamed = [turn for turn in turns if turn.speaker == UNKNOWN]
+    for turn in unnamed:
+        notes.miss(turn.location, turn.text, "no speaker is given")
+    if unnamed:
+        more = f" and {len(unnamed) - 3} more places" if len(unnamed) > 3 else ""
+        places = ", ".join(turn.location for turn in unnamed[:3])
+        notes.warn(f"no speaker is given at {places}{more}. Those words are in no exchange.")
+    if any(turn.speaker == ">>" for turn in turns):
+        notes.warn(
+            "'>>' marks a change of speaker without a name, so those turns cannot be told apart by person."
+        )
+    return Cast(turns, mark_answerers(turns, find_people(answerers, people, notes)), people)
+
+
+def runs_on(before: str, after: str) -> bool:
+    """Tell whether one sentence seems to run from `before` into `after`, with no dash to show it."""
+    return (before[-1:].isalnum() or before[-1:] == ",") and (after[:1].islower() or after[:1].isdigit())
+
+
+def _credit_interpreted(speeches: Sequence[Speech]) -> list[Speech]:
+    """An interpreter's words are those of the last speaker, unless they reply to that speaker."""
+    credited: list[Speech] = []
+    for speech in speeches:
+        if credited and marks_interpreter(speech.speaker) and not speech.doubt:
+            last = credited[-1]
+            if not has_speech(speech.text):
+                continue
+            if not has_speech(last.text):
+                credited[-1] = replace(speech, speaker=last.speaker, new_topic=last.new_topic)
+                continue
+            if last.text.endswith("?") == speech.text.endswith("?"):
+                credited[-1] = join_speeches([last, speech])
+                continue
+        credited.append(speech)
+    return credited
+
+
+def _join_neighbours(speeches: Sequence[Speech]) -> Iterator[Speech]:
+    run = [speeches[0]]
+    for speech in speeches[1:]:
+        if not _continues(run[0].speaker, run[-1], speech):
+            yield join_speeches(run)
+            run = []
+        run.append(speech)
+    yield join_speeches(run)
+
+
+def _continues(speaker: str, before: Speech, after: Speech) -> bool:
+    """Whether `after` is more of the speaker's turn. Two `Q` labels in a row may be two people."""
+    if (
+        after.new_topic
+        or after.speaker == ">>"
+        or (after.recorded, after.doubt) != (before.recorded, before.doubt)
+    ):
+        return False
+    mid_sentence = runs_on(before.text, after.text)
+    if after.speaker == UNKNOWN:
+        return mid_sentence or speaker == UNKNOWN
+    return after.speaker == speaker and (mid_sentence or not is_shared(speaker))
