@@ -63,7 +63,7 @@ def listening(port: int) -> bool:
 def kept_to_protocol(folder: Path, options: list[str]) -> bool:
     command = [sys.executable, "-m", "nonanswer", "analyze", folder / "pairs.csv", "--json"]
     run = subprocess.run(
-        [*command, "--model", f"llm:{MODEL}", "--workers", "1", *options],
+        [*command, "--model", f"llm:{MODEL}", "--workers", "1", "--timeout", "3600", *options],
         env=os.environ | {"NONANSWER_CACHE": str(folder / "cache")},
         capture_output=True,
         encoding="utf-8",

@@ -157,7 +157,8 @@ class ChatClient:
             self._usage.add_reply(None, None)
             raise BadReply("the server's response was not a chat completion") from None
         self._given_up = 0
-        self._usage.add_reply(completion.tokens_read, completion.usage and completion.usage.completion_tokens)
+        counts = completion.usage or _Counts()
+        self._usage.add_reply(counts.prompt_tokens, counts.completion_tokens)
         return completion
 
     def _before_request(self, request: httpx2.Request) -> None:
