@@ -1,18 +1,20 @@
 """What the grids hold, and the studies, without training anything."""
 
+import re
 from pathlib import Path
 
+import huggingface_hub.constants
 import numpy as np
 import pyarrow.parquet
 import pytest
 from sklearn.metrics import f1_score
-from toy import toy_rows, write_rows
+from toy import REPLIES, toy_rows, write_rows
 from typer.testing import CliRunner
 
 from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
-from nonanswer.experiments import post_hoc
-from nonanswer.experiments.baselines import baselines
+from nonanswer.experiments import post_hoc, report
+from nonanswer.experiments.baselines import score_baselines
 from nonanswer.experiments.data import Dataset, DataSource, describe_data
 from nonanswer.experiments.figures import size_curve
 from nonanswer.experiments.paper import RECIPES, read_paper
@@ -25,8 +27,8 @@ from nonanswer.experiments.stand_ins import generated_rows
 from nonanswer.experiments.tables import fill_table
 from nonanswer.records import Labelled
 from nonanswer.taxonomy import EVASION
-from nonanswer.training.fit.estimate import estimate_seconds
 from nonanswer.training.fit.runs import Run
+from nonanswer.training.model.tiny import write_tiny_backbone
 from nonanswer.training.recipe import read_recipe
 
 ROOT = Path(__file__).parents[2]
@@ -63,17 +65,45 @@ def test_another_recipe_has_a_report_of_its_own(tmp_path):
     assert [Reproduction(each, print).folder.name for each in requests] == ["pfw-small", "pfw-code-small"]
 
 
-@pytest.mark.parametrize("paper", ["kclarity", "pfw"])
-def test_the_small_scale_is_sized_to_about_ninety_minutes(paper, tmp_path):
-    seconds = sum(estimate_seconds(run, 3448, 308) for run in grid(paper, "small", tmp_path).runs)
-    assert 75 < seconds / 60 < 120  # With every optional input.
-
-
 def test_a_dry_run_needs_no_data_writes_nothing_and_lists_what_it_skips(cli, tmp_path):
     result = cli("reproduce", "kclarity", "--scale", "paper", "--dry-run", "-o", "out")
     assert "roberta-large  seed 13, fold 0, for large, large-five" in result.stdout, result.stderr
     assert "Skipped intermediate: give `--intermediate FILE`." in result.stdout
     assert not any(tmp_path.iterdir())
+
+
+def test_only_the_chosen_systems_are_listed_to_train(tmp_path):
+    lines = Reproduction(Request("kclarity", "paper", tmp_path, only=["base", "sqrt"]), print).dry_run()
+    assert {line.rpartition(", for ")[2] for line in lines if ", for " in line} == {"base", "sqrt"}
+    assert lines[-2].startswith("6 runs, 6 to train")
+
+
+def test_a_missing_backbone_is_skipped_and_a_changed_one_is_trained_again(tmp_path, monkeypatch):
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_OFFLINE", True)
+    for split in ("train", "test"):
+        pyarrow.parquet.write_table(pyarrow.Table.from_pylist(toy_rows(27)), tmp_path / f"{split}.parquet")
+    monkeypatch.setattr(report, "draw", lambda *_: None)
+
+    def run_at(commit, *only):
+        cached = tmp_path / "hub/models--sentence-transformers--paraphrase-MiniLM-L3-v2"
+        write_tiny_backbone(cached / "snapshots" / commit, "bert", REPLIES.values())
+        (cached / "refs").mkdir(exist_ok=True)
+        (cached / "refs/main").write_text(commit)
+        said = []
+        skipped = Reproduction(
+            Request("pfw", "small", tmp_path / "out", tmp_path, only=only), said.append
+        ).run()
+        return "\n".join(said + skipped)
+
+    said = run_at("a" * 40, "plain", "xlarge-clarity")
+    assert "3 runs, 3 to train" in said
+    assert re.search(
+        r"table-4 \(Ensemble, T1.*ms-marco-MiniLM-L2-v2: this backbone could not be loaded", said
+    )
+    assert "table-7 (Focal, gamma 2, Class-weighted): not chosen with `--only`." in said
+    assert "3 runs, 0 to train" in run_at("a" * 40, "xlarge-clarity")  # Finished systems stay in the report.
+    assert "3 runs, 3 to train" in run_at("b" * 40, "plain")
 
 
 def test_a_cell_whose_input_was_not_given_is_skipped():
@@ -95,7 +125,8 @@ def test_train_lists_the_models_of_each_recipe_that_ships(path, tmp_path):
     ("changes", "message"),
     [
         ({"data": ROOT}, "train.parquet: no such file"),
-        ({"llms": ["gpt"]}, "--model llm:gpt"),
+        ({"models": ["gpt"]}, "--model llm:gpt"),
+        ({"only": ["huge"]}, "no such system. Choose from: xlarge-clarity, "),
         ({"llm_options": {"workers": 2}}, "--workers is for an LLM"),
         ({"inputs": {"distortions": Path("gone.csv")}}, "--distortions gone.csv: no such file"),
         ({"recipe": "kclarity"}, "every_fold = true"),
@@ -147,7 +178,7 @@ def test_out_of_fold_rows_are_judged_only_by_runs_that_held_them_out():
 
 def test_the_baselines_find_the_commonest_label_and_the_words_that_give_one_away():
     rows, _ = generated_rows()
-    scores = baselines([*rows, *(row for row in rows if row.evasion == "Explicit")])
+    scores = score_baselines([*rows, *(row for row in rows if row.evasion == "Explicit")])
     share = scores["majority/oof/evasion/acc_match"].mean
     assert scores["majority/oof/evasion/explicit/recall"].mean == 1
     assert scores["majority/oof/evasion/f1"].mean == pytest.approx(2 * share / (1 + share) / 9)

@@ -13,11 +13,15 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 from scripted_llm import ScriptedLlm
+from sklearn.metrics import f1_score
 from typer.testing import CliRunner
 
+from nonanswer.classifiers.loading import load_local
 from nonanswer.cli.main import app
 from nonanswer.errors import NonanswerError
+from nonanswer.experiments import report
 from nonanswer.experiments.reproduce import Reproduction, Request
+from nonanswer.experiments.stand_ins import generated_rows
 
 PARTS = {
     "kclarity": ([2, 3, 4, 6, 7, 8, 9, 10, 11, 12], [1, 3, 4]),
@@ -52,6 +56,7 @@ def finished(tmp_path_factory):
 
 @pytest.fixture
 def copy(finished, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "draw", lambda *_: None)  # No test of a copy looks at a figure.
     monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path / "cache"))
     return shutil.copytree(finished, tmp_path / "moved")
 
@@ -61,14 +66,14 @@ def test_every_table_and_figure_is_written_and_says_its_scale(finished, paper):
     folder, (tables, figures) = finished / f"{paper}-smoke", PARTS[paper]
     for number in tables:
         assert "Scale: smoke." in (folder / f"table-{number}.md").read_text(encoding="utf-8")
-    report = (folder / "report.md").read_text(encoding="utf-8")
-    assert report.count("Scale: smoke.") > len(tables) and report.count("tiny and not pretrained") == 1
+    text = (folder / "report.md").read_text(encoding="utf-8")
+    assert text.count("Scale: smoke.") > len(tables) and text.count("tiny and not pretrained") == 1
     for number in figures:
         assert (folder / f"figure-{number}.png").read_bytes().startswith(b"\x89PNG")
     for path in folder.glob("*.csv"):
         for (row, _), cell in cells(path).items():
             assert cell["note"].startswith("Scale: smoke.")
-            not_ours = row.startswith("Prior work") or "hidden" in row or "LLM" in cell["skipped"]
+            not_ours = row.startswith("Prior work") or "hidden" in row or "--model" in cell["skipped"]
             assert not_ours or row == "True labels" or np.isfinite(float(cell["mean"])), (path.name, cell)
 
 
@@ -80,6 +85,16 @@ def test_a_cell_is_the_mean_and_deviation_of_its_runs_beside_the_published_figur
     )
     assert (cell["runs"], cell["published_mean"], cell["published_deviation"]) == ("2", "0.314", "0.011")
     assert min(runs) > 0.3  # The generated task was learnt.
+
+
+def test_the_packaged_models_stand_in_both_main_tables(finished):
+    kclarity, pfw = (cells(finished / f"{paper}-smoke/table-3.csv") for paper in PARTS)
+    test = generated_rows()[1]
+    verdicts = load_local().classify(row.exchange for row in test)
+    expected = f1_score([row.clarity for row in test], [v.clarity for v in verdicts], average="macro")
+    shown = [kclarity["nonanswer default", "Clarity F1"], pfw["Test: nonanswer default", "Clarity (T1)"]]
+    assert [float(cell["mean"]) for cell in shown] == pytest.approx([expected] * 2, abs=1e-5)
+    assert kclarity["nonanswer large", "Clarity F1"]["skipped"] == "give `--model large`"
 
 
 def test_shared_runs_are_trained_once_and_every_other_option_changes_the_model(finished):

@@ -5,10 +5,12 @@ import shutil
 
 import numpy as np
 import pytest
+import spacy
 import torch
 from toy import RECIPE, REPLIES, fit_task, toy_rows, write_rows, write_task
 
 from nonanswer import errors
+from nonanswer.classifiers.encoder.passages import passages
 from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange
@@ -17,8 +19,9 @@ from nonanswer.training import run
 from nonanswer.training.export.folder import write_model_files
 from nonanswer.training.fit.fitting import fit
 from nonanswer.training.model.backbone import load_backbone
+from nonanswer.training.model.masking import load_masker
 from nonanswer.training.model.tiny import write_tiny_backbone, write_tiny_recogniser
-from nonanswer.training.recipe import read_recipe
+from nonanswer.training.recipe import Masking, read_recipe
 
 EXCHANGES = [Exchange("Will you fund the clinic?", reply) for reply in REPLIES.values()]
 MASKING = '[masking]\nkind = "aware"\nrecogniser = "names"\n'
@@ -62,6 +65,21 @@ def test_a_masked_model_with_both_side_tasks_runs_from_its_folder_alone(tmp_path
     monkeypatch.setattr(errors, "find_spec", lambda module: None)
     with pytest.raises(NonanswerError, match=r"pip install 'nonanswer\[masking\]'"):
         load_local(tmp_path / "model")
+
+
+def test_the_runs_of_a_grid_share_the_recognisers_work(tmp_path, monkeypatch):
+    write_tiny_recogniser(tmp_path / "names", ["Ines Okafor"])
+    read, pipe = [], spacy.Language.pipe
+    monkeypatch.setattr(spacy.Language, "pipe", lambda self, texts: read.extend(texts) or pipe(self, texts))
+
+    def mask(kind):
+        masker = load_masker(Masking(kind=kind, recogniser="names"), tmp_path)
+        return masker([passages("Ask Ines Okafor.", clean=False)])[0][0].text
+
+    assert [mask("naive"), mask("aware")] == ["Ask [PERSON].", "Ask [PERSON_1]."]
+    assert read == ["Ask Ines Okafor."]
+    write_tiny_recogniser(tmp_path / "names", ["Tom Okafor", "Ask"])
+    assert mask("naive") == "[PERSON] Ines Okafor."
 
 
 def test_the_intermediate_task_shapes_the_model_and_a_changed_table_is_not_resumed(tmp_path):

@@ -36,6 +36,9 @@ def reproduce(
         Scale, typer.Option(help="smoke: tiny models. small: for two cores. paper: as published, for a GPU.")
     ] = Scale.small,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs and estimate the time.")] = False,
+    only: Annotated[
+        list[str] | None, _option("SYSTEM", "Run only this system. Repeatable. --dry-run lists them.")
+    ] = None,
     data: Annotated[
         Path | None, _option("DIR", "QEvasion's train.parquet and test.parquet. [default: from the hub]")
     ] = None,
@@ -46,7 +49,8 @@ def reproduce(
         Path | None, _option("DIR", "kclarity: a spaCy pipeline. [default: en_core_web_lg]")
     ] = None,
     models: Annotated[
-        list[str] | None, _option("llm:NAME", "An LLM for the paper's LLM table. Repeatable.", "--model")
+        list[str] | None,
+        _option("MODEL", "large, or llm:NAME for the paper's LLM table. Repeatable.", "--model"),
     ] = None,
     base_url: Annotated[str | None, _option("URL", "LLM: the server's address. [default: OpenAI]")] = None,
     workers: Annotated[int | None, _option("N", "LLM: the most calls in flight at once.")] = None,
@@ -62,7 +66,9 @@ def reproduce(
     folder = output or Path(os.devnull)  # A dry run without -o finds no finished runs.
     inputs = _given(intermediate=intermediate, distortions=distortions, recogniser=recogniser)
     llm_options = _given(base_url=base_url, workers=workers)
-    request = Request(paper, scale, folder, data, recipe, inputs, models or (), llm_options, scheduler)
+    request = Request(
+        paper, scale, folder, data, recipe, inputs, models or (), llm_options, scheduler, only or ()
+    )
     reproduction = Reproduction(request, _say)
     if dry_run:
         typer.echo("\n".join(map(printable, reproduction.dry_run())))

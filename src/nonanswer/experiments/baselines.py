@@ -17,7 +17,7 @@ Baseline = Callable[[list[Labelled], list[Labelled]], list[Sequence[str | None]]
 """From training rows and other rows to the others' clarity labels and, separately, evasion labels."""
 
 
-def baselines(rows: Sequence[Labelled]) -> Scores:
+def score_baselines(rows: Sequence[Labelled]) -> Scores:
     return (
         _out_of_fold("majority", _majority, rows, Split(kind="stratified", folds=FOLDS))
         | _out_of_fold("tfidf", _tfidf, rows, Split(kind="stratified", folds=FOLDS))

@@ -9,7 +9,8 @@ from typing import Any
 from nonanswer.errors import NonanswerError
 from nonanswer.experiments.paper import Paper, Scale, System
 from nonanswer.experiments.stand_ins import FILES
-from nonanswer.training.recipe import Recipe, checked_recipe, read_recipe
+from nonanswer.training.fingerprints import find_cached_commit
+from nonanswer.training.recipe import Backbone, Recipe, checked_recipe, read_recipe
 
 RECOGNISER = "en_core_web_lg"
 
@@ -35,6 +36,26 @@ class Grid:
             for member in system.panels()[0]:
                 runs.setdefault(member, []).append(name)
         return runs
+
+    def skip(self, name: str, reason: str) -> None:
+        self.systems.pop(name, None)
+        self.skipped[name] = reason
+
+
+def list_backbones(recipe: Recipe) -> list[Backbone]:
+    """Return the pretrained models that a system loads, each by its name and revision alone."""
+    distortion = recipe.distortion
+    embedder = [Backbone(name=distortion.embedder, revision=distortion.revision)] if distortion else []
+    return [Backbone(name=recipe.backbone.name, revision=recipe.backbone.revision), *embedder]
+
+
+def pin_backbones(recipe: Recipe) -> Recipe:
+    """Name the commit of each hub model, so that its runs are not reused once it has changed."""
+    pinned = {
+        section: getattr(recipe, section).model_copy(update={"revision": find_cached_commit(backbone)})
+        for section, backbone in zip(("backbone", "distortion"), list_backbones(recipe), strict=False)
+    }
+    return recipe.model_copy(update=pinned)
 
 
 def build_grid(

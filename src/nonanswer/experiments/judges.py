@@ -49,7 +49,9 @@ class Judge:
 def check_models(models: Sequence[str], options: Mapping[str, Any]) -> None:
     for model in models:
         if not names_llm(model):
-            raise NonanswerError(f"--model {model}: here it names an LLM, as in --model {LLM_PREFIX}{model}.")
+            raise NonanswerError(
+                f"--model {model}: here it is default, large or an LLM, as in --model {LLM_PREFIX}{model}."
+            )
     if options and not models:
         raise NonanswerError(
             f"{flag(min(options))} is for an LLM. Name one with --model llm:NAME, or drop it."

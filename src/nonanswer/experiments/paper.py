@@ -86,7 +86,10 @@ class Paper(Section, frozen=True):
     systems: dict[str, System]
     scales: dict[str, Scale]
     llm: Llm
-    baselines: bool = False
+    packaged_on: tuple[Literal["train", "test"], ...]
+    """The rows that the packaged models are scored on."""
+    baselines: tuple[str, ...] = ()
+    """Their names among the scores. Together they are the system `baselines`."""
     post_hoc: PostHoc | None = None
     tables: dict[str, Table]
     figures: dict[str, Figure]

@@ -101,23 +101,45 @@ class _Adjusted(NamedTuple):
     crossed_f1: float
 
 
+def list_studies(settings: PostHoc) -> dict[str, tuple[str, ...]]:
+    """Return each study's name among the scores, with the systems that it needs."""
+    clarity, evasion = settings.clarity[0], settings.evasion
+    return {
+        "clarity-ensemble": (clarity,),
+        "evasion-ensemble": (evasion,),
+        "weights": settings.clarity,
+        "weights-over-even": settings.clarity,
+        "thresholds": (clarity,),
+        "mask": (clarity, evasion),
+    }
+
+
 def score_adjustments(settings: PostHoc, outcomes: Mapping[str, SystemRuns], trials: int) -> Scores:
-    mixed, evasion = [outcomes[name] for name in settings.clarity], outcomes[settings.evasion]
-    clarity = mixed[0]
-    stacked = np.stack([_mean_logits(each) for each in mixed], axis=1)
-    alone, even = _mean_logits(clarity), stacked.mean(1)
-    weights = _fitted(weight_systems(len(mixed), trials), stacked, clarity)
-    thresholds = _fitted(shift_thresholds(len(CLARITY)), alone, clarity)
-    joined = np.hstack([alone, _mean_logits(evasion)])
-    mask = _fitted(mask_by_clarity(len(CLARITY), len(EVASION)), joined, evasion)
-    return (
-        _ensembling("clarity-ensemble", clarity)
-        | _ensembling("evasion-ensemble", evasion)
-        | _three_ways("weights", weights, alone, clarity)
-        | _three_ways("weights-over-even", weights, even, clarity)
-        | _three_ways("thresholds", thresholds, alone, clarity)
-        | _three_ways("mask", mask, _mean_logits(evasion), evasion)
-    )
+    """Score each study whose systems were all trained."""
+    ready = {
+        study: [outcomes[name] for name in needed]
+        for study, needed in list_studies(settings).items()
+        if outcomes.keys() >= set(needed)
+    }
+    scores: Scores = {}
+    for study in ("clarity-ensemble", "evasion-ensemble"):
+        if study in ready:
+            scores |= _ensembling(study, *ready[study])
+    if mixed := ready.get("weights"):
+        stacked = np.stack([_mean_logits(each) for each in mixed], axis=1)
+        weighted = _fitted(weight_systems(len(mixed), trials), stacked, mixed[0])
+        scores |= _three_ways("weights", weighted, stacked[:, 0], mixed[0])
+        scores |= _three_ways("weights-over-even", weighted, stacked.mean(1), mixed[0])
+    if "thresholds" in ready:
+        (clarity,) = ready["thresholds"]
+        shifted = _fitted(shift_thresholds(len(CLARITY)), _mean_logits(clarity), clarity)
+        scores |= _three_ways("thresholds", shifted, _mean_logits(clarity), clarity)
+    if "mask" in ready:
+        clarity, evasion = ready["mask"]
+        joined = np.hstack([_mean_logits(clarity), _mean_logits(evasion)])
+        masked = _fitted(mask_by_clarity(len(CLARITY), len(EVASION)), joined, evasion)
+        scores |= _three_ways("mask", masked, _mean_logits(evasion), evasion)
+    return scores
 
 
 def gold_numbers(outcome: SystemRuns) -> Numbers:

@@ -46,8 +46,15 @@ def write_report(paper: Paper, findings: ReportContent, folder: Path) -> list[st
         for cell in (cell for cells in rows for cell in cells if cell.skipped):
             skipped[name, cell.skipped][cell.row] = None
     for name, figure in paper.figures.items():
-        draw(figure, findings.material, findings.caption, folder / f"{name}.png")
-        sections.append(f"## {figure.title}\n\n![{figure.title}]({name}.png)\n")
+        panels = tuple(panel for panel in figure.panels if panel.system not in findings.skipped)
+        for panel in figure.panels:
+            if panel not in panels:
+                skipped[name, findings.skipped[panel.system]][panel.title] = None
+        (folder / f"{name}.png").unlink(missing_ok=True)
+        if panels:
+            drawn = figure.model_copy(update={"panels": panels})
+            draw(drawn, findings.material, findings.caption, folder / f"{name}.png")
+            sections.append(f"## {figure.title}\n\n![{figure.title}]({name}.png)\n")
 
     lines = [f"{name} ({', '.join(labels)}): {reason}." for (name, reason), labels in skipped.items()]
     if lines:
@@ -78,6 +85,9 @@ def make_caption(
     name: str, scale: Scale, grid: Grid, source: DataSource, data: Dataset, given: Mapping[str, Path]
 ) -> str:
     """`given` holds the files that the user named, by their option."""
+    rows = f"Models use {len(data.train):,} training and {len(data.test):,} test rows from {source.name}."
+    if not grid.systems:
+        return f"Scale: {name}. No system was trained. {rows}"
     recipe = next(iter(grid.systems.values()))
     seeds = max(len(each.ensemble.seeds) for each in grid.systems.values() if each.ensemble)
     folds = f" of {recipe.split.folds} folds" if recipe.ensemble and recipe.ensemble.every_fold else ""
@@ -88,12 +98,12 @@ def make_caption(
     sentences = [f"Scale: {name}."]
     if scale.generated:
         sentences.append(
-            "Every encoder is tiny and not pretrained, so its scores only show that the code runs."
+            "The grid's encoders are tiny and not pretrained, so their scores only show that the code runs."
         )
     else:
         sentences += [f"{ours} stands in for {' and '.join(names)}." for ours, names in replaced.items()]
     sentences += [
-        f"Models use {len(data.train):,} training and {len(data.test):,} test rows from {source.name}.",
+        rows,
         f"At most {recipe.input.max_tokens} tokens, {count(recipe.optimiser.epochs, 'epoch')} and "
         f"{count(seeds, 'seed')}{folds}, at a learning rate of {recipe.optimiser.learning_rate:g}{dropout}.",
         *(f"--{option}: {path.name}." for option, path in given.items()),

@@ -8,10 +8,11 @@ from typing import Any
 
 from nonanswer.errors import NonanswerError
 from nonanswer.experiments.data import QEVASION_ROWS, Dataset, DataSource, describe_data
-from nonanswer.experiments.grid import build_grid
+from nonanswer.experiments.grid import build_grid, list_backbones, pin_backbones
 from nonanswer.experiments.judges import Judge, check_models, open_judges
+from nonanswer.experiments.packaged import PACKAGED, PREFIX, find_labels_file, score_packaged
 from nonanswer.experiments.paper import RECIPES, read_paper
-from nonanswer.experiments.post_hoc import score_adjustments
+from nonanswer.experiments.post_hoc import list_studies, score_adjustments
 from nonanswer.experiments.runs import RunStore, SystemRuns
 from nonanswer.experiments.scores import Scores
 from nonanswer.experiments.stand_ins import write_stand_ins
@@ -21,9 +22,12 @@ from nonanswer.training.data.side_tables import read_distortions, read_intermedi
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.fit.estimate import duration, estimate_seconds, total_time
 from nonanswer.training.model.masking import load_masker
-from nonanswer.training.recipe import Recipe
+from nonanswer.training.recipe import Backbone, Recipe
 
 _TINY_RUN_SECONDS = 1.0
+_DOWNLOADED = f"{PREFIX}large"
+"""It runs only when it is named, since it must be downloaded."""
+_NOT_CHOSEN = "not chosen with `--only`"
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,18 @@ class Request:
     """A file, or the name of a recipe that ships, in place of the paper's."""
     inputs: Mapping[str, Path] = field(default_factory=dict)
     """The side tasks' files, by option."""
-    llms: Sequence[str] = ()
+    models: Sequence[str] = ()
+    """LLMs, and `large`."""
     llm_options: Mapping[str, Any] = field(default_factory=dict)
     scheduler: str | None = None
+    only: Sequence[str] = ()
+    """The systems to run. Without any, all are."""
 
 
 class Reproduction:
     def __init__(self, request: Request, say: Callable[[str], None]) -> None:
-        check_models(request.llms, request.llm_options)
+        self._llms = [name for name in request.models if PREFIX + name not in PACKAGED]
+        check_models(self._llms, request.llm_options)
         for option, path in request.inputs.items():
             if not path.exists():
                 raise NonanswerError(f"--{option} {path}: no such file. Check the path.")
@@ -60,20 +68,24 @@ class Reproduction:
         if self.scale.generated:
             self._stand_ins /= self._data.digest[:16]
         self.grid = build_grid(self.paper, self.scale, self._recipe, request.inputs, self._stand_ins)
+        self._chosen = self._choose_systems()
 
     def dry_run(self) -> list[str]:
         """The runs and their time. Writes nothing, and needs data only for finished runs and LLMs."""
-        begun = (self.request.output / "runs").is_dir()
-        at_hand = begun or self.request.data or self.scale.generated
+        at_hand = self._has_begun or self.request.data or self.scale.generated
         sizes = (len(self._data.train), len(self._data.test)) if at_hand else QEVASION_ROWS
+        self._settle_grid({})
         lines, left = [], []
         for recipe, systems in self.grid.runs.items():
-            if begun and self._store.path(recipe).exists():
+            if self._has_begun and self._store.path(recipe).exists():
                 time = "finished"
             else:
                 left.append(_TINY_RUN_SECONDS if self.scale.generated else estimate_seconds(recipe, *sizes))
                 time = duration(left[-1])
             lines.append(f"{time:>8}  {Path(recipe.backbone.name).name}  {_name(recipe, systems)}")
+        lines += [
+            f"Score {name}, which the estimate leaves out." for name in PACKAGED if name in self._chosen
+        ]
         lines += [f"Skipped {name}: {reason}." for name, reason in self.grid.skipped.items()]
         lines += [f"LLM {judge.estimate()}" for judge in self._judges]
         lines.append(
@@ -83,7 +95,7 @@ class Reproduction:
 
     def run(self) -> list[str]:
         """Train what is not yet trained and write the report. Gives the cells that were skipped."""
-        from nonanswer.experiments.baselines import baselines
+        from nonanswer.experiments.baselines import score_baselines
         from nonanswer.experiments.figures import FigureData
         from nonanswer.experiments.report import ReportContent, make_caption, write_recipes, write_report
 
@@ -91,9 +103,9 @@ class Reproduction:
         write_recipes(self.grid.systems, self.folder)
         with open_executor(self.request.scheduler, self.say) as executor:
             scores = describe_data(self._whole) | self._ask_llms()
-            if self.paper.baselines:
+            if "baselines" in self._chosen:
                 self.say("Fitting the baselines")
-                scores |= baselines(self._data.train)
+                scores |= score_baselines(self._data.train)
             runs = self.grid.runs
             jobs = [(recipe, path) for recipe in runs if not (path := self._store.path(recipe)).exists()]
             self.say(f"{len(runs)} runs, {len(jobs)} to train")
@@ -109,6 +121,7 @@ class Reproduction:
         }
         for name, outcome in outcomes.items():
             scores |= outcome.scores(name)
+        scores |= self._score_packaged()
         if self.paper.post_hoc:
             scores |= score_adjustments(self.paper.post_hoc, outcomes, self.scale.trials)
         given = {**self.request.inputs, **({"recipe": self._recipe} if self.request.recipe else {})}
@@ -117,7 +130,7 @@ class Reproduction:
             make_caption(self.request.scale, self.scale, self.grid, self._source, self._data, given),
             scores,
             FigureData(self._whole, outcomes),
-            self.grid.skipped,
+            self._list_skipped(),
             {judge.source: judge.name for judge in self._judges},
             {
                 name: [self._store.path(run.recipe).name for run in each.runs]
@@ -126,15 +139,77 @@ class Reproduction:
         )
         return write_report(self.paper, findings, self.folder)
 
+    def _choose_systems(self) -> set[str]:
+        known = [*self.paper.systems, *(["baselines"] if self.paper.baselines else []), *PACKAGED]
+        for name in self.request.only:
+            if name not in known:
+                raise NonanswerError(
+                    f"--only {name}: there is no such system. Choose from: {', '.join(known)}."
+                )
+        named = {PREFIX + name for name in self.request.models} & PACKAGED.keys()
+        return set(self.request.only or set(known) - {_DOWNLOADED}) | named
+
+    def _settle_grid(self, faults: Mapping[Backbone, str]) -> None:
+        """Keep the systems that were chosen and can be trained, and any other whose runs are all finished."""
+        for name, system in list(self.grid.systems.items()):
+            fault = next((faults[each] for each in list_backbones(system) if each in faults), "")
+            self.grid.systems[name] = pinned = pin_backbones(system)
+            finished = self._has_begun and all(self._store.path(run).exists() for run in pinned.panels()[0])
+            if not finished and (fault or name not in self._chosen):
+                self.grid.skip(name, fault or _NOT_CHOSEN)
+
+    def _try_backbones(self) -> dict[Backbone, str]:
+        """Load each chosen backbone once, and say what is wrong with those that cannot be had."""
+        from nonanswer.training.model.backbone import load_pretrained
+
+        systems = [system for name, system in self.grid.systems.items() if name in self._chosen]
+        faults = {}
+        for backbone in dict.fromkeys(each for system in systems for each in list_backbones(system)):
+            try:
+                load_pretrained(backbone, self._recipe.parent)
+            except NonanswerError as error:
+                faults[backbone] = str(error).rstrip(".")
+                self.say(f"{error} Its systems are skipped.")
+        return faults
+
+    def _score_packaged(self) -> Scores:
+        scores: Scores = {}
+        splits = {split: getattr(self._data, split) for split in self.paper.packaged_on}
+        for name in PACKAGED:
+            finished = all(
+                find_labels_file(name, rows, self._store.folder).exists() for rows in splits.values()
+            )
+            if not finished and name not in self._chosen:
+                self.grid.skip(name, "give `--model large`" if name == _DOWNLOADED else _NOT_CHOSEN)
+                continue
+            self.say(f"Scoring {name}")
+            try:
+                for split, rows in splits.items():
+                    scores |= score_packaged(name, split, rows, self._store.folder)
+            except NonanswerError as error:  # Its backbone cannot be had.
+                self.grid.skip(name, str(error).rstrip("."))
+        return scores
+
+    def _list_skipped(self) -> dict[str, str]:
+        """The reason for each source of scores that has none: systems, and what is computed from them."""
+        skipped = dict(self.grid.skipped)
+        if "baselines" not in self._chosen:
+            skipped |= dict.fromkeys(self.paper.baselines, _NOT_CHOSEN)
+        for study, needed in (list_studies(self.paper.post_hoc) if self.paper.post_hoc else {}).items():
+            if missing := [name for name in needed if name in skipped]:
+                skipped[study] = skipped[missing[0]]
+        return skipped
+
     def _prepare(self) -> None:
         """Make the stand-ins, and meet any fault in the inputs now, not hours into the grid."""
         rows, systems, base = self._data.train, self.grid.systems.values(), self._recipe.parent
-        for system in systems:
+        for system in (system for name, system in self.grid.systems.items() if name in self._chosen):
             split_rows(rows, find_usable_rows(rows, system), system.split)
         self._store.folder.mkdir(parents=True, exist_ok=True)
         if self.scale.generated:
             masks = any(system.masking for system in systems)
             write_stand_ins(self._stand_ins, self.scale.backbones.values(), rows, masks)
+        self._settle_grid(self._try_backbones())
         for system in systems:
             if system.intermediate:
                 read_intermediate(base / system.intermediate.table, system.intermediate.label_column)
@@ -158,6 +233,10 @@ class Reproduction:
                 )
         return scores
 
+    @property
+    def _has_begun(self) -> bool:
+        return (self.request.output / "runs").is_dir()
+
     @cached_property
     def _whole(self) -> Dataset:
         return self._source.read()
@@ -173,10 +252,8 @@ class Reproduction:
 
     @cached_property
     def _judges(self) -> list[Judge]:
-        request = self.request
-        return (
-            open_judges(request.llms, request.llm_options, self.paper.llm, self._data) if request.llms else []
-        )
+        options = self.request.llm_options
+        return open_judges(self._llms, options, self.paper.llm, self._data) if self._llms else []
 
 
 def _name(recipe: Recipe, systems: list[str]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 import torch
 import transformers
+from safetensors import SafetensorError
 from tokenizers import AddedToken, Tokenizer
 from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel, AutoModelForTextEncoding, AutoTokenizer
@@ -81,8 +82,8 @@ def load_pretrained(spec: Backbone, base: Path) -> Pretrained:
         loader = AutoModelForTextEncoding if config.is_encoder_decoder else AutoModel
         model = loader.from_pretrained(name, revision=spec.revision, config=config, **_LOADING)
         tokenizer = AutoTokenizer.from_pretrained(name, revision=spec.revision).backend_tokenizer
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
         raise NonanswerError(f"{spec.name}: this backbone could not be loaded: {cause}") from error
     if config.model_type == "deberta":
         let_deberta_mix_precision(model)
