@@ -1,6 +1,9 @@
 import json
 import math
+import re
 from collections import Counter
+from pathlib import Path
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -78,6 +81,18 @@ def test_a_trunk_and_its_top_are_the_whole_backbone(tmp_path, architecture):
     types = torch.zeros_like(ids)
     joined = run_backbone(top, types, inputs_embeds=trunk(ids, types))
     assert torch.allclose(joined, run_backbone(model, types, input_ids=ids), atol=1e-5)
+
+
+def test_the_reference_names_every_key_of_a_recipe():
+    documented = set()
+    for line in (Path(__file__).parents[2] / "docs/recipes.md").read_text(encoding="utf-8").splitlines():
+        keys = re.findall(r"`([\w.]+)`", line.split("|")[1]) if line.startswith("| `") else []
+        documented |= {keys[0].split(".")[0] + key if key.startswith(".") else key for key in keys}
+    keys = set()
+    for name, field in Recipe.model_fields.items():
+        section = getattr((get_args(field.annotation) or [field.annotation])[0], "model_fields", None)
+        keys |= {f"{name}.{key}" for key in section} if section else {name}
+    assert keys - documented == set()
 
 
 def test_class_weights():
