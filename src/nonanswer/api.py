@@ -12,13 +12,12 @@ from typing import Any
 
 from nonanswer._util.files import local_path
 from nonanswer.classifiers.base import Classifier
-from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError, require
 from nonanswer.findings.topics import Topics
 from nonanswer.pipeline.analysis import Analysis, Listener, Settings
-from nonanswer.pipeline.labelling import ReadingJudge
+from nonanswer.pipeline.labelling import ReadingJudge, load_default
 from nonanswer.reading.columns import Columns
-from nonanswer.reading.inputs import Reader, describe_type, identify, items_of, python_rows
+from nonanswer.reading.inputs import Reader, add_source_hash, describe_type, items_of, python_rows
 from nonanswer.reading.labelled import read_labels, read_predictions
 from nonanswer.reading.transcripts import Transcript, read_transcript
 from nonanswer.records import Exchange, Verdict
@@ -132,15 +131,13 @@ def parse(
         _threads(threads),
     )
     listener = _Collector(progress)
-    judge = ReadingJudge(
-        partial(load_local, None, threads), warnings.warn, partial(listener.progress, "Reading")
-    )
+    judge = ReadingJudge(partial(load_default, threads), warnings.warn, partial(listener.progress, "Reading"))
     try:
-        transcript = read_transcript(path, reader.answerers, reader.aliases)
+        transcript = read_transcript(path, reader.answerers, reader.aliases, encoding=encoding, judge=judge)
     except OSError as error:
         raise NonanswerError(f"{path}: {error.strerror or error}.") from error
     judge.finish()
-    return identify(transcript)
+    return add_source_hash(transcript)
 
 
 def evaluate(

@@ -96,7 +96,7 @@ def test_an_output_that_is_a_link_is_written_through(rows, analyze):
     assert Path("link.csv").is_symlink() and len(read_csv(Path("results.csv"))) == 1
 
 
-@pytest.mark.parametrize("output", ["checked.xlsx"])
+@pytest.mark.parametrize("output", ["report.html", "checked.xlsx"])
 def test_an_older_or_partial_file_does_not_wipe_newer_decisions(rows, analyze, output):
     def saved(name, day, *labels):
         made = {"reviewed_at": f"2020-01-0{day}T09:00:00.000Z"}

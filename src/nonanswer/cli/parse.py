@@ -43,6 +43,13 @@ def parse(
         refuse_edited_turns(output, transcript.turns)
         write_turns(transcript.turns, output)
         mark_unedited(output)
-    show_transcript(transcript.turns, transcript.exchanges, transcript.skipped, full=full)
+    show_transcript(
+        transcript.turns,
+        transcript.exchanges,
+        transcript.skipped,
+        missed=transcript.missed,
+        unread=transcript.unread,
+        full=full,
+    )
     for warning in transcript.warnings:
         messages.warn(warning)

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +15,7 @@ from nonanswer._util.text import count
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
-from nonanswer.classifiers.loading import find_model, load, load_local
+from nonanswer.classifiers.loading import find_model, load
 from nonanswer.errors import NonanswerError
 from nonanswer.findings.threads import add_threads
 from nonanswer.findings.topics import Topics, add_topics, resolve_topics
@@ -29,6 +29,7 @@ from nonanswer.pipeline.labelling import (
     OnWorker,
     ReadingJudge,
     classify_batches,
+    load_default,
     split_by_reply,
     split_evenly,
 )
@@ -190,6 +191,8 @@ class Analysis:
         self._listener.read(name, transcript)
         for warning in transcript.warnings:
             self.warn(warning)
+        self.missed += transcript.missed
+        self.unread += [Omitted(name, *part) for part in transcript.unread]
 
     def classify(self) -> None:
         """Fill `verdicts`, one for each exchange."""
@@ -291,9 +294,9 @@ class Analysis:
         """The model that the reader asks, which is not loaded again if it is the one that labels."""
         model = self.settings.model
         shared = model in (None, "default") or isinstance(model, Classifier)
-        if shared and self.classifier.fingerprint == find_model(None)[1].fingerprint:
+        if shared and self.classifier.fingerprint == _default_fingerprint():
             return self.classifier
-        return load_local(None, self.settings.threads)
+        return load_default(self.settings.threads)
 
     def _on_worker(self) -> OnWorker:
         if isinstance(self.classifier, Metered):  # Calls from a cluster could be neither bounded nor counted.
@@ -324,6 +327,11 @@ def _first_few(places: Sequence[str]) -> str:
 
 def _place(exchange: Exchange) -> str:
     return ", ".join(filter(None, (exchange.source, exchange.location)))
+
+
+@cache
+def _default_fingerprint() -> str:
+    return find_model(None)[1].fingerprint
 
 
 def _load(model: str | Path | Classifier | None, threads: int | None, llm: LlmOptions | None) -> Classifier:

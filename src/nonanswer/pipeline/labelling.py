@@ -4,12 +4,13 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, islice
 from threading import Lock
 
 from nonanswer._util.text import squeeze
 from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
 from nonanswer.pipeline.executors import Inline, in_order
 from nonanswer.pipeline.journal import Journal
@@ -45,6 +46,12 @@ class OnWorker:
                 "Install the same version of nonanswer, and the same model folder, on both."
             )
         return list(classifier.classify(exchanges))
+
+
+@lru_cache(maxsize=1)
+def load_default(threads: int | None) -> Classifier:
+    """Load the default model for the reader, which a program may call for one file after another."""
+    return load_local(None, threads)
 
 
 class ReadingJudge:

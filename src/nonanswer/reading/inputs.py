@@ -18,14 +18,14 @@ from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.tables.rows import Row
 from nonanswer.reading.transcripts import (
     MAX_BYTES,
+    Judge,
     Transcript,
     is_turn_table,
     parse_transcript,
     transcript_from_rows,
 )
-from nonanswer.records import Exchange, Verdict, number_repeats
+from nonanswer.records import Exchange, Missed, Verdict
 
-Judge = Callable[[Sequence[Exchange]], Sequence[Verdict]]
 Warn = Callable[[str], None]
 
 
@@ -54,7 +54,11 @@ class Reader:
             else:
                 with files[0].open("rb") as file:
                     data = file.read(MAX_BYTES + 1)
-                yield identify(parse_transcript(data, name, self.answerers, self.aliases))
+                yield add_source_hash(
+                    parse_transcript(
+                        data, name, self.answerers, self.aliases, encoding=self.encoding, judge=judge
+                    )
+                )
 
     def read_rows(
         self, rows: Iterable[Row], name: str, judge: Judge, warn: Warn
@@ -63,7 +67,9 @@ class Reader:
         header, rows = header_of(rows)
         if is_turn_table(header) and not (self.columns.question or self.columns.answer):
             located = ((row.location, row.cells) for row in rows)
-            return identify(transcript_from_rows(located, name, self.answerers, self.aliases))
+            return add_source_hash(
+                transcript_from_rows(located, name, self.answerers, self.aliases, judge=judge)
+            )
         if self.answerers or self.aliases:
             warn(
                 f"{name}: a table of pairs is labelled as it stands, so --answerer and --alias are not used."
@@ -71,11 +77,12 @@ class Reader:
         return pairs_from_rows(rows, name, self.columns)
 
 
-def identify(transcript: Transcript) -> Transcript:
-    """Give a transcript's exchanges what corrections know them by: an id of their own, and its hash."""
+def add_source_hash(transcript: Transcript) -> Transcript:
+    """Give a transcript's exchanges the hash by which corrections know it."""
     source_hash = SourceHash.of_transcript(turn.text for turn in transcript.turns)
-    exchanges = (replace(each, source_hash=source_hash) for each in number_repeats(transcript.exchanges))
-    return replace(transcript, exchanges=tuple(exchanges))
+    exchanges = (replace(each, source_hash=source_hash) for each in transcript.exchanges)
+    missed = (Missed(replace(each, source_hash=source_hash), why) for each, why in transcript.missed)
+    return replace(transcript, exchanges=tuple(exchanges), missed=tuple(missed))
 
 
 def items_of(value: Any, argument: str) -> Iterable[Any]:
