@@ -25,7 +25,7 @@ from nonanswer.training.data.batches import TokenRows
 from nonanswer.training.fit.fitting import fit
 from nonanswer.training.model.backbone import load_backbone
 from nonanswer.training.model.network import Network
-from nonanswer.training.recipe import CONTINUE_RECIPE, read_recipe
+from nonanswer.training.recipe import CONTINUE_RECIPE, choose_recipe, read_recipe
 from nonanswer.training.run import train
 
 RECIPES = Path(__file__).parents[2] / "recipes"
@@ -98,10 +98,6 @@ def default(tmp_path_factory, large):
     settings["teacher"]["model"] = str(large)
     people = [row | {"annotator1": row["evasion_label"]} for row in toy_rows(18)]
     return train_settings(settings, folder, test=write_rows(folder / "test.jsonl", people))
-
-
-def labels(model):
-    return [verdict.evasion for verdict in load_local(model).classify(EXCHANGES)]
 
 
 @pytest.mark.parametrize(("name", "packaged"), [("default", DEFAULT_MODEL), ("large", LARGE_MODEL)])
@@ -237,7 +233,7 @@ def test_a_models_labels_are_learnt_only_on_request_and_corrections_win(default,
         return correct_values_matter(row) | (label if "Half" in row["answer"] else {})
 
     untouched = write_results(default, tmp_path / "untouched.csv", lambda row: {})
-    with pytest.raises(NonanswerError, match="every label here is the model's own"):
+    with pytest.raises(NonanswerError, match="--model-labels"):
         train(None, untouched, tmp_path / "model", start_from=default)
 
     results = write_results(default, tmp_path / "results.csv", relabel)
@@ -271,6 +267,21 @@ def test_the_non_commercial_notice_passes_from_the_data_to_every_later_model(def
         train_settings(quick | {"start_from": str(default)}, tmp_path / "taught") / "README.md"
     ).read_text()
     assert NOTICE in card and "### Against people's labels" in card
+
+
+def test_modernbert_is_continued_too_in_smaller_steps(large, default, tmp_path):
+    ours, t5s = (choose_recipe(None, ".", tmp_path, start)[0] for start in (large, default))
+    assert ours.optimiser.learning_rate == pytest.approx(t5s.optimiser.learning_rate / 10)
+    model = fit(
+        ours, tmp_path, read_labelled(write_rows(tmp_path / "data.jsonl", toy_rows(9))), tmp_path / "work"
+    )
+    trained = {
+        name.split(".")[2]
+        for name, each in model.network.named_parameters()
+        if each.requires_grad and ".layers." in name
+    }
+    assert trained == {"1", "2"}
+    assert model.logits(EXCHANGES)[:, :9].argmax(1).tolist() == list(range(9))
 
 
 def test_too_few_corrections_are_refused_at_once(default, tmp_path):

@@ -56,7 +56,7 @@ def _references(rows: list[Row], name: str) -> list[Labelled]:
     if is_result(rows[0]) and not any(each.clarity or each.annotators for each in labelled):
         raise NonanswerError(
             f"{name}: every label here is the model's own. Fill corrected_clarity or corrected_evasion on "
-            "the rows that you checked; or, to accept them all, copy evasion into corrected_evasion."
+            "the rows that you checked. To train on the model's labels, give `train` --model-labels."
         )
     return labelled
 

@@ -1,6 +1,7 @@
 """A recipe: everything that decides what a training run produces, read from TOML."""
 
 import glob
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -374,7 +375,13 @@ def choose_recipe(
         return read_recipe(local_path(path), data, start_from), local_path(path).parent
     name = re.sub(r"[^\w.-]+", "-", output.resolve().name).strip(".-") or "continued"
     recipe = read_recipe(CONTINUE_RECIPE, data, start_from or "default")
-    return recipe.model_copy(update={"name": name}), CONTINUE_RECIPE.parent
+    folder, _ = find_trainable_model(str(recipe.start_from), CONTINUE_RECIPE.parent)
+    is_t5 = json.loads((folder / BACKBONE_CONFIG).read_bytes())["model_type"] == "t5"
+    rate = recipe.optimiser.learning_rate * (
+        1 if is_t5 else 0.1
+    )  # Adam's steps do not scale with the weights.
+    optimiser = recipe.optimiser.model_copy(update={"learning_rate": rate})
+    return recipe.model_copy(update={"name": name, "optimiser": optimiser}), CONTINUE_RECIPE.parent
 
 
 def find_trainable_model(name: str, base: Path) -> tuple[Path, Manifest]:
