@@ -50,6 +50,7 @@ SCENARIOS = {
     ),
     "Stratified by event": Scenario(event_spread=0.4, strata="event"),
     "Stratified by the model's label": Scenario(strata="label"),
+    "The same, with unequal speakers": Scenario(speaker_sizes=(0.5, 0.25, 0.15, 0.1), strata="label"),
 }
 
 
@@ -84,11 +85,15 @@ def simulate(random, scenario):
 
 
 def measure(scenario, trials, seed=0):
-    """By speaker and label: coverage of the rate in these rows and in such events, and relative width."""
+    """Return four figures, each by speaker and label.
+
+    They are the coverage of the rate in these rows and in events like these, and the width relative to the
+    sample alone: with the same allowance for clusters, and with its rows taken as independent.
+    """
     random = np.random.default_rng(seed)
     long_run = vary(random, SHARES, scenario.event_spread, 100_000).mean(axis=0)
     intervals = np.vectorize(wilson)
-    totals = np.zeros((4, *SHARES.shape))
+    totals = np.zeros((5, *SHARES.shape))
     for _ in range(trials):
         model, truth, design = simulate(random, scenario)
         found = estimate_shares(model, truth[design.coded], design)
@@ -99,17 +104,22 @@ def measure(scenario, trials, seed=0):
         sample_size = weights.sum(axis=1, keepdims=True) ** 2 / (weights**2).sum(axis=1, keepdims=True)
         sample_low, sample_high = intervals(found.sample_rates, sample_size)
         held = [(low <= rate) & (rate <= high) for rate in (actual, long_run)]
-        totals += [*held, high - low, sample_high - sample_low]
-    return totals[0] / trials, totals[1] / trials, totals[2] / totals[3]
+        alone = estimate_shares(np.zeros_like(model), truth[design.coded], design)
+        alone_low, alone_high = intervals(alone.rates, alone.sizes)
+        totals += [*held, high - low, alone_high - alone_low, sample_high - sample_low]
+    return totals[0] / trials, totals[1] / trials, totals[2] / totals[3], totals[2] / totals[4]
 
 
 def main(trials=1000):
     print("Each cell: the two common labels / the label near 5% (the worst of the 12 rates)")
-    print(f"{'':42}{'Holds, these rows':24}{'Holds, such events':24}Width / sample alone")
+    print(f"{'':42}{'Holds, these rows':24}{'Holds, such events':24}Width / sample's  / unclustered")
     for name, scenario in SCENARIOS.items():
-        *held, width = measure(scenario, int(trials))
-        cells = [f"{each[:, :2].mean():.1%} / {each[:, 2].mean():.1%} ({each.min():.1%})" for each in held]
-        print(f"{name:42}{cells[0]:24}{cells[1]:24}{width[:, :2].mean():.2f} / {width[:, 2].mean():.2f}")
+        figures = measure(scenario, int(trials))
+        cells = [
+            f"{each[:, :2].mean():.1%} / {each[:, 2].mean():.1%} ({each.min():.1%})" for each in figures[:2]
+        ]
+        cells += [f"{each[:, :2].mean():.2f} / {each[:, 2].mean():.2f}" for each in figures[2:]]
+        print(f"{name:42}{cells[0]:24}{cells[1]:24}{cells[2]:18}{cells[3]}")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from nonanswer.rates.coding import Coding, Sheet
 from nonanswer.rates.comparison import RateTable, Request, compare_rates
 from nonanswer.rates.rows import ResultFiles, collect_rows, parse_conditions
 from nonanswer.rates.sampling import draw_sample
+from nonanswer.rates.tallies import labels_at
 from nonanswer.reading.inputs import describe_type, items_of, python_rows
 from nonanswer.reading.labels import read_coded_label
 from nonanswer.reading.results import parse_results, read_results
@@ -28,6 +29,7 @@ from nonanswer.reporting import comparison as words
 from nonanswer.reporting.files import comparison as files
 from nonanswer.reporting.html import comparison as plots
 from nonanswer.reporting.outputs import check_outputs, write_table
+from nonanswer.taxonomy import parse_label
 
 if TYPE_CHECKING:
     import pandas
@@ -83,16 +85,17 @@ class Comparison(RateTable):
     @property
     def notes(self) -> list[str]:
         """What a reader needs in order to quote the rates. The first says whose they are."""
-        return words.notes(self, self.measurements)
+        return words.list_notes(self, self.measurements)
 
     @property
     def warnings(self) -> list[str]:
-        return words.warnings(self)
+        """What to check before relying on the rates."""
+        return [" ".join(caveat).strip() for caveat in words.find_caveats(self)]
 
     @property
     def methods(self) -> str:
         """A methods paragraph: data, model, sample, agreement and estimator."""
-        return words.methods_paragraph(self, self.measurements)
+        return words.write_methods(self, self.measurements)
 
     def to_rows(self) -> list[dict[str, Any]]:
         """Give one row for each group, as the saved tables have them."""
@@ -192,6 +195,7 @@ def compare(
     coded: Any = None,
     settled: Any = None,
     difference: Sequence[str] | None = None,
+    sort: str | None = None,
     event: str | None = None,
     cluster: str = "events",
     aliases: Mapping[str, str] | None = None,
@@ -208,6 +212,7 @@ def compare(
             path, a DataFrame or a list of rows. Give one, a list, or a dictionary by the coder's name.
         settled: Sheet rows whose labels overrule the coders'.
         difference: The names of two groups, for the first one's rates minus the second's.
+        sort: A label. The groups with the highest rate of it come first.
         event: The column that tells a table's events apart.
         cluster: "events" for intervals that describe events like these, or "replies" for only these events.
         aliases: The person whom a speaker's label stands for, as in {"THE PRESIDENT": "Ann Ross"}.
@@ -221,6 +226,7 @@ def compare(
         count=count,
         event=event,
         cluster=cluster,
+        sort=None if sort is None else parse_label(str(sort), labels_at(level), "--sort"),
         difference=_names(difference, "difference"),
         aliases={str(label): str(name) for label, name in (aliases or {}).items()},
     )

@@ -97,7 +97,7 @@ def test_a_half_filled_sheet_says_so(rest):
     found = nonanswer.compare(RESULTS, "speaker", coded={"Ana": CODED[:100] + rest})
     assert found.warnings[0] == "Ana: only 100 of the 200 drawn rows are coded."
     assert sum(rates.coded for rates in found.groups.values()) == 100
-    assert "labelled 100 of them" in found.methods
+    assert "Of these, 100 were labelled by one coder" in found.methods
     assert not FOUND.warnings
 
 

@@ -254,6 +254,14 @@ def test_the_nine_labels_tell_refusing_from_not_knowing():
     assert (ines["claims_ignorance_rate"], tam["claims_ignorance_rate"]) == (0, 1)
 
 
+def test_topics_can_be_sorted_by_how_often_they_are_refused():
+    rows = attempts("", "Explicit", "General", "Declining to answer", topic="Tax")
+    rows += attempts("", "Explicit", "General", topic="Rail")
+    rows[-1] |= {"corrected_evasion": "Declining to answer"}
+    assert list(nonanswer.compare(rows, "topic", level="evasion", sort="declining").groups) == ["Rail", "Tax"]
+    assert list(nonanswer.compare(rows, "topic", where="evasion=General").groups) == ["Tax"]
+
+
 def test_a_thread_is_answered_at_any_attempt_and_else_has_its_last_label():
     rows = attempts("t1", "Dodging", "Explicit", "Dodging") + attempts("t2", "General", "Declining to answer")
     rows += attempts("t1", "Claims ignorance", source="b.txt") + attempts("", "General", "General")
@@ -316,6 +324,21 @@ def test_without_a_sample_everything_says_how_often_the_model_errs():
             in text
         )
         assert "nonanswer sample" in text
+
+
+@pytest.mark.parametrize("by", ["speaker", ["month", "speaker"]])
+def test_the_page_fits_a_phone_and_follows_dark_mode(browser, tmp_path, by):
+    name = "THE RIGHT HONOURABLE WILHELMINA MONTGOMERY-WOMBWELL"
+    rows = verdicts(name, 1, 4) + verdicts("Tam", 2, 2, "2031-05-01.txt")
+    compared(by, rows, level="evasion").save(tmp_path / "rates.html")
+    page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
+    page.goto((tmp_path / "rates.html").as_uri())
+    right_edges = "[...document.querySelectorAll('tspan, text, td, p')].map(e => e.getBoundingClientRect().right)"
+    assert max(page.evaluate(right_edges)) <= 360
+    colours = "[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('.name')).fill]"
+    paper, ink = (int(colour[4:].split(",")[0]) for colour in page.evaluate(colours))
+    assert paper < 64 < 192 < ink
+    page.close()
 
 
 def test_the_command(cli, tmp_path):

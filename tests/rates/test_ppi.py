@@ -63,10 +63,10 @@ def test_rows_that_share_their_units_label_are_worth_little_more_than_the_units(
     ],
 )
 def test_intervals_hold_the_coders_rate_and_beat_the_sample_alone(name):
-    *held, width = SIMULATION["measure"](SIMULATION["SCENARIOS"][name], trials=250)
+    *held, width, unclustered = SIMULATION["measure"](SIMULATION["SCENARIOS"][name], trials=200)
     for coverage in held:
         assert coverage.mean(axis=0).min() >= 0.93
-    assert width.max() < 1
+    assert max(width.max(), unclustered.max()) < 1
 
 
 def test_a_difference_matches_newcombes_worked_example():

@@ -44,6 +44,10 @@ def compare(
         tuple[str, str] | None,
         typer.Option(metavar="GROUP GROUP", help="Give the first group's rates minus the second's."),
     ] = None,
+    sort: Annotated[
+        str | None,
+        typer.Option(metavar="LABEL", help="Put the groups with the highest rate of this label first."),
+    ] = None,
     event: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The column that tells a table's events apart.")
     ] = None,
@@ -83,6 +87,7 @@ def compare(
         count=count,
         coded=coded,
         difference=difference,
+        sort=sort,
         event=event,
         cluster=cluster,
         aliases=parse_aliases(aliases),

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nonanswer import __version__
@@ -22,8 +22,6 @@ NOT_GIVEN = "(not given)"
 ALL = "All"
 GROUP_LIMIT = 5000
 
-_UNCORRECTED = {"corrected_clarity": "", "corrected_evasion": ""}
-
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -36,6 +34,7 @@ class Request:
     event: str | None = None
     cluster: str = "events"
     difference: tuple[str, ...] = ()
+    sort: str | None = None
     aliases: Mapping[str, str] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -74,7 +73,7 @@ class RateTable:
     where: tuple[str, ...]
     cluster: str
     groups: dict[str, Rates]
-    """Dates and numbers in their order; anything else with the largest group first."""
+    """Unless sorted by a label: dates and numbers in their order, anything else largest first."""
     values: dict[str, tuple[str, ...]]
     """Each group's value of each column."""
     differences: list[Difference]
@@ -118,12 +117,11 @@ def compare_rates(files: ResultFiles, request: Request, coding: Coding | None = 
     columns = [*request.by, *(each.column for each in request.where), *(coding.draws[0].by if coding else ())]
     extra = list(PROBABILITY_COLUMNS.values()) if coding else []
     results = collect_rows(files, columns, event=request.event, aliases=request.aliases, extra=extra)
-    selected = select_rows(results, request.where)
-    counted = [row for row in map(results.rows.__getitem__, selected) if can_be_drawn(row)]
-    rows = [
-        {**row, **_UNCORRECTED} if coding and row["clarity"] and row["corrected_clarity"] else row
-        for row in results.rows
-    ]
+    reviewed = results.rows
+    if coding:
+        results = replace(results, rows=list(map(_without_correction, reviewed)))
+    rows, selected = results.rows, select_rows(results, request.where)
+    counted = [reviewed[index] for index in selected if can_be_drawn(rows[index])]
     members = _group_rows(results, selected, request.by)
     if request.count == "threads":
         rows, members = _collapse_threads(results, members, request)
@@ -137,6 +135,10 @@ def compare_rates(files: ResultFiles, request: Request, coding: Coding | None = 
             for name, each in values.items()
         }
         groups, sample = adjust_rates(results, labelled, groups, coding, request.level)
+    if label := request.sort:
+        groups = dict(
+            sorted(groups.items(), key=lambda item: -item[1].shares[label].rate if item[1].shares else 1)
+        )
     return RateTable(
         by=" / ".join(request.by),
         columns=request.by,
@@ -161,6 +163,12 @@ def compare_rates(files: ResultFiles, request: Request, coding: Coding | None = 
         disagreements=coding.disagreements() if coding else [],
         signature=_sign(request, coding),
     )
+
+
+def _without_correction(row: Cells) -> Cells:
+    """Corrected rows could be the coded ones, and would then hide the model's mistakes."""
+    corrected = row["clarity"] and row["corrected_clarity"]
+    return {**row, "corrected_clarity": "", "corrected_evasion": ""} if corrected else row
 
 
 def _group_rows(

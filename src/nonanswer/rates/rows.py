@@ -16,6 +16,7 @@ from nonanswer.rates.grouping import (
     missing_column,
 )
 from nonanswer.rates.repeats import LABEL_COLUMNS, Repeats
+from nonanswer.rates.tallies import final_label
 from nonanswer.records import EVENT_COLUMNS, cell
 from nonanswer.taxonomy import by_slug, find_label, slug
 
@@ -42,6 +43,8 @@ class ResultRows:
         """Return the group of each of `rows` by one column. An empty cell gives an empty string."""
         if slug(column) == "source":
             return [row["source"] for row in rows]
+        if slug(column) in ("clarity", "evasion"):
+            return [final_label(row, slug(column)) or "" for row in rows]
         written = [row[f"value:{column}"] for row in rows]
         if slug(column) not in _PEOPLE:
             return list(map(Spellings().first, written))
@@ -147,10 +150,12 @@ def select_rows(results: ResultRows, conditions: Iterable[Condition]) -> list[in
     selected = list(range(len(results.rows)))
     for condition in conditions:
         shown = results.values(condition.column, results.rows)
-        written = [row[f"value:{condition.column}"] for row in results.rows]
+        # THE PRESIDENT stands for that label in every source.
+        is_person = slug(condition.column) in _PEOPLE
+        written = [row[f"value:{condition.column}"] for row in results.rows] if is_person else shown
         wanted = {_fold_value(value, condition.column): value for value in condition.values}
         absent = wanted.keys() - map(fold_spelling, {*shown, *written})
-        if absent and not (condition.negated and absent == {""}):
+        if absent := absent - {""}:
             raise no_such_value(wanted[min(absent)], condition.column, shown)
         selected = [
             i

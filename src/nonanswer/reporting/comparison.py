@@ -1,6 +1,7 @@
 """What the terminal, the tables, the plots and the page say about a comparison."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from nonanswer import __version__
 from nonanswer._util.text import count
@@ -18,6 +19,12 @@ _NAMED = 8
 """How many groups a warning names."""
 
 _DO_BETTER = "To allow for its mistakes, code a random sample (nonanswer sample, then compare --coded)."
+
+
+class Caveat(NamedTuple):
+    fact: str
+    fix: str = ""
+    """For whoever made the comparison. A published page leaves it out."""
 
 
 def title(table: RateTable) -> str:
@@ -59,8 +66,8 @@ def table_rows(table: RateTable) -> Iterator[list[str]]:
         yield [group, *(f"{size:,}" for size in sizes), *shares]
 
 
-def notes(table: RateTable, measurements: Sequence[Measurement]) -> list[str]:
-    """What a reader needs in order to quote the rates. The first says whose rates they are."""
+def list_notes(table: RateTable, measurements: Sequence[Measurement]) -> list[str]:
+    """List what a reader needs in order to quote the rates. The first says whose rates they are."""
     found = [_adjusted_note(table, table.sample) if table.sample else _model_note(table, measurements)]
     if table.agreement:
         found.append(_describe_agreement(table.agreement))
@@ -89,26 +96,27 @@ def notes(table: RateTable, measurements: Sequence[Measurement]) -> list[str]:
     return found
 
 
-def warnings(table: RateTable) -> list[str]:
-    found = list(_sample_warnings(table, table.sample)) if table.sample else []
-    if len(table.models) > 1 and not table.adjusted:
+def find_caveats(table: RateTable) -> Iterator[Caveat]:
+    """Find what to check before relying on the rates."""
+    if table.sample:
+        yield from _sheet_caveats(table.sample)
+        yield from _group_caveats(table, table.sample)
+    elif len(table.models) > 1:
         models = ", ".join(f"{name} ({count(rows, 'row')})" for name, rows in table.models.items())
-        found.append(f"Mixed models: {models}. A difference in rates may come from the models.")
+        yield Caveat(f"Mixed models: {models}. A difference in rates may come from the models.")
     if table.repeats:
-        found.append(f"{count(table.repeats, 'repeated row')} counted once.")
+        yield Caveat(f"{count(table.repeats, 'repeated row')} counted once.")
     if table.overruled:
-        found.append(f"{count(table.overruled, 'correction')} replaced by a later, different one.")
+        yield Caveat(f"{count(table.overruled, 'correction')} replaced by a later, different one.")
     if table.namesake:
         column = table.namesake.removeprefix("input_")
-        found.append(f"The input's own {column} column is called {table.namesake} in the results.")
-    found += [
-        f"{' and '.join(sources)} have the same exchanges, which count once." for sources in table.copies
-    ]
-    return found
+        yield Caveat(f"The input's own {column} column is called {table.namesake} in the results.")
+    for sources in table.copies:
+        yield Caveat(f"{' and '.join(sources)} have the same exchanges, which count once.")
 
 
-def methods_paragraph(table: RateTable, measurements: Sequence[Measurement]) -> str:
-    """The data, model, sample, agreement and estimator, in sentences that can be published as they are."""
+def write_methods(table: RateTable, measurements: Sequence[Measurement]) -> str:
+    """Write a paragraph on the data, model, sample, agreement and estimator, to publish as it is."""
     total = count(sum(rates.n for rates in table.groups.values()), table.count[:-1])
     where = f" in which {' and '.join(table.where)}" if table.where else ""
     kinds = "three levels of clarity" if table.level == "clarity" else "nine kinds of reply"
@@ -219,12 +227,14 @@ def _sample_methods(table: RateTable, sample: SampleFacts) -> Iterator[str]:
         f"We drew a {kind} of {sample.drawn:,} from {count(sample.population, 'classified question')} (seed "
         f"{seeds})."
     )
+    done = [f"{rows:,}" for rows, _ in sample.coders.values() if rows]
+    who = "one coder" if coders == 1 else f"{coders} coders ({', '.join(done[:-1])} and {done[-1]} rows)"
     yield (
-        f"{'One coder' if coders == 1 else f'{coders} coders'} labelled "
-        f"{'all' if sample.coded == sample.drawn else f'{sample.coded:,}'} of them, on a sheet that showed "
-        "neither the model's labels nor the speakers' names"
-        + ("." if sample.used == sample.coded else f"; {sample.used:,} are among those analysed.")
+        f"{'All' if sample.coded == sample.drawn else f'Of these, {sample.coded:,}'} were labelled by {who}, "
+        "on a sheet that hid the model's labels and the speaker labels."
     )
+    if sample.used < sample.coded:
+        yield f"Of the coded rows, {sample.used:,} are among those analysed."
     yield (
         _describe_agreement(table.agreement)
         if table.agreement
@@ -245,43 +255,50 @@ def _sample_methods(table: RateTable, sample: SampleFacts) -> Iterator[str]:
         yield accuracy
 
 
-def _sample_warnings(table: RateTable, sample: SampleFacts) -> Iterator[str]:
+def _sheet_caveats(sample: SampleFacts) -> Iterator[Caveat]:
     for coder, (rows, drawn) in sample.coders.items():
         if rows < drawn:
-            yield f"{coder}: only {rows:,} of the {drawn:,} drawn rows are coded."
+            yield Caveat(f"{coder}: only {rows:,} of the {drawn:,} drawn rows are coded.")
     if sample.coded < sample.drawn:
-        yield (
+        yield Caveat(
             f"The sample is incomplete: {count(sample.drawn - sample.coded, 'row')} with no label. The "
-            "rates hold if the coders worked down the sheet as it was drawn, but not if they picked rows "
-            "or skipped hard ones."
+            "rates hold if the coders worked in the order of the draw, but not if they sorted, picked or "
+            "skipped rows.",
+            "Code the rest before you publish.",
         )
     if sample.missing or sample.added:
-        yield (
+        yield Caveat(
             f"The results have changed since the draw: they lack {count(sample.missing, 'drawn row')}, and "
             f"have {count(sample.added, 'more row')}. The sample is taken to stand for them all."
         )
-    short = {name: each for name, each in table.groups.items() if each.n and name not in sample.unreached}
-    if few := [f"{name} ({each.coded})" for name, each in short.items() if not each.shares]:
-        yield (
-            f"Too few coded rows, so no rate: {_list(few)}. A group needs {FEWEST_CODED}. Code more rows, "
-            "or draw the sample with --by."
-        )
-    rough = [
-        f"{name} ({each.coded})"
-        for name, each in short.items()
-        if each.shares and each.coded < min(_ROUGH, each.n)
-    ]
-    if rough:
-        yield f"Few coded rows, so the rates are rough: {_list(rough)}. Aim for {_ROUGH} in each group."
-    if sample.unreached:
-        yield (
-            f"Too few coded rows, so no rate: {_list(sample.unreached)}. Nothing is coded for some value of "
-            f"{' and '.join(sample.strata)} there. Code the rest of the sheet."
-        )
     if sample.tied:
-        yield (
-            f"The coders are evenly split on {count(sample.tied, 'row')}, where each label counts in part. "
-            "To settle them, write them out with --disagreements FILE, fill it in, and add it with --coded."
+        yield Caveat(
+            f"The coders are evenly split on {count(sample.tied, 'row')}, where each label counts in part.",
+            "Settle those (--disagreements FILE, then --coded FILE).",
+        )
+
+
+def _group_caveats(table: RateTable, sample: SampleFacts) -> Iterator[Caveat]:
+    few, rough = [], []
+    for name, rates in table.groups.items():
+        if rates.n and not rates.shares and name not in sample.unreached:
+            few.append(f"{name} ({rates.coded})")
+        elif rates.shares and rates.coded < min(_ROUGH, rates.n):
+            rough.append(f"{name} ({rates.coded})")
+    if few:
+        yield Caveat(
+            f"Too few coded rows, so no rate: {_list(few)}. A group needs {FEWEST_CODED}.",
+            "Code more rows, or draw the sample by the same column.",
+        )
+    if rough:
+        yield Caveat(
+            f"Few coded rows, so the rates are rough: {_list(rough)}.", f"Aim for {_ROUGH} in each group."
+        )
+    if sample.unreached:
+        yield Caveat(
+            f"Too few coded rows, so no rate: {_list(sample.unreached)}. Nothing is coded for some value of "
+            f"{' and '.join(sample.strata)} there.",
+            "Code the rest of the sheet.",
         )
 
 

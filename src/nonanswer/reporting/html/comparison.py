@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from pathlib import PureWindowsPath
 from textwrap import wrap
 from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from nonanswer import __version__
 from nonanswer._util.text import printable
 from nonanswer.rates.comparison import NOT_GIVEN, RateTable
 from nonanswer.rates.grouping import DATE_PARTS
@@ -24,7 +24,7 @@ _MOST_LINES = 6
 """More lines than this cannot be told apart, so such a comparison is drawn as dots."""
 
 
-class _Point(NamedTuple):
+class _Dot(NamedTuple):
     place: float
     """From 0 for the first date to 1 for the last."""
     group: str
@@ -32,7 +32,7 @@ class _Point(NamedTuple):
 
 
 class _Timeline(NamedTuple):
-    lines: dict[str, list[_Point]]
+    lines: dict[str, list[_Dot]]
     """By the value of the other column, or under an empty name if there is none."""
     ticks: dict[str, float]
 
@@ -54,7 +54,7 @@ def render_page(table: RateTable, measurements: Sequence[Measurement]) -> str:
 
 
 def _templates(table: RateTable, measurements: Sequence[Measurement]) -> Environment:
-    table = _without_folders(table)
+    table = _for_publication(table)
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -70,9 +70,10 @@ def _templates(table: RateTable, measurements: Sequence[Measurement]) -> Environ
         "meaning": MEANING,
         "timeline": _find_timeline(table),
         "top": _top_of_scale(table),
-        "notes": words.notes(table, measurements),
-        "warnings": words.warnings(table),
-        "methods": words.methods_paragraph(table, measurements),
+        "notes": words.list_notes(table, measurements),
+        "warnings": [caveat.fact for caveat in words.find_caveats(table)],
+        "version": __version__,
+        "methods": words.write_methods(table, measurements),
     }
     return templates
 
@@ -99,23 +100,23 @@ def _find_timeline(table: RateTable) -> _Timeline | None:
     if len(set(days.values())) < 2:
         return None
     places = {time: (day - days[times[0]]) / (days[times[-1]] - days[times[0]]) for time, day in days.items()}
-    lines: dict[str, list[_Point]] = {}
-    for group, values in shown.items():
+    lines: dict[str, list[_Dot]] = {}
+    for group, values in sorted(shown.items(), key=lambda item: item[1][column]):
         if values[column] in places:
             name = values[1 - column] if len(values) > 1 else ""
-            lines.setdefault(name, []).append(_Point(places[values[column]], group, table.groups[group]))
+            lines.setdefault(name, []).append(_Dot(places[values[column]], group, table.groups[group]))
     middle = [time for time in times if 0.36 < places[time] < 0.64]
     ticks = {time: places[time] for time in (times[0], *middle[len(middle) // 2 :][:1], times[-1])}
     return _Timeline(lines, ticks) if len(lines) <= _MOST_LINES else None
 
 
-def _without_folders(table: RateTable) -> RateTable:
-    """A plot gets published, and a path can name its author."""
+def _for_publication(table: RateTable) -> RateTable:
+    """A plot gets published, so it names neither the author's folders nor the coders."""
     names = {path: name for path, name in short_names(table.sources).items() if path != name}
     groups = {group: without_folders(group, names) if names else group for group in table.groups}
     sample = table.sample and replace(
         table.sample,
-        coders={PureWindowsPath(coder).name: rows for coder, rows in table.sample.coders.items()},
+        coders={f"Coder {number}": rows for number, rows in enumerate(table.sample.coders.values(), 1)},
         unreached=tuple(map(groups.__getitem__, table.sample.unreached)),
     )
     if not names:
@@ -133,7 +134,6 @@ def _without_folders(table: RateTable) -> RateTable:
         ],
         events=[without_folders(event, names) for event in table.events],
         where=tuple(without_folders(condition, names) for condition in table.where),
-        signature=without_folders(table.signature, names),
         copies=[list(short_names(sources).values()) for sources in table.copies],
     )
 
