@@ -333,11 +333,13 @@ def test_the_page_fits_a_phone_and_follows_dark_mode(browser, tmp_path, by):
     compared(by, rows, level="evasion").save(tmp_path / "rates.html")
     page = browser.new_page(viewport={"width": 360, "height": 700}, color_scheme="dark")
     page.goto((tmp_path / "rates.html").as_uri())
-    right_edges = "[...document.querySelectorAll('tspan, text, td, p')].map(e => e.getBoundingClientRect().right)"
-    assert max(page.evaluate(right_edges)) <= 360
-    colours = "[getComputedStyle(document.body).backgroundColor, getComputedStyle(document.querySelector('.name')).fill]"
-    paper, ink = (int(colour[4:].split(",")[0]) for colour in page.evaluate(colours))
-    assert paper < 64 < 192 < ink
+    edges = page.locator("tspan, text, td, p").evaluate_all(
+        "all => all.map(e => e.getBoundingClientRect().right)"
+    )
+    assert max(edges) <= 360
+    paper = page.locator("body").evaluate("e => getComputedStyle(e).backgroundColor")
+    ink = page.locator(".name").first.evaluate("e => getComputedStyle(e).fill")
+    assert int(paper[4:].split(",")[0]) < 64 < 192 < int(ink[4:].split(",")[0])
     page.close()
 
 
