@@ -6,8 +6,7 @@ import pytest
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Labelled
-from nonanswer.scoring.evaluation import evaluate
-from nonanswer.scoring.paired import paired_test
+from nonanswer.scoring.evaluation import evaluate, paired_test
 from nonanswer.taxonomy import EVASION
 
 

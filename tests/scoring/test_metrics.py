@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from nonanswer.scoring import metrics
-from nonanswer.scoring.agreement import agreement, fleiss_kappa, krippendorff_alpha
+from nonanswer.scoring.agreement import fleiss_kappa, krippendorff_alpha, measure_agreement
 from nonanswer.scoring.calibration import Coverage, accuracy_by_coverage, expected_calibration_error
 
 labels = st.sampled_from("abcd")
@@ -50,13 +50,15 @@ def test_fleiss_kappa():
 
 
 def test_agreement_uses_the_rows_that_everybody_labelled():
-    people = agreement([("Explicit", "", "Explicit"), ("General", "", "Dodging"), ("Dodging", "", "")])
+    people = measure_agreement(
+        [("Explicit", "", "Explicit"), ("General", "", "Dodging"), ("Dodging", "", "")]
+    )
     assert (people.annotators, people.rows, people.majority_rows, people.clarity_kappa) == (2, 2, 1, 1)
-    assert agreement([("Explicit",), ("General",)]) is None
+    assert measure_agreement([("Explicit",), ("General",)]) is None
 
 
 def test_annotators_who_gave_only_clarity_labels():
-    people = agreement([("Ambivalent", "Ambivalent"), ("Clear Reply", "Clear Reply")])
+    people = measure_agreement([("Ambivalent", "Ambivalent"), ("Clear Reply", "Clear Reply")])
     assert (people.clarity_kappa, people.evasion_kappa, people.evasion_official_f1) == (1, None, None)
 
 

@@ -21,9 +21,9 @@ def cascade_curve(
     from nonanswer._util.files import refuse_overwrite
     from nonanswer.reading.labelled import read_labels, read_predictions
     from nonanswer.reporting.files.cascade import plot_curve, show_curve
-    from nonanswer.scoring.cascade import curve
+    from nonanswer.scoring.cascade import score_cascade
 
-    points = curve(read_predictions(local), read_predictions(llm), read_labels(gold))
+    points = score_cascade(read_predictions(local), read_predictions(llm), read_labels(gold))
     if output:
         refuse_overwrite([output], [local, llm, Path(gold)])
         plot_curve(points, output)

@@ -21,13 +21,13 @@ def evaluate(
     from nonanswer.reading.labelled import read_labels, read_predictions
     from nonanswer.reporting.console.evaluation import print_differences, print_evaluation
     from nonanswer.reporting.console.screen import print_json
-    from nonanswer.scoring import evaluation, paired
+    from nonanswer.scoring import evaluation
 
     ours, truth = read_predictions(predictions), read_labels(gold)
     scores = evaluation.evaluate(ours, truth, seed=seed, resamples=resamples)
     differences = None
     if against:
-        differences = paired.paired_test(
+        differences = evaluation.paired_test(
             ours, read_predictions(against), truth, seed=seed, resamples=resamples
         )
     if as_json:

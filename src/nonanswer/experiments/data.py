@@ -12,8 +12,8 @@ from nonanswer.experiments.scores import Scores, collect_scores
 from nonanswer.experiments.stand_ins import generated_rows
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.records import Labelled
-from nonanswer.scoring.agreement import agreement
-from nonanswer.scoring.alignment import place_of
+from nonanswer.scoring.agreement import measure_agreement
+from nonanswer.scoring.alignment import describe_place
 from nonanswer.taxonomy import CLARITY, EVASION, slug
 from nonanswer.training.fingerprints import digest, rows_digest
 
@@ -60,10 +60,10 @@ class DataSource:
             has_text = row.exchange.question.strip() and row.exchange.answer.strip()
             if not (has_text and row.clarity and (row.evasion or row.annotators)):
                 raise NonanswerError(
-                    f"{place_of(row)}: this row lacks its text or a label. Fill or delete it."
+                    f"{describe_place(row)}: this row lacks its text or a label. Fill or delete it."
                 )
         if unlabelled := next((row for row in train if not row.evasion), None):
-            raise NonanswerError(f"{place_of(unlabelled)}: a training row needs its evasion_label.")
+            raise NonanswerError(f"{describe_place(unlabelled)}: a training row needs its evasion_label.")
         return Dataset(train, test)
 
     def _table(self, split: str) -> str | Path:
@@ -82,7 +82,7 @@ def describe_data(data: Dataset) -> Scores:
     speakers = Counter(row.exchange.speaker for row in data.train)
     for rank, (_, count) in enumerate(speakers.most_common(), 1):
         found |= _share(f"speakers/{rank}", count, len(data.train))
-    if agreed := agreement([row.annotators for row in data.test]):
+    if agreed := measure_agreement([row.annotators for row in data.test]):
         found |= _share("agreement/majority", agreed.majority_rows, agreed.rows)
         found |= _share("agreement/no_majority", agreed.rows - agreed.majority_rows, agreed.rows)
         kappas = {"clarity": agreed.clarity_kappa, "evasion": agreed.evasion_kappa}

@@ -65,7 +65,7 @@ class Speakers:
 _names_nobody = lru_cache(maxsize=4096)(names_nobody)
 
 
-def name_speakers(pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
+def distinguish_speakers(pairs: Iterable[tuple[str, str]]) -> dict[tuple[str, str], str]:
     """Give each (speaker label, source) the name under which its rates are shown."""
     speakers = Speakers()
     people = {pair: speakers.identify(*pair) for pair in dict.fromkeys(pairs)}
@@ -76,7 +76,7 @@ def find_column(row: Cells, name: str) -> str | None:
     return name if name in row else by_slug(tuple(row)).get(slug(name))
 
 
-def missing_column(name: str, row: Cells, file: str) -> NonanswerError:
+def no_such_column(name: str, row: Cells, file: str) -> NonanswerError:
     if slug(name) in DATE_PARTS:
         return NonanswerError(
             f"{file}: no date column, and no date in the name of {cell(row, 'source')!r}. "
@@ -88,7 +88,7 @@ def missing_column(name: str, row: Cells, file: str) -> NonanswerError:
     return NonanswerError(f"{file}: no column called {name!r}. Try: {', '.join(choices)}.")
 
 
-def group_of(row: Cells, by: str, file: str) -> str | None:
+def find_group(row: Cells, by: str, file: str) -> str | None:
     """The row's value of `by`. None if it has no such column and the value cannot be worked out."""
     column, part = find_column(row, by), slug(by)
     if part not in DATE_PARTS or (column and part != "date"):

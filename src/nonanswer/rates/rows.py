@@ -11,9 +11,9 @@ from nonanswer.rates.grouping import (
     Speakers,
     Spellings,
     find_column,
+    find_group,
     fold_spelling,
-    group_of,
-    missing_column,
+    no_such_column,
 )
 from nonanswer.rates.repeats import LABEL_COLUMNS, Repeats
 from nonanswer.rates.tallies import final_label
@@ -100,7 +100,7 @@ def _trim(
         names = by_slug(tuple(row))
         cells = {name: row.get(name, "") for name in kept} | {name: cell(row, name) for name in _NAMES}
         for column in columns:
-            value = group_of(row, column, file)
+            value = find_group(row, column, file)
             cells[f"value:{column}"] = value or ""
             if value is not None:
                 found.add(column)
@@ -117,7 +117,7 @@ def _trim(
         yield cells
     for column in (*columns, *filter(None, [event])):
         if row and column not in found:
-            raise missing_column(column, row, file)
+            raise no_such_column(column, row, file)
 
 
 @dataclass(frozen=True, slots=True)

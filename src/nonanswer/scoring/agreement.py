@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, zip_longest
 from statistics import fmean
 
-from nonanswer.scoring.metrics import Labels, macro_f1, official_f1
+from nonanswer.scoring.metrics import LabelList, macro_f1, official_f1
 from nonanswer.taxonomy import CLARITY_OF
 
 Votes = Sequence[tuple[str, ...]]
@@ -63,7 +63,7 @@ def krippendorff_alpha(votes: Sequence[Sequence[str]]) -> float | None:
     return 1 - observed / expected
 
 
-def agreement(labels: Sequence[Labels]) -> Agreement | None:
+def measure_agreement(labels: Sequence[LabelList]) -> Agreement | None:
     """The agreement among each row's labels, one per annotator. None unless two labelled the same rows."""
     annotators = [column for column in zip_longest(*labels) if any(column)]
     votes = [row for row in zip(*annotators, strict=True) if all(row)]

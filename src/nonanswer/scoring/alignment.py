@@ -31,8 +31,9 @@ def align(predicted: Rows, gold: Rows) -> list[Labelled]:
     if len(ordered) != len(gold):
         extra = max(ordered, gold, key=len)[min(len(ordered), len(gold))]
         raise NonanswerError(
-            f"{name_of(predicted, 'The list of predictions')} has {len(ordered)} rows and "
-            f"{name_of(gold, 'the gold')} has {len(gold)}: {place_of(extra)} has no partner. {_MEND}"
+            f"{describe_file(predicted, 'The list of predictions')} has {len(ordered)} rows and "
+            f"{describe_file(gold, 'the gold')} has {len(gold)}: {describe_place(extra)} has no partner. "
+            f"{_MEND}"
         )
     return ordered
 
@@ -53,17 +54,17 @@ def keep_coded(predicted: Rows, gold: Rows) -> tuple[Rows, Rows]:
     both = sorted(ours.keys() & theirs.keys())
     if not both:
         raise NonanswerError(
-            f"{name_of(predicted, 'One sheet')} and {name_of(gold, 'the other')} have no coded row in "
-            "common. Have both coders label the same sample."
+            f"{describe_file(predicted, 'One sheet')} and {describe_file(gold, 'the other')} have no coded "
+            "row in common. Have both coders label the same sample."
         )
     return [ours[key] for key in both], [theirs[key] for key in both]
 
 
-def name_of(rows: Rows, otherwise: str) -> str:
+def describe_file(rows: Rows, otherwise: str) -> str:
     return (rows[0].exchange.source if rows else "") or otherwise
 
 
-def place_of(row: Labelled) -> str:
+def describe_place(row: Labelled) -> str:
     return ", ".join(filter(None, [row.exchange.source, row.exchange.location])) or "a row"
 
 
@@ -94,12 +95,12 @@ def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> l
     ordered = []
     for key, truth in zip(gold_keys, gold, strict=True):
         if key not in waiting:
-            raise NonanswerError(f"{place_of(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
+            raise NonanswerError(f"{describe_place(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
         ordered.append(waiting.pop(key))
     if waiting and _PARTIAL.isdisjoint(map(slug, gold[0].exchange.extra)):
         key, guess = next(iter(waiting.items()))
         cause = "is used more often than" if key[0] in theirs else "is not"
-        raise NonanswerError(f"{place_of(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")
+        raise NonanswerError(f"{describe_place(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")
     return ordered
 
 
@@ -128,6 +129,6 @@ def _check_text(guess: Labelled, truth: Labelled) -> None:
             same = sum(1 for _ in takewhile(bool, map(eq, ours, theirs)))
             start = max(0, same - 20)
             raise NonanswerError(
-                f"{place_of(guess)} does not line up with {place_of(truth)}: the {field} has "
+                f"{describe_place(guess)} does not line up with {describe_place(truth)}: the {field} has "
                 f"{ours[start : start + 50]!r} against {theirs[start : start + 50]!r}.\n{_MEND}"
             )

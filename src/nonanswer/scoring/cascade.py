@@ -7,14 +7,14 @@ from statistics import fmean
 
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled, cell
-from nonanswer.scoring.alignment import Rows, align, place_of
+from nonanswer.scoring.alignment import Rows, align, describe_place
 from nonanswer.taxonomy import slug
 
 STEPS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Point:
+class CascadePoint:
     share: float
     sent: int
     sure_from: float | None
@@ -26,7 +26,7 @@ class Point:
     """The share that matches any annotator."""
 
 
-def curve(local: Rows, llm: Rows, gold: Rows) -> list[Point]:
+def score_cascade(local: Rows, llm: Rows, gold: Rows) -> list[CascadePoint]:
     """From the local model alone to the LLM alone. The least confident rows go first, as in a cascade."""
     local, llm = align(local, gold), align(llm, gold)
     confidences = list(map(_confidence, local))
@@ -42,7 +42,7 @@ def curve(local: Rows, llm: Rows, gold: Rows) -> list[Point]:
         sent = set(order[:count])
         rows = [llm[i] if i in sent else row for i, row in enumerate(local)]
         points.append(
-            Point(
+            CascadePoint(
                 share=step / STEPS,
                 sent=count,
                 sure_from=confidences[order[count]] if count < len(order) else None,
@@ -68,7 +68,7 @@ def _confidence(row: Labelled) -> float:
         confidence = math.nan
     if not 0 <= confidence <= 1:
         raise NonanswerError(
-            f"{place_of(row)}: the confidence is {text[:20]!r}, not a number from 0 to 1. "
+            f"{describe_place(row)}: the confidence is {text[:20]!r}, not a number from 0 to 1. "
             "Give the local model's results first, as `nonanswer analyze` wrote them."
         )
     return confidence

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
 from nonanswer.scoring import counts
-from nonanswer.scoring.agreement import Agreement, agreement, cohen_kappa
-from nonanswer.scoring.alignment import is_coded_sample, keep_coded
+from nonanswer.scoring.agreement import Agreement, cohen_kappa, measure_agreement
+from nonanswer.scoring.alignment import describe_file, is_coded_sample, keep_coded
 from nonanswer.scoring.counts import Array
 from nonanswer.scoring.levels import Level, levels
 from nonanswer.scoring.metrics import confusion
@@ -70,6 +71,19 @@ class EvasionScores(Scores):
 
 
 @dataclass(frozen=True, slots=True)
+class ScoreDifference:
+    score: float
+    other: float
+    difference: float
+    """`score` minus `other`."""
+    interval: Interval | None
+    """From a paired bootstrap."""
+    p_value: float
+    """From a two-sided permutation test."""
+    signature: str
+
+
+@dataclass(frozen=True, slots=True)
 class Evaluation:
     rows: int
     predictions: int
@@ -113,9 +127,42 @@ def evaluate(
         resampled=resamplers[0].unit,
         clarity=_clarity_scores(clarity, resamplers[0]) if clarity else None,
         evasion=_evasion_scores(evasion, resamplers[-1]) if evasion else None,
-        agreement=agreement([row.annotators for row in gold]),
+        agreement=measure_agreement([row.annotators for row in gold]),
         sampled=is_coded_sample(gold),
     )
+
+
+def paired_test(
+    predicted: Sequence[Labelled],
+    other: Sequence[Labelled],
+    gold: Sequence[Labelled],
+    *,
+    seed: int = SEED,
+    resamples: int = RESAMPLES,
+) -> dict[str, dict[str, ScoreDifference]]:
+    """The differences by level and then by score, for the levels that all three sides have."""
+    pairs = zip(levels(predicted, gold), levels(other, gold), strict=True)
+    differences: dict[str, dict[str, ScoreDifference]] = {}
+    for ours, theirs in pairs:
+        if ours is None or theirs is None:
+            continue
+        resampler = ours.resampler(gold, seed, resamples)
+        # One seed draws the same interviews for both sides.
+        drawn, drawn_other = resampler.bootstrap(ours.counts), resampler.bootstrap(theirs.counts)
+        for name, metric in ours.metrics.items():
+            score, other_score = (float(metric(level.counts.sum(axis=0))) for level in (ours, theirs))
+            differences.setdefault(ours.name, {})[name] = ScoreDifference(
+                score=score,
+                other=other_score,
+                difference=score - other_score,
+                interval=interval(metric(drawn) - metric(drawn_other)),
+                p_value=resampler.p_value(metric, ours.counts, theirs.counts),
+                signature=ours.signature(resampler),
+            )
+    if not differences:
+        names = f"{describe_file(predicted, 'The predictions')} and {describe_file(other, 'the others')}"
+        raise NonanswerError(f"{names} share no level of labels that the gold has. Give both the same level.")
+    return differences
 
 
 def _clarity_scores(level: Level, resampler: Resampler) -> ClarityScores:

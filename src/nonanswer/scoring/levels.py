@@ -12,7 +12,7 @@ from nonanswer import __version__
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
 from nonanswer.scoring import counts
-from nonanswer.scoring.alignment import align, name_of
+from nonanswer.scoring.alignment import align, describe_file
 from nonanswer.scoring.counts import Array
 from nonanswer.scoring.metrics import LabelSets
 from nonanswer.scoring.resampling import Resampler
@@ -72,8 +72,8 @@ def levels(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> tuple[Lev
     evasion = _level("evasion", EVASION, _EVASION_METRICS, [row.evasion for row in predicted], votes)
     if clarity is None and evasion is None:
         raise NonanswerError(
-            f"{name_of(predicted, 'The predictions')} and {name_of(gold, 'the gold')} have no level of "
-            "labels in common. Both need clarity labels, or both evasion labels."
+            f"{describe_file(predicted, 'The predictions')} and {describe_file(gold, 'the gold')} have no "
+            "level of labels in common. Both need clarity labels, or both evasion labels."
         )
     return clarity, evasion
 

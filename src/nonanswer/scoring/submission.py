@@ -7,7 +7,7 @@ from pathlib import Path
 from nonanswer._util.files import whole_file
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Labelled
-from nonanswer.scoring.alignment import name_of, place_of
+from nonanswer.scoring.alignment import describe_file, describe_place
 from nonanswer.scoring.levels import clarity_of
 
 TASKS = {1: "clarity", 2: "evasion"}
@@ -18,12 +18,12 @@ def write_submission(predicted: Sequence[Labelled], task: int, path: Path) -> No
     level = TASKS[task]
     labels = [clarity_of(row) if level == "clarity" else row.evasion for row in predicted]
     if not any(labels):
-        name = name_of(predicted, "The predictions")
+        name = describe_file(predicted, "The predictions")
         raise NonanswerError(f"{name}: no {level} labels. Task {task} needs one for every row.")
     gaps = [row for row, label in zip(predicted, labels, strict=True) if not label]
     if gaps:
         raise NonanswerError(
-            f"{place_of(gaps[0])}: no {level} label ({len(gaps)} of {len(labels)} rows have none). "
+            f"{describe_place(gaps[0])}: no {level} label ({len(gaps)} of {len(labels)} rows have none). "
             "A submission is matched by position, so label every row."
         )
     entry = zipfile.ZipInfo("prediction")

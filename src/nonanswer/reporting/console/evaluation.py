@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from nonanswer._util.text import count
 from nonanswer.reporting.console.screen import Screen
 from nonanswer.scoring.agreement import Agreement
-from nonanswer.scoring.evaluation import Evaluation, EvasionScores, Scores
+from nonanswer.scoring.evaluation import Evaluation, EvasionScores, ScoreDifference, Scores
 from nonanswer.scoring.metrics import NO_LABEL
-from nonanswer.scoring.paired import Difference
 from nonanswer.scoring.resampling import FEW_INTERVIEWS, Interval
 
 _NAMES = {
@@ -36,7 +35,7 @@ def print_evaluation(evaluation: Evaluation) -> None:
         _print_agreement(screen, evaluation.agreement)
 
 
-def print_differences(differences: Mapping[str, Mapping[str, Difference]], other: str) -> None:
+def print_differences(differences: Mapping[str, Mapping[str, ScoreDifference]], other: str) -> None:
     screen = Screen()
     screen.heading(f"Against {other}")
     screen.say("p is how often a difference this large arises when the two swap predictions at random.")

@@ -8,12 +8,12 @@ from rich.table import Column, Table
 
 from nonanswer._util.files import whole_file
 from nonanswer.errors import NonanswerError, require
-from nonanswer.scoring.cascade import Point
+from nonanswer.scoring.cascade import CascadePoint
 
 _HEADINGS = ("Share sent", "Rows sent", "--sure-from", "No label", "Clarity accuracy", "Evasion accuracy")
 
 
-def show_curve(points: Sequence[Point]) -> None:
+def show_curve(points: Sequence[CascadePoint]) -> None:
     table = Table(*(Column(heading, justify="right") for heading in _HEADINGS), box=None, pad_edge=False)
     for point in points:
         table.add_row(
@@ -27,7 +27,7 @@ def show_curve(points: Sequence[Point]) -> None:
     Console().print(table)
 
 
-def plot_curve(points: Sequence[Point], path: Path) -> None:
+def plot_curve(points: Sequence[CascadePoint], path: Path) -> None:
     if path.suffix.lower() not in (".svg", ".png", ".pdf"):
         raise NonanswerError(f"{path}: a plot's name must end in .svg, .png or .pdf.")
     require("llm", "matplotlib")

@@ -10,7 +10,7 @@ from jinja2 import BaseLoader, ChoiceLoader, Environment, PackageLoader, StrictU
 
 from nonanswer import taxonomy
 from nonanswer._util.text import count
-from nonanswer.rates.grouping import name_speakers
+from nonanswer.rates.grouping import distinguish_speakers
 from nonanswer.rates.tallies import METHODS
 from nonanswer.records import Exchange, Verdict
 from nonanswer.reporting import quotes, wording
@@ -80,7 +80,7 @@ def group_turns(verdicts: Iterable[Verdict], names: Mapping[str, str] | None = N
         ]
         person = wording.answerer(exchange), (names or {}).get(exchange.source, exchange.source)
         turns.append((exchange, person, reply, rows))
-    people = name_speakers(person for _, person, _, _ in turns)
+    people = distinguish_speakers(person for _, person, _, _ in turns)
     return [
         TurnView(exchange, person[1], wording.name(people[person]), reply, rows)
         for exchange, person, reply, rows in turns
