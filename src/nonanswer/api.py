@@ -17,7 +17,7 @@ from nonanswer.findings.topics import Topics
 from nonanswer.pipeline.analysis import Analysis, Listener, Settings
 from nonanswer.pipeline.labelling import ReadingJudge, load_default
 from nonanswer.reading.columns import Columns
-from nonanswer.reading.inputs import Reader, add_source_hash, describe_type, items_of, python_rows
+from nonanswer.reading.inputs import Reader, describe_type, identify_exchanges, items_of, python_rows
 from nonanswer.reading.labelled import read_labels, read_predictions
 from nonanswer.reading.transcripts import Transcript, read_transcript
 from nonanswer.records import Exchange, Verdict
@@ -137,7 +137,7 @@ def parse(
     except OSError as error:
         raise NonanswerError(f"{path}: {error.strerror or error}.") from error
     judge.finish()
-    return add_source_hash(transcript)
+    return identify_exchanges(transcript)
 
 
 def evaluate(

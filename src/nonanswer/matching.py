@@ -89,13 +89,15 @@ class RowKey:
     question: str
     answer: str
     context: str
+    passed_over: str = ""
+    """Words that an earlier reader may have taken for the reply."""
 
     @classmethod
     def of(cls, exchange: Exchange) -> "RowKey":
         """Make the key of an exchange."""
         each = exchange
         identity = each.source, each.source_hash, each.speaker, each.digest, each.occurrence
-        return cls(*identity, each.location, each.question, each.answer, each.context)
+        return cls(*identity, each.location, each.question, each.answer, each.context, each.passed_over)
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "RowKey":
@@ -424,17 +426,22 @@ def _length(rows: Iterable[RowKey]) -> int:
     return sum(map(len, {row.answer for row in rows}))
 
 
-def _overlap(first: RowKey, second: RowKey) -> int:
+def _overlap(old: RowKey, new: RowKey) -> int:
     """How surely two rows are one exchange cut in two ways, from 0 (they are not) to 3."""
-    shorter, longer = sorted((squeeze(first.answer), squeeze(second.answer)), key=len)
-    if not shorter or not all(piece in longer for piece in _SENTENCE_BREAK.split(shorter)):
+    if not (_is_within(old.answer, f"{new.passed_over} {new.answer}") or _is_within(new.answer, old.answer)):
         return 0
-    one, other = squeeze(first.question), squeeze(second.question)
+    one, other = squeeze(old.question), squeeze(new.question)
     if not (one and other):
         return 0
     if one == other:
         return 3
     return (_SENTENCE_BREAK.split(one)[-1] in other) + (_SENTENCE_BREAK.split(other)[-1] in one)
+
+
+def _is_within(part: str, whole: str) -> bool:
+    """Whether each sentence of one text is in another."""
+    sentences, whole = _SENTENCE_BREAK.split(squeeze(part)), squeeze(whole)
+    return any(sentences) and all(sentence in whole for sentence in sentences)
 
 
 @lru_cache(maxsize=4096)

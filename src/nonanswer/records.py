@@ -110,6 +110,8 @@ class Exchange:
     """Indexes into the transcript's turns: the question's turn, then each turn of the reply."""
     answer_places: tuple[tuple[int, str], ...] = field(default=(), compare=False)
     """Sorted (offset, location) pairs: from `answer[offset]` on, the words stand at that location."""
+    passed_over: str = field(default="", compare=False)
+    """What the speaker said between the question and the reply, such as a nod."""
 
     @property
     def digest(self) -> str:

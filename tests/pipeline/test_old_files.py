@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from keywords import Keywords, read_csv
+from keywords import Keywords, read_csv, write_csv
 
 import nonanswer
 from nonanswer.reading.labelled import read_labelled
@@ -58,3 +58,10 @@ def test_an_old_output_is_replaced_only_by_a_run_that_has_its_corrections(exchan
         nonanswer.analyze(exchanges, Keywords()).save(name)
     nonanswer.analyze(exchanges, Keywords(), corrections=OLD / "report-corrections.csv").save(name)
     assert Path(name).read_bytes() != (OLD / name).read_bytes()
+
+
+def test_wrong_reply_does_not_follow_a_question_to_its_right_reply(exchanges):
+    [nod] = [row for row in STORED if row["answer"] == "Yeah."]
+    write_csv(Path("fixes.csv"), [nod | {"review_status": "wrong reply"}])
+    results = nonanswer.analyze(exchanges, Keywords(), corrections="fixes.csv")
+    assert not any(each.review_status for each in results) and "matches no row" in results.warnings[0]

@@ -8,6 +8,7 @@ from itertools import groupby, tee
 from pathlib import Path
 
 from nonanswer._util.files import local_path
+from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 from nonanswer.matching import ROW_ID, RowKey, are_alike, group_by_source, join_rows
 from nonanswer.reading.columns import list_names
@@ -146,6 +147,9 @@ class Corrections:
     def _add(self, correction: Correction, targets: Sequence[RowKey]) -> None:
         # Not its words: warnings go into the report, and this row may not belong there.
         this = f"{correction.where}: the correction of {correction.key.id}"
+        if correction.review.status == "wrong reply" and correction.key.answer:  # It says nothing of another.
+            reply, digest = correction.key.answer, correction.key.digest
+            targets = [row for row in targets if row.digest == digest or squeeze(row.answer) == reply]
         if len(targets) != 1:
             if any(correction.review.content):
                 self.unmatched.append(correction)
@@ -158,7 +162,8 @@ class Corrections:
             return
         [row] = targets
         if row.digest != correction.key.digest and any(correction.review.content):
-            self._warn(f"{this} now goes with {row.source}, {row.location}, whose words are cut differently.")
+            place = f"{row.source}, {row.location}"
+            self._warn(f"{this} now goes with {place}, whose words are cut differently. Check that it fits.")
         earlier = self.matched.get((row.source, row.id))
         if earlier and earlier.review.content != correction.review.content:
             if earlier.time and correction.time and correction.time < earlier.time:

@@ -54,7 +54,7 @@ class Reader:
             else:
                 with files[0].open("rb") as file:
                     data = file.read(MAX_BYTES + 1)
-                yield add_source_hash(
+                yield identify_exchanges(
                     parse_transcript(
                         data, name, self.answerers, self.aliases, encoding=self.encoding, judge=judge
                     )
@@ -67,7 +67,7 @@ class Reader:
         header, rows = header_of(rows)
         if is_turn_table(header) and not (self.columns.question or self.columns.answer):
             located = ((row.location, row.cells) for row in rows)
-            return add_source_hash(
+            return identify_exchanges(
                 transcript_from_rows(located, name, self.answerers, self.aliases, judge=judge)
             )
         if self.answerers or self.aliases:
@@ -77,12 +77,17 @@ class Reader:
         return pairs_from_rows(rows, name, self.columns)
 
 
-def add_source_hash(transcript: Transcript) -> Transcript:
-    """Give a transcript's exchanges the hash by which corrections know it."""
+def identify_exchanges(transcript: Transcript) -> Transcript:
+    """Give a transcript's exchanges what corrections need in order to find them again."""
     source_hash = SourceHash.of_transcript(turn.text for turn in transcript.turns)
-    exchanges = (replace(each, source_hash=source_hash) for each in transcript.exchanges)
-    missed = (Missed(replace(each, source_hash=source_hash), why) for each, why in transcript.missed)
-    return replace(transcript, exchanges=tuple(exchanges), missed=tuple(missed))
+
+    def identify(exchange: Exchange) -> Exchange:
+        between = transcript.turns[slice(*exchange.turns[:2])] if len(exchange.turns) > 1 else ()
+        passed_over = " ".join(turn.text for turn in between if turn.speaker == exchange.speaker)
+        return replace(exchange, source_hash=source_hash, passed_over=passed_over)
+
+    missed = tuple(Missed(identify(each), why) for each, why in transcript.missed)
+    return replace(transcript, exchanges=tuple(map(identify, transcript.exchanges)), missed=missed)
 
 
 def items_of(value: Any, argument: str) -> Iterable[Any]:
