@@ -10,7 +10,6 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from nonanswer._util.files import local_path
 from nonanswer.classifiers.base import Classifier
 from nonanswer.errors import NonanswerError, require
 from nonanswer.findings.topics import Topics
@@ -159,33 +158,37 @@ def evaluate(
 
 
 def train(
-    recipe: PathName,
-    data: PathName,
-    output: PathName,
+    recipe: PathName | None = None,
+    data: PathName | None = None,
+    output: PathName | None = None,
     *,
     test: PathName | None = None,
     device: str | None = None,
+    start_from: PathName | None = None,
+    model_labels: bool = False,
 ) -> Path:
     """Fine-tune a model. Call it again to resume. This needs the `train` extra.
 
     Args:
-        recipe: A TOML recipe.
-        data: A labelled table, or the name of a data set on the Hugging Face hub.
-        output: The new model folder.
+        recipe: A TOML recipe. Without one, training goes on from `start_from`.
+        data: A labelled table, or the name of a data set on the Hugging Face hub. Required.
+        output: The new model folder. Required.
         test: A labelled table to score for the model's card.
         device: "cpu" or "cuda". By default, a GPU if there is one.
+        start_from: "default", which is the default, "large" or a model folder.
+        model_labels: Also learn from the labels that a model gave in a results file.
 
     Returns:
         The model folder, which `load` and `analyze` take.
     """
-    folder = local_path(_path(output, "output"))
-    arguments = local_path(_path(recipe, "recipe")), _path(data, "data"), folder
-    scored = None if test is None else _path(test, "test")
+    data, output = _path(data, "data"), _path(output, "output")
+    optional = {"recipe": recipe, "test": test, "start_from": start_from}
+    plan, scored, start = (None if value is None else _path(value, name) for name, value in optional.items())
+    _check(device, str, "device", "'cpu' or 'cuda'")
     require("train", "torch", "transformers", "onnx", "onnxscript", "sklearn")
     from nonanswer.training import run
 
-    run.train(*arguments, scored, device)
-    return folder
+    return run.train(plan, data, output, scored, device, start_from=start, model_labels=model_labels)
 
 
 class _Collector(Listener):

@@ -6,8 +6,6 @@ from typing import Annotated
 
 import typer
 
-from nonanswer.errors import require
-
 
 def train(
     data: Annotated[str, typer.Option(help="Labelled or corrected rows, or ailsntua/QEvasion.")],
@@ -39,10 +37,11 @@ def train(
         rows = read_training_rows(data, model_labels=model_labels)
         typer.echo(describe_run(settings, len(rows), len(read_training_rows(test)) if test else 0))
         return
-    require("train", "torch", "transformers", "onnx", "onnxscript", "sklearn")
-    from nonanswer.training import run
+    from nonanswer import api
 
     logging.basicConfig(format="%(message)s")
     logging.getLogger("nonanswer").setLevel(logging.INFO)
-    run.train(recipe, data, output, test, device, start_from=start_from, model_labels=model_labels)
+    api.train(
+        recipe, data, output, test=test, device=device, start_from=start_from, model_labels=model_labels
+    )
     typer.echo(f"Wrote {output}. Its scores are in {output / 'README.md'}.")

@@ -331,7 +331,8 @@ def _place(exchange: Exchange) -> str:
 
 @cache
 def _default_fingerprint() -> str:
-    return find_model(None)[1].fingerprint
+    _, manifest = find_model(None)
+    return manifest.identify()[1]
 
 
 def _load(model: str | Path | Classifier | None, threads: int | None, llm: LlmOptions | None) -> Classifier:
