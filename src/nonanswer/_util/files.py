@@ -1,4 +1,4 @@
-"""Reading text, and writing files that appear whole or not at all."""
+"""Paths, and writing files that appear whole or not at all."""
 
 import hashlib
 import os
@@ -9,33 +9,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
 from platformdirs import user_cache_path
 
+from nonanswer._util.encoding import decode as decode
 from nonanswer.errors import NonanswerError
 
 _MARK_SPAN = 10_000_000
 """In nanoseconds."""
-
-
-def decode(data: bytes, name: str) -> str:
-    """The text in `data`, which came from the file called `name`."""
-    return str(_best_match(data, name))
-
-
-def encoding_of(data: bytes, name: str) -> str:
-    """The encoding that `decode` would use, for a file that is too long to read at once."""
-    return _best_match(data, name).encoding
-
-
-def _best_match(data: bytes, name: str) -> CharsetMatch:
-    # With no sample to weigh, the first encoding that fits wins. Weighed, sound UTF-8 that holds one of
-    # Word's bullets or a zero-width space looks "messy", and is garbled as Windows-1252.
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(data, steps=1, chunk_size=0, cp_isolation=encodings, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match)[:100]:
-        raise NonanswerError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
-    return match
 
 
 def local_path(source: str | Path) -> Path:

@@ -21,7 +21,24 @@ USUAL = {
     "speaker": ("speaker", "answerer", "respondent", "interviewee", "witness", "president"),
     "asker": ("asker", "questioner", "interviewer", "reporter", "journalist"),
 }
-_TURNS = ("name", "speaker_name", "text", "sentence", "utterance", "speech", "transcript", "content")
+SPEAKER_COLUMNS = (
+    *("speaker", "speaker_name", "speakername", "speaker_label", "name", "who", "person", "speaker_id"),
+    "participant",
+)
+TEXT_COLUMNS = (
+    "text",
+    "sentence",
+    "utterance",
+    "speech",
+    "transcript",
+    "content",
+    "dialogue",
+    "words",
+    "line",
+)
+"""With one of `SPEAKER_COLUMNS`, one of these makes a table a transcript."""
+_PAIR_COLUMNS = ("question", "interview_question", "answer", "interview_answer")
+_TURNS = ("name", "speaker_name", *TEXT_COLUMNS[:6])
 _LABELS = ("label", "prediction", "clarity", "evasion", "clarity_label", "evasion_label")
 _CORRECTIONS = ("id", "corrected_clarity", "corrected_evasion")
 HEADINGS = frozenset().union(*USUAL.values(), _TURNS, _LABELS, _CORRECTIONS)
@@ -68,6 +85,21 @@ def find_columns(header: tuple[str, ...], columns: Columns) -> dict[str, str]:
         if free and field not in columns.named:
             found[field] = free[0]
     return found
+
+
+def first_column(header: Iterable[str], usual: Iterable[str]) -> str | None:
+    """Return the column with the earliest of the `usual` names, whatever its case and punctuation."""
+    names = by_slug(tuple(map(str, header)))
+    return next((names[name] for name in usual if name in names), None)
+
+
+def is_turn_table(columns: Iterable[str]) -> bool:
+    """Tell whether a table with these columns has a speaker and their words in each row."""
+    header = tuple(columns)
+    speaker, text, pair = (
+        first_column(header, names) for names in (SPEAKER_COLUMNS, TEXT_COLUMNS, _PAIR_COLUMNS)
+    )
+    return speaker is not None and text is not None and pair is None
 
 
 def list_names(header: Iterable[str]) -> str:

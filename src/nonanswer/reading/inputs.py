@@ -47,9 +47,13 @@ class Reader:
         `name` becomes the exchanges' source, and `judge` is the default model, for a transcript's reader.
         """
         with local_files(source) as files:
-            if is_table(files[0], name, self.columns):
+            if is_table(files[0], name, self.columns, self.encoding):
                 expect = self.columns.named.values()
-                rows = (row for file in files for row in read_table(file, expect=expect, name=name))
+                rows = (
+                    row
+                    for file in files
+                    for row in read_table(file, expect=expect, name=name, encoding=self.encoding)
+                )
                 yield self.read_rows(rows, name, judge, warn)
             else:
                 with files[0].open("rb") as file:

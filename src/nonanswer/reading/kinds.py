@@ -1,62 +1,127 @@
-"""Telling a table from a document by its content. The suffix only settles doubts."""
+"""Tells every input's format from its content. The suffix only settles whether text is a table."""
 
+import io
 import json
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO, Literal
 from zipfile import BadZipFile, ZipFile
 
-from nonanswer.reading.columns import HEADINGS, Columns, find_columns
-from nonanswer.reading.tables.delimited import BLOCK, find_layout, open_text
-from nonanswer.reading.tables.formats import JSON_LINES
-from nonanswer.reading.transcripts import is_turn_table
+from nonanswer._util.encoding import find_encoding
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.columns import HEADINGS, Columns, find_columns, is_turn_table
+from nonanswer.reading.tables.delimited import BLOCK, find_layout
 from nonanswer.taxonomy import slug
 
+Format = Literal["pdf", "docx", "xlsx", "parquet", "captions", "json", "json lines", "html", "xml", "text"]
+
 _TABLE_SUFFIXES = {".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx", ".xlsm", ".xls", ".ods"}
-_JSON_KEY = re.compile(r'"([^"\\]{1,100})"\s*:')
+_RECORDING = (
+    "this is a recording, not a transcript. Transcribe it with speaker labels (diarization), for example "
+    "with noScribe or WhisperX on your own computer, or download the transcript from Teams, Zoom or Meet."
+)
+_REFUSED = {
+    rb"ID3[\0-\x04]|\xff[\xf1-\xf3\xf9-\xfb]|RIFF.{4}(?:WAVE|AVI )|FORM.{4}AIF|OggS\0|fLaC[\0\x80]|#!AMR"
+    rb"|\0.{3}(?:ftyp(?!hei|avif|mif)|moov|wide)|\x1aE\xdf\xa3|0&\xb2u|caff\0|\0\0\x01\xba": _RECORDING,
+    rb"\x89PNG|\xff\xd8\xff|II\*\0|MM\0\*|GIF8[79]a|RIFF.{4}WEBP|\0.{3}ftyp": (
+        "this is a picture. Run OCR on it first, and give the text."
+    ),
+    rb"\xd0\xcf\x11\xe0": "this is an old or password-protected Office file. Save it as plain XLSX or DOCX.",
+    rb"\{\\rtf": "this is an RTF file. Save it as DOCX or text.",
+    rb"PK.{28}mimetypeapplication/vnd.oasis": "this is an OpenDocument file. Save it as DOCX or XLSX.",
+    rb"\x1f\x8b\x08|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "this file is compressed. Unpack it first.",
+}
+"""Why a file that starts with these bytes is not read."""
+_CAPTIONS = re.compile(
+    r"WEBVTT|(?:.+\n)? *(?:\d+:)?\d\d:\d\d[,.]\d+ *-->.*\n(?:.+\n)+\s*\n|\d+\s*\n[\d:,. ]+-->"
+)
+_JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
+_JSON_LINES = re.compile(r'.*\n\{\s*"\w')
+"""Under a stray first line, which is then reported as such."""
+_JSON_FIELD = re.compile(r'"([^"\\]{1,100})"\s*:(?!\s*(?:\[\s*)?\{)')
+_ROOT = re.compile(
+    r"(?:\s*(?:<\?[^>]*>|<!--(?:(?!-->).)*-->))*\s*<(?:!DOCTYPE )?(?:\w+:)?([\w.-]+)", re.S | re.I
+)
+_XML_ROOTS = {"publicwhip", "hansard", "tei", "teicorpus", "akomantoso"}
+_HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|div|p|pre|br|article|table)[\s>/]", re.IGNORECASE)
 
 
-def is_table(path: Path, name: str, columns: Columns) -> bool:
+def find_format(file: BinaryIO, name: str, encoding: str | None = None) -> Format:
+    """Tell the format of the file called `name`, or refuse one that cannot be read, with the remedy."""
+    return _inspect(file, name, encoding)[0]
+
+
+def is_table(path: Path, name: str, columns: Columns, encoding: str | None = None) -> bool:
+    """Tell whether a file is read as rows under a header, rather than as a document."""
     suffixed = path.suffix.casefold() in _TABLE_SUFFIXES
     with path.open("rb") as file:
-        signature = file.read(4)
-    if signature in (b"PAR1", b"%PDF"):
-        return signature == b"PAR1"
-    if signature == b"PK\x03\x04":
-        return _is_workbook(path, suffixed)
-    if signature == b"\xd0\xcf\x11\xe0":
-        return suffixed
-    with open_text(path, name) as file:
-        file.reconfigure(errors="replace")  # Whichever reader takes the file reports its damage.
-        start = file.read(BLOCK)
-    if re.match(r'\s*(\[\s*)?\{\s*"', start) or JSON_LINES.match(start):
-        return _has_pairs(_JSON_KEY.findall(start), columns) or _is_json_lines(start, suffixed)
-    return _is_delimited(start, suffixed, columns)
+        kind, start = _inspect(file, name, encoding)
+    if kind in ("json", "json lines"):
+        return kind == "json lines" or _has_pairs(_JSON_FIELD.findall(start), columns) or _is_record(start)
+    if kind == "text":
+        return _is_delimited(start, suffixed, columns)
+    return kind in ("xlsx", "parquet")
+
+
+def _inspect(file: BinaryIO, name: str, encoding: str | None) -> tuple[Format, str]:
+    """The format and, if it is one of text, the start of that text."""
+    head = file.read(BLOCK)
+    for signature, reason in _REFUSED.items():
+        if re.match(signature, head, re.DOTALL):
+            raise NonanswerError(f"{name}: {reason}")
+    if head.lstrip().startswith(b"%PDF-"):
+        return "pdf", ""
+    if head.startswith(b"PAR1"):
+        return "parquet", ""
+    if head.startswith(b"PK\x03\x04"):
+        return _office_format(file, name), ""
+    whole_words = head.rpartition(b" ")[0] if len(head) == BLOCK else head
+    start = head.decode(find_encoding(io.BytesIO(whole_words), name, encoding), errors="replace")
+    return _text_format(re.sub(r"\r+\n?", "\n", start).lstrip("\ufeff").lstrip()), start
+
+
+def _office_format(file: BinaryIO, name: str) -> Format:
+    try:
+        with ZipFile(file) as archive:
+            folders = {part.partition("/")[0] for part in archive.namelist()}
+    except (BadZipFile, ValueError, NotImplementedError):
+        raise NonanswerError(f"{name}: this Word or Excel file is damaged. Save it again.") from None
+    if folders.isdisjoint({"word", "xl"}):
+        raise NonanswerError(
+            f"{name}: this archive is not a Word or Excel file. Unpack it, or save it as one."
+        )
+    return "docx" if "word" in folders else "xlsx"
+
+
+def _text_format(start: str) -> Format:
+    if _CAPTIONS.match(start):
+        return "captions"
+    if _JSON.match(start):
+        # A line that is an object, with another under it, is not part of one JSON document.
+        return "json lines" if re.match(r"\{.*\}\s*\n\s*\S", start) else "json"
+    if _JSON_LINES.match(start):
+        return "json lines"
+    if not start.startswith("<"):
+        return "text"
+    root = match[1].casefold() if (match := _ROOT.match(start)) else ""
+    if root in _XML_ROOTS or (root != "html" and start.startswith(("<?xml", "<!DOCTYPE"))):
+        return "xml"
+    return "html" if _HTML.search(start) else "text"
 
 
 def _has_pairs(header: Iterable[str], columns: Columns) -> bool:
     return {"question", "answer"} <= find_columns(tuple(header), columns).keys()
 
 
-def _is_workbook(path: Path, suffixed: bool) -> bool:
+def _is_record(start: str) -> bool:
+    """JSON Lines of one row. A speech recogniser's JSON is one object too, but holds lists or objects."""
     try:
-        with ZipFile(path) as archive:
-            folders = {name.partition("/")[0] for name in archive.namelist()}
-    except BadZipFile:
-        return suffixed
-    return "xl" in folders or (suffixed and "word" not in folders)
-
-
-def _is_json_lines(start: str, suffixed: bool) -> bool:
-    """A speech recogniser's JSON is one object, with its segments in a list."""
-    line, _, rest = start.strip().partition("\n")
-    try:
-        first = json.loads(line)
+        value = json.loads(start)
     except (ValueError, RecursionError):
-        return suffixed
-    if not isinstance(first, dict):
         return False
-    return bool(rest) or not ("results" in first or any(isinstance(v, list) for v in first.values()))
+    flat = isinstance(value, dict) and not any(isinstance(field, list | dict) for field in value.values())
+    return flat and "\n" not in start.strip()
 
 
 def _is_delimited(start: str, suffixed: bool, columns: Columns) -> bool:
@@ -69,6 +134,6 @@ def _is_delimited(start: str, suffixed: bool, columns: Columns) -> bool:
         return True
     # It lacks a column, but is to be refused as a table, not searched for speakers.
     known = not (headings - {"q", "a"}).isdisjoint(map(slug, header))
-    rows = [row for row in (head[:-1] if len(start) == BLOCK else head) if row]
+    rows = [row for row in (head if start.endswith("\n") else head[: max(2, len(head) - 1)]) if row]
     regular = len(header) > 1 and len(rows) > 1 and all(len(row) == len(header) for row in rows)
     return suffixed + known + regular >= 2

@@ -225,7 +225,7 @@ def test_captions_with_trailing_spaces():
 
 @pytest.mark.parametrize(
     ("name", "turn"),
-    [("iPad (3)", ("iPad (3)", "He did not.")), ("Al | Acme", ("(unknown)", "Al | Acme: He did not."))],
+    [("iPad (3)", ("iPad (3)", "He did not.")), ("Al | Acme", ("Al | Acme", "He did not."))],
 )
 def test_a_screen_name_that_speaks_once_in_a_short_meeting(name, turn):
     cues = ["Ann Ross: Did you sign?", "Tom Lee: I did.", f"{name}: He did not.", "Ann Ross: When?"]

@@ -4,27 +4,14 @@ import csv
 import io
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any, TextIO
 
 from nonanswer._util.cells import unguard
-from nonanswer._util.files import encoding_of
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.tables.rows import HEAD, Row, find_header, under_header
 
 BLOCK = 1 << 16
 _CELL_LIMIT = 50_000_000
-
-
-def open_text(path: Path, source: str) -> io.TextIOWrapper:
-    """The file as a stream of text, in the encoding of its first block that is not plain ASCII."""
-    with path.open("rb") as file:
-        while (block := file.read(BLOCK)) and block.isascii() and b"\0" not in block:
-            pass
-        while not block[-1:].isascii() and len(block) < 2 * BLOCK and (rest_of_character := file.read(2)):
-            block += rest_of_character
-    encoding = encoding_of(block, source)
-    return path.open(encoding="utf_8_sig" if encoding == "utf_8" else encoding, newline="")
 
 
 def find_layout(start: str, headings: frozenset[str]) -> tuple[str, int, list[list[str]]]:
@@ -38,6 +25,8 @@ def find_layout(start: str, headings: frozenset[str]) -> tuple[str, int, list[li
 def read_delimited(file: TextIO, headings: frozenset[str], source: str) -> Iterator[Row]:
     csv.field_size_limit(_CELL_LIMIT)
     delimiter, index, head = find_layout(file.read(BLOCK), headings)
+    if not head or not any(cell.strip() for row in head for cell in row):
+        return
     spaced = any(cell.startswith(" ") for cell in head[0][1:])
     dialect: dict[str, Any] = {"delimiter": delimiter, "skipinitialspace": spaced, "strict": True}
     if delimiter == "\t" and not _parses(file, dialect):

@@ -6,52 +6,55 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
+from nonanswer._util.encoding import find_encoding, undecodable
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.columns import HEADINGS
+from nonanswer.reading.kinds import Format, find_format
 from nonanswer.reading.sources import local_files, source_name
-from nonanswer.reading.tables.delimited import open_text, read_delimited
+from nonanswer.reading.tables.delimited import read_delimited
 from nonanswer.reading.tables.rows import Row
 from nonanswer.reading.tables.workbooks import read_workbook
 from nonanswer.taxonomy import slug
 
-__all__ = ["JSON_LINES", "EmptyTableError", "Row", "read_table"]
+__all__ = ["EmptyTableError", "Row", "read_table"]
 
-JSON_LINES = re.compile(r'(?:.*\n)?\{\s*"\w|\{')
-"""Even under a stray first line, which is then reported as such."""
-_JSON_LIST_LIMIT = 50_000_000
+_JSON_LIMIT = 50_000_000
 
 
 class EmptyTableError(NonanswerError):
     """The file has no rows, with or without a header."""
 
 
-def read_table(path: str | Path, *, expect: Iterable[str] = (), name: str | None = None) -> Iterator[Row]:
-    """Stream the rows of CSV, TSV, XLSX, JSON Lines or Parquet. A table without rows is an error.
+def read_table(
+    path: str | Path, *, expect: Iterable[str] = (), name: str | None = None, encoding: str | None = None
+) -> Iterator[Row]:
+    """Stream the rows of CSV, TSV, XLSX, JSON, JSON Lines or Parquet. A table without rows is an error.
 
     `path` may also be `-` for standard input, or the name of a data set on the Hugging Face hub.
     `expect` has unusual column names by which to know the header; `name` is what errors call the file.
+    `encoding` replaces the detected encoding of a text file.
     """
     name = name or source_name(path)
     headings = HEADINGS.union(map(slug, expect))
     row = None
     with local_files(path) as files:
         for file in files:
-            for row in _read_file(file, headings, name):
+            for row in _read_file(file, headings, name, encoding):
                 yield row
     if row is None:
         raise EmptyTableError(f"{name}: the table is empty. It needs a header and at least one row.")
 
 
-def _read_file(path: Path, headings: frozenset[str], name: str) -> Iterator[Row]:
+def _read_file(path: Path, headings: frozenset[str], name: str, encoding: str | None) -> Iterator[Row]:
     with path.open("rb") as file:
-        signature = file.read(4)
-    if signature == b"\xd0\xcf\x11\xe0":
-        raise NonanswerError(f"{name}: an old or password-protected Office file. Save it as plain XLSX.")
-    if signature == b"PAR1":
-        return _undamaged(_read_parquet(path), "Parquet file", name)
-    if signature == b"PK\x03\x04":
-        return _undamaged(read_workbook(path, headings, name), "XLSX workbook", name)
-    return _read_text(path, headings, name)
+        kind = find_format(file, name, encoding)
+        if kind == "parquet":
+            return _undamaged(_read_parquet(path), "Parquet file", name)
+        if kind == "xlsx":
+            return _undamaged(read_workbook(path, headings, name), "XLSX workbook", name)
+        if kind in ("pdf", "docx"):
+            raise NonanswerError(f"{name}: this is a document, not a table. Save the table as XLSX or CSV.")
+        return _read_text(path, kind, headings, name, find_encoding(file, name, encoding))
 
 
 def _undamaged(rows: Iterator[Row], kind: str, name: str) -> Iterator[Row]:
@@ -72,19 +75,18 @@ def _read_parquet(path: Path) -> Iterator[Row]:
             yield Row(f"row {number}", cells)
 
 
-def _read_text(path: Path, headings: frozenset[str], name: str) -> Iterator[Row]:
+def _read_text(path: Path, kind: Format, headings: frozenset[str], name: str, encoding: str) -> Iterator[Row]:
     try:
-        with open_text(path, name) as file:
-            start = file.read(4096).lstrip()
-            file.seek(0)
-            if not start.startswith("[") and JSON_LINES.match(start):
+        with path.open(encoding=encoding, newline="") as file:
+            if kind == "json lines":
                 yield from _read_json_lines(file, name)
-            elif re.match(r"\[\s*\{", start):
-                yield from _read_json_list(file, name)
-            elif start:
+            elif kind == "json":
+                yield from _read_json(file, headings, name)
+            else:
                 yield from read_delimited(file, headings, name)
     except UnicodeError:
-        raise NonanswerError(f"{name}: the text is damaged or mixes encodings. Save it as UTF-8.") from None
+        with path.open("rb") as binary:
+            raise undecodable(binary, name, encoding) from None
 
 
 def _read_json_lines(file: TextIO, name: str) -> Iterator[Row]:
@@ -93,12 +95,25 @@ def _read_json_lines(file: TextIO, name: str) -> Iterator[Row]:
             yield _json_row(_parse_json(line, f"{name}, line {number}"), f"line {number}", name)
 
 
-def _read_json_list(file: TextIO, name: str) -> Iterator[Row]:
-    text = file.read(_JSON_LIST_LIMIT)
+def _read_json(file: TextIO, headings: frozenset[str], name: str) -> Iterator[Row]:
+    """A list of objects, which may stand under a key such as "data", or one object that is the only row."""
+    text = file.read(_JSON_LIMIT)
     if file.read(1):
-        raise NonanswerError(f"{name}: a JSON list over 50 MB. Save it as JSON Lines, which has no limit.")
-    for number, cells in enumerate(_parse_json(text, name), 1):
+        raise NonanswerError(f"{name}: JSON over 50 MB. Save it as JSON Lines, which has no limit.")
+    value = _parse_json(text, name)
+    if isinstance(value, dict):
+        lists = [field for field in value.values() if _is_row_list(field, headings)]
+        if not lists or {"question", "answer"} <= set(map(slug, value)):
+            yield Row("line 1", value)
+            return
+        value = [cells for rows in lists for cells in rows]
+    for number, cells in enumerate(value, 1):
         yield _json_row(cells, f"row {number}", name)
+
+
+def _is_row_list(value: Any, headings: frozenset[str]) -> bool:
+    first = value[0] if isinstance(value, list) and value else None
+    return isinstance(first, dict) and len(headings.intersection(map(slug, first))) > 1
 
 
 def _parse_json(text: str, where: str) -> Any:

@@ -1,5 +1,6 @@
 """Excel workbooks."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -13,6 +14,7 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.tables.rows import HEAD, Row, find_header, under_header
 
 UNPACKED_LIMIT = 50_000_000
+_MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 
 
 def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator[Row]:
@@ -25,7 +27,9 @@ def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator
     with ExitStack() as stack:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
             file = stack.enter_context(path.open("rb"))
-            values = stack.enter_context(closing(load_workbook(file, read_only=True, data_only=True)))
+            values = stack.enter_context(
+                closing(load_workbook(file, read_only=True, data_only=True, rich_text=True))
+            )
             formulas = stack.enter_context(closing(load_workbook(file, read_only=True)))
         sheets = []
         for sheet in values.worksheets:
@@ -43,15 +47,43 @@ def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator
 def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
+    merges = _find_merges(values)
+    covered: dict[int, tuple[int, Any]] = {}
     for number, (shown, typed) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
-        yield f"{prefix}row {number}", list(map(_value, shown, typed))
+        cells = list(map(_value, shown, typed))
+        covered = {column: span for column, span in covered.items() if span[0] >= number}
+        # A row that only adds height to merged cells stays empty.
+        for column, (_, value) in covered.items() if any(cell is not None for cell in cells) else ():
+            cells += [None] * (column + 1 - len(cells))
+            cells[column] = value
+        covered |= {
+            column: (last, cells[column]) for column, last in merges.get(number, []) if column < len(cells)
+        }
+        yield f"{prefix}row {number}", cells
+
+
+def _find_merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By their first row, the first column and the last row of merged cells."""
+    from openpyxl.utils import column_index_from_string
+
+    merges: dict[int, list[tuple[int, int]]] = {}
+    # A sheet that is read as a stream does not offer them, as they come after its rows.
+    with sheet._get_source() as source:
+        for column, first, last in _MERGED.findall(source.read()):
+            merges.setdefault(int(first), []).append(
+                (column_index_from_string(column.decode()) - 1, int(last))
+            )
+    return merges
 
 
 def _value(shown: Any, typed: Any) -> Any:
     if typed.data_type == "f" and (shown.data_type == "e" or (shown.value, shown.data_type) == (None, "n")):
         return getattr(typed.value, "text", typed.value)  # Words that were taken for a formula.
-    if isinstance(shown.value, str):
-        return unescape_xlsx(shown.value if shown.style_array.quotePrefix else unguard(shown.value))
+    if isinstance(shown.value, str | list):
+        # Text in several fonts is a list of runs, some of which may be struck out.
+        runs = [shown.value] if isinstance(shown.value, str) else shown.value
+        text = "".join(str(run) for run in runs if isinstance(run, str) or not run.font.strike)
+        return unescape_xlsx(text if shown.style_array.quotePrefix else unguard(text))
     if isinstance(shown.value, int | float) and shown.number_format.endswith("%"):
         return f"{shown.value * 100:.12g}%"
     return shown.value

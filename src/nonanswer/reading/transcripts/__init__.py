@@ -7,6 +7,7 @@ from types import MappingProxyType
 from typing import Any
 
 from nonanswer.reading.columns import Columns, find_columns, list_names
+from nonanswer.reading.kinds import is_table
 from nonanswer.reading.pairs import header_of
 from nonanswer.reading.sources import local_files, source_name
 from nonanswer.reading.tables.formats import read_table
@@ -63,17 +64,14 @@ def read_transcript(
     `encoding` replaces the guess at a text file's encoding. `judge` runs the default model on the doubtful
     exchanges: give one to keep its verdicts or to show progress.
     """
-    # Imported late, because telling a table from a document needs `is_turn_table` from here.
-    from nonanswer.reading.kinds import is_table
-
     name = source_name(path)
     with local_files(path) as (file, *_):
-        if not is_table(file, name, Columns()):
+        if not is_table(file, name, Columns(), encoding):
             Notes(name).check_size(file.stat().st_size)
             return parse_transcript(
                 file.read_bytes(), name, answerers, aliases, encoding=encoding, judge=judge
             )
-        header, rows = header_of(read_table(file, name=name))
+        header, rows = header_of(read_table(file, name=name, encoding=encoding))
         if not is_turn_table(header):
             pairs = {"question", "answer"} <= find_columns(tuple(header), Columns()).keys()
             raise Notes(name).refusal(

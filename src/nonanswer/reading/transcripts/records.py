@@ -1,8 +1,10 @@
 """What passes between the first stages: lines, speeches, and notes on what was left out."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from nonanswer.errors import NonanswerError
@@ -11,7 +13,11 @@ MAX_BYTES = 50_000_000
 UNKNOWN = "(unknown)"
 """Stands for the speaker of words that the file gives to nobody."""
 
-Emphasis = Literal["", "heading", "bold", "italic"]
+CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
+SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]{0,3}$""")
+
+Emphasis = Literal["", "heading", "bold", "italic", "other"]
+"""`other` is any font, colour or paragraph style that most of the document is not in."""
 
 
 class NoSpeakersError(NonanswerError):
@@ -39,6 +45,8 @@ class Line:
     location: str
     opens: bool = True
     """Known to start a paragraph. A line that may only be wrapped does not."""
+    spaced: bool = False
+    """An empty line stands above it."""
     style: Emphasis = ""
     """How the whole of it is set."""
     ancestors: tuple[int, ...] = ()
@@ -73,6 +81,31 @@ class Speech:
         first, last = (bisect_right(self.places, at, key=_offset) for at in (start, start + len(text) - 1))
         places = tuple(Place(offset - start, location) for offset, location in self.places[first:last])
         return replace(self, text=text.rstrip(), location=self.locate(start), places=places)
+
+
+def cut_line(line: Line, offsets: Sequence[int]) -> list[Line]:
+    """Cut a line at `offsets`. The pieces of a long line say how far into it they are."""
+    if not offsets:
+        return [line]
+    pieces = []
+    for start, end in pairwise([0, *offsets, len(line.text)]):
+        if text := line.text[start:end].strip():
+            location = f"{line.location}, character {start + 1}" if start > 500 else line.location
+            piece = replace(line, text=text, location=location)
+            pieces.append(replace(piece, opens=True, spaced=False, speaker="") if start else piece)
+    return pieces
+
+
+def parse_time(clock: str) -> float:
+    """Return the seconds in a time such as `1:02:03,5`."""
+    parts = reversed(clock.replace(",", ".").split(":"))
+    return sum(float(part) * 60**power for power, part in enumerate(parts))
+
+
+def format_time(seconds: float) -> str:
+    """Return the location of words that were spoken this far into a recording."""
+    minutes, whole = divmod(int(seconds), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{whole:02}"
 
 
 def _offset(place: Place) -> int:

@@ -1,80 +1,86 @@
-"""Tells a file's format from its content, and reads its speeches. Each format's library is imported late."""
+"""A file's bytes to lines. Where the format names the speaker, so does the line."""
 
+import io
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from nonanswer._util.files import decode
-from nonanswer.reading.transcripts.formats.documents import docx_lines, pdf_lines, plain_or_markdown_lines
-from nonanswer.reading.transcripts.formats.segments import is_turn_table, json_speeches, row_speeches
-from nonanswer.reading.transcripts.records import Line, Notes, Speech
-from nonanswer.reading.transcripts.turns.language import require_english
-from nonanswer.reading.transcripts.turns.speeches import label_lines
+from nonanswer._util.encoding import decode
+from nonanswer._util.text import squeeze
+from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS, first_column, is_turn_table
+from nonanswer.reading.kinds import find_format
+from nonanswer.reading.transcripts.formats.captions import read_captions
+from nonanswer.reading.transcripts.formats.exports import tidy_exports
+from nonanswer.reading.transcripts.formats.grids import split_speaker
+from nonanswer.reading.transcripts.formats.html import read_html
+from nonanswer.reading.transcripts.formats.json_turns import read_json
+from nonanswer.reading.transcripts.formats.pdf import read_pdf
+from nonanswer.reading.transcripts.formats.text import read_text
+from nonanswer.reading.transcripts.formats.word import read_word
+from nonanswer.reading.transcripts.formats.xml_turns import read_xml
+from nonanswer.reading.transcripts.records import SENTENCE_END, UNKNOWN, Line, Notes
 
-__all__ = ["is_turn_table", "read_lines", "row_lines"]
+__all__ = ["is_turn_table", "read_lines", "read_paragraphs", "row_lines"]
 
-_CAPTIONS = re.compile(r"WEBVTT|\d+\s*\n\d+:\d+:\d+[,.]\d+ *-->")
-_JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
-_HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|div|p|pre|br|article|table)[\s>/]", re.IGNORECASE)
-_XML = re.compile(r"<(?:\?xml|!DOCTYPE|publicwhip)")
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-"""Left in a transcript that was saved from a speech recogniser's terminal."""
-_OLD_DOCUMENTS = (b"\xd0\xcf\x11\xe0", b"{\\rtf")
+_LOCATION = re.compile(r"(?:line|page|paragraph|row|segment) \d|\d\d:\d\d:\d\d$")
+_TEXT_READERS = {"captions": read_captions, "json": read_json, "html": read_html, "xml": read_xml}
 
 
 def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[Line]:
-    return _as_lines(_read_speeches(data, notes))
+    """Read a document in any format. `encoding` replaces the detected encoding of text."""
+    kind = find_format(io.BytesIO(data), notes.name, encoding)
+    notes.check_size(len(data))
+    if kind in ("xlsx", "parquet"):
+        raise notes.refusal("this is a table, not a document. Read it with `read_transcript`.")
+    if kind in ("pdf", "docx"):
+        return tidy_exports((read_pdf if kind == "pdf" else read_word)(data, notes), notes)
+    text = decode(data, notes.name, encoding).lstrip("\ufeff")
+    if not text.strip():
+        raise notes.refusal("this file is empty.")
+    return tidy_exports(_TEXT_READERS.get(kind, read_text)(text, notes), notes)
 
 
 def row_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], notes: Notes) -> list[Line]:
-    return _as_lines(row_speeches(rows, notes))
+    """Read the rows of a speaker/text table, each given with its location."""
+    lines, size = [], 0
+    for location, row in rows:
+        column = first_column(row, TEXT_COLUMNS)
+        if column is None:
+            raise notes.refusal(f"{location} has no `text` column. Name the columns `speaker` and `text`.")
+        text, speaker = _cell(row[column]), _cell(row.get(first_column(row, SPEAKER_COLUMNS) or ""))
+        size += len(text)
+        notes.check_size(size, "once unpacked, ")
+        # The turns that `parse` writes say where they stood in the transcript.
+        origin = _cell(row.get("location"))
+        if text:
+            lines.append(
+                Line(
+                    text,
+                    origin if _LOCATION.match(origin) else location,
+                    speaker=split_speaker(speaker)[0] or UNKNOWN,
+                )
+            )
+    return lines
 
 
-def _as_lines(speeches: list[Speech]) -> list[Line]:
-    return [
-        Line(
-            s.text,
-            s.location,
-            style="heading" if s.new_topic else "",
-            ancestors=(0,) * s.recorded,
-            speaker=s.speaker,
-        )
-        for s in speeches
-    ]
+def read_paragraphs(data: bytes, name: str, encoding: str | None = None) -> list[tuple[str, str]]:
+    """Return the location and text of each paragraph of a document, for a person to assign to speakers.
+
+    Wrapped lines and captions are joined up to the end of a sentence, or until they pass 500 characters.
+    """
+    paragraphs: list[tuple[str, str]] = []
+    for line in filter(lambda line: line.text, read_lines(data, Notes(name), encoding)):
+        location, text = paragraphs[-1] if paragraphs else ("", "")
+        if line.opens or not 0 < len(text) < 500 or SENTENCE_END.search(text):
+            paragraphs.append((line.location, line.text))
+        else:
+            paragraphs[-1] = (location, f"{text} {line.text}")
+    return paragraphs
 
 
-def _read_speeches(data: bytes, notes: Notes) -> list[Speech]:
-    notes.check_size(len(data))
-    if data.lstrip().startswith(b"%PDF-"):
-        return _from_lines(pdf_lines(data, notes), notes)
-    if data.startswith(b"PK\x03\x04"):
-        return _from_lines(docx_lines(data, notes), notes)
-    if data.startswith(_OLD_DOCUMENTS):
-        raise notes.refusal("this is an RTF, old Office or password-protected file. Save it as DOCX or text.")
-    text = _COLOUR.sub("", decode(data, notes.name)).lstrip("\ufeff")
-    start = text.lstrip()[:4000]
-    if not start:
-        raise notes.refusal("this file is empty.")
-    if _CAPTIONS.match(start):
-        from nonanswer.reading.transcripts.formats.captions import caption_speeches
-
-        return caption_speeches(text.lstrip(), notes)
-    if _JSON.match(start):
-        return json_speeches(text, notes)
-    if start[0] == "<" and "publicwhip" not in start and _HTML.search(start):
-        from nonanswer.reading.transcripts.formats.markup import html_lines
-
-        return _from_lines(html_lines(text, notes), notes)
-    if _XML.match(start):
-        from nonanswer.reading.transcripts.formats.markup import hansard_speeches
-
-        return hansard_speeches(data, notes)
-    return _from_lines(plain_or_markdown_lines(text, notes), notes)
-
-
-def _from_lines(lines: list[Line], notes: Notes) -> list[Speech]:
-    speeches = label_lines(lines, notes)
-    if not speeches:
-        # Another language is the likelier cause of labels that could not be found.
-        require_english((line.text for line in lines), notes)
-    return speeches
+def _cell(value: Any) -> str:
+    if isinstance(value, dict):
+        return _cell(value.get("name") or value.get("id"))
+    if isinstance(value, list):
+        return squeeze(" ".join(map(_cell, value)))
+    return "" if value is None or str(value) in ("nan", "<NA>") else squeeze(str(value))

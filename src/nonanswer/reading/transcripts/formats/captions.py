@@ -1,90 +1,115 @@
-"""WebVTT and SRT captions."""
+"""WebVTT and SRT captions.
+
+Cues are cut at their timing lines. The parsers on PyPI drop, without a word, the cues that Teams, YouTube
+and noScribe write outside the standard.
+"""
 
 import html
-import io
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-import webvtt
-from webvtt.errors import MalformedCaptionError, MalformedFileError
-
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes, Speech
-from nonanswer.reading.transcripts.turns.labels import Label, colon
-from nonanswer.reading.transcripts.turns.speeches import label_lines
-from nonanswer.reading.transcripts.turns.styles import find_labels
+from nonanswer.reading.transcripts.records import CLOCK, UNKNOWN, Line, Notes, format_time, parse_time
 
-_TIMING = re.compile(
-    r"^ *((?:\d+:)?\d+:\d+[.,]\d+) *--> *((?:\d+:)?\d+:\d+[.,]\d+).*\n(?:[ \t]+\n)?", re.MULTILINE
-)
+_TIMING = re.compile(rf"^[ \t]*({CLOCK})\S*[ \t]*--?>[ \t]*({CLOCK})?.*$", re.MULTILINE)
+_COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)\b(?:.+|\n(?!\n))*")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\an\d\}")
+_NAME = re.compile(r"(?:>>+ ?|- )?\[?([^\W\d_][^:\[\]?!]{0,80}?)\]?: (?=\S)")
+_DIALOGUE = re.compile(r"[-–] ?(?![^:.?!]{1,40}:)([A-Z].*)")
+"""In subtitles, a dash marks another voice without saying whose."""
 
 
 class _Cue(NamedTuple):
     start: str
     seconds: float
+    name: str
+    """Its identifier."""
     rows: list[str]
 
 
-def caption_speeches(text: str, notes: Notes) -> list[Speech]:
-    cues = _without_rolling(_cues(text, notes))
-    if any(_VOICE.search(row) for cue in cues for row in cue.rows):
-        return [speech for cue in cues for speech in _voices(cue)]
-    whole = [Line(_plain(" ".join(cue.rows)), cue.start) for cue in cues]
-    labels = find_labels(whole)
-    throughout = len(labels) > max(10, 0.8 * len(whole)) or all(colon(line.text) for line in whole)
-    if throughout and len(labels) > 2 and all(len(cue.rows) == 1 for cue in cues):
-        # Where each caption has its own label, as in Zoom's, one without is nobody's.
-        said = [(labels.get(i) or Label(UNKNOWN, line.text), line.location) for i, line in enumerate(whole)]
-        return [Speech(label.name, label.rest, location) for label, location in said if label.rest]
-    lines = []
+def read_captions(text: str, notes: Notes) -> list[Line]:
+    cues = _without_rolling(_split_cues(text))
+    if any(voice.strip() for cue in cues for row in cue.rows for voice in _VOICE.findall(row)):
+        return [line for cue in cues for line in _read_voices(cue)]
+    if lines := _named_in_identifiers(cues) or _named_throughout(cues):
+        return lines
     for cue in cues:
-        pieces = [
-            piece for row in cue.rows for piece in re.split(r"(?<!>)(?=>>)", _plain(row)) if piece.strip()
-        ]
-        lines += [Line(piece.strip(), cue.start, opens=False) for piece in pieces]
-    return label_lines(lines, notes, subtitles=True)
+        for piece in (p.strip() for row in cue.rows for p in re.split(r"(?<!>)(?=>>)", _plain(row))):
+            dash = _DIALOGUE.match(piece)
+            line = Line(dash[1], cue.start, speaker=UNKNOWN) if dash else Line(piece, cue.start, opens=False)
+            lines += [line] if piece else []
+    return lines
 
 
-def _seconds(stamp: str) -> float:
-    return sum(
-        float(part) * 60**power for power, part in enumerate(reversed(stamp.replace(",", ".").split(":")))
-    )
+def _split_cues(text: str) -> list[_Cue]:
+    text = "\n".join(row.rstrip() for row in re.split(r"\r+\n?|\n", text))
+    above, *parts = _TIMING.split(text)
+    name = _split_identifier("\n-\n\n" + above.lstrip().removeprefix("WEBVTT"))[1]
+    cues = []
+    for i in range(0, len(parts), 3):
+        start, end, body = parts[i : i + 3]
+        body, next_name = _split_identifier(body) if i + 3 < len(parts) else (body, "")
+        seconds = parse_time(end) - parse_time(start) if end else 1.0
+        if rows := [row for row in _COMMENT.sub("", body).split("\n") if row.strip()]:
+            cues.append(_Cue(format_time(parse_time(start)), seconds, name, rows))
+        name = next_name
+    return cues
 
 
-def _cues(text: str, notes: Notes) -> list[_Cue]:
-    kind, point = ("vtt", ".") if text.startswith("WEBVTT") else ("srt", ",")
-
-    def standard(stamp: str) -> str:
-        minutes, seconds = divmod(_seconds(stamp), 60)
-        return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:06.3f}".replace(".", point)
-
-    # The parser drops, without a word, cues with unpadded times (Teams) or an empty first row (YouTube).
-    text = _TIMING.sub(lambda m: f"{standard(m[1])} --> {standard(m[2])}\n", re.sub(r"\r+\n?", "\n", text))
-    text = "\n".join(row.rstrip() for row in text.split("\n"))
-    try:
-        captions = webvtt.from_buffer(io.StringIO(text), format=kind).captions
-    except (MalformedFileError, MalformedCaptionError) as error:
-        raise notes.refusal(f"these captions are malformed ({error}). Export them again.") from None
-    if lost := len(re.findall(r"-->.*\n.*\S", text)) - len(captions):
-        notes.warn(f"{abs(lost)} malformed captions could not be read, so some words may be missing.")
-    return [
-        _Cue(c.start[:8], _seconds(c.end) - _seconds(c.start), [row for row in c.lines if row.strip()])
-        for c in captions
-    ]
+def _split_identifier(between: str) -> tuple[str, str]:
+    """Splits what stands between two timings into the words of the first cue and the name of the second."""
+    words, _, last = between.removesuffix("\n").rpartition("\n")
+    named = last.isdigit() or (words.endswith("\n") and not last.startswith("NOTE"))
+    return (words, last) if named else (between, "")
 
 
 def _plain(text: str) -> str:
     return squeeze(html.unescape(_TAG.sub("", text)))
 
 
-def _voices(cue: _Cue) -> list[Speech]:
+def _read_voices(cue: _Cue) -> list[Line]:
     pieces = [UNKNOWN, *_VOICE.split(" ".join(cue.rows))]
-    spoken = zip(pieces[::2], map(_plain, pieces[1::2]), strict=True)
-    return [Speech(_plain(voice) or UNKNOWN, text, cue.start) for voice, text in spoken if text]
+    # noScribe puts slashes around overlapping speech and its speaker.
+    spoken = [
+        (_plain(voice).strip("/"), _plain(text).strip("/ "))
+        for voice, text in zip(pieces[::2], pieces[1::2], strict=True)
+    ]
+    return [Line(text, cue.start, speaker=voice or UNKNOWN) for voice, text in spoken if text]
+
+
+def _named_in_identifiers(cues: Sequence[_Cue]) -> list[Line]:
+    """Identifiers are meant to differ, so ones that recur are speakers. Webex writes `1 "Ann Ross" (27)`."""
+    names = [re.sub(r'^\d+ "(.*)".*|^\d+ [-–] |:$', r"\1", cue.name) for cue in cues]
+    names = [name if name[:1].isalpha() else "" for name in names]
+    named = list(filter(None, names))
+    if len(named) * 2 <= len(cues) or len(set(named)) == len(named):
+        return []
+    said = zip(cues, names, strict=True)
+    return [Line(_plain(" ".join(cue.rows)), cue.start, speaker=name or UNKNOWN) for cue, name in said]
+
+
+def _named_throughout(cues: Sequence[_Cue]) -> list[Line]:
+    """Where each caption starts with a screen name, as Zoom's do, one without is nobody's."""
+    texts = [_plain(" ".join(cue.rows)) for cue in cues]
+    labels = [_NAME.match(text) for text in texts]
+    counts = Counter(label[1] for label in labels if label)
+    # A name that is used once may be the start of a sentence: "The plan is this: wait."
+    labels = [
+        m if m and (counts[m[1]] > 1 or sum(map(str.islower, m[1].split())) < 3) else None for m in labels
+    ]
+    found = sum(map(bool, labels))
+    if (found < len(cues) and found <= max(10, 0.8 * len(cues))) or any(len(cue.rows) > 1 for cue in cues):
+        return []
+    return [
+        Line(text[label.end() :], cue.start, speaker=label[1])
+        if label
+        else Line(text, cue.start, speaker=UNKNOWN)
+        for cue, text, label in zip(cues, texts, labels, strict=True)
+    ]
 
 
 def _without_rolling(cues: Sequence[_Cue]) -> list[_Cue]:

@@ -1,128 +1,162 @@
-"""Text to lines, without what the page added: line numbers, running headers and footers."""
+"""Raw lines to lines, without what the page added: line numbers, running headers, footers and footnotes."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby, pairwise
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.records import Line, Notes
-from nonanswer.reading.transcripts.turns.labels import colon
+from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes
 
-Row = tuple[str, str]
-"""A raw line and its location."""
-
+FURNITURE = "page header or footer"
 _EDGE = 4
+"""Headers and footers are looked for in this many lines at each end of a page."""
 _PAGE_NUMBER = re.compile(
     r"[-–(\[]? ?\d{1,4} ?[-–)\]]?|\d+ ?(?:/|of) ?\d+|(?:.{0,80}\W)?Page \d+(?: of \d+)?"
 )
-_PAGE_COUNT = re.compile(r"(?:.{0,80}\s\s)?(?:Page \d+(?: of \d+)?|\d+ of \d+)")
+_PAGE_COUNT = re.compile(r"(?:.{0,80}(?:\s\s|\t|\s[-–|•]\s))?(?:Page \d+(?: of \d+)?|\d+ of \d+)")
+_PAGE_MARK = re.compile(r"\[\[?Page \w+\]\]?|(?:\d+ \w+ \d{4} ?: )?Column \d+\w{0,2}|- ?\d{1,3} ?-|-?MORE-?")
+_SPOKEN = re.compile(r"[QA]\b|[^:]{1,60}:.*[.?!]$")
 _STAMP = r"\d\d:\d\d(?::\d\d)?(?: ?[AP]M)?"
-_NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,2}})(?:\s|$)")
+_NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,5}})(?:\s|$)")
+_BARE_NUMBER = re.compile(r"\s*\d{1,2}[\s\-–—]*")
 _MARGIN_STAMP = re.compile(rf"\s\s{_STAMP}$")
 _PADDING = re.compile(r"(?<!\d)·|·(?!\d)")
 """Court reporters' software pads with middle dots. Between digits, one is a decimal point."""
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
 
 
-def text_lines(text: str, notes: Notes) -> list[Line]:
-    pages, number = [], 1
-    for page in text.split("\f"):
-        rows = re.split(r"\r*\n|\r", page)
-        pages.append([(row, f"line {n}") for n, row in enumerate(rows, number)])
-        number += len(rows) - 1
-    return page_lines(pages, notes)
-
-
-def page_lines(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Line]:
+def clean_pages(pages: Sequence[Sequence[Line]], notes: Notes) -> list[Line]:
+    """Return the filled lines of the pages, each knowing whether it opens a paragraph. Tabs are kept."""
     pages = [_without_number_columns(page) for page in (pages if len(pages) != 1 else _paginate(pages[0]))]
     rows = [row for page in pages for row in page]
-    if numbered := _without_line_numbers(rows, notes):
-        return _to_lines(numbered, wrapped=True)
-    rows = _without_furniture(pages, notes) if len(pages) > 1 else rows
-    filled = [text.strip() for text, _ in rows if text.strip()]
-    return _to_lines(rows, wrapped=sum(text[0].islower() for text in filled) > 0.1 * len(filled))
+    if numbered := without_line_numbers(rows, notes):
+        return mark_paragraphs(numbered, wrapped=True)
+    if len(pages) > 1:
+        rows = []
+        for page, body in zip(pages, find_bodies(pages, notes), strict=True):
+            rows += page_break(rows) + [page[i] for i in body]
+    return mark_paragraphs(rows)
 
 
-def _paginate(rows: Sequence[Row]) -> list[Sequence[Row]]:
-    """Text that was copied from a PDF has lost its page breaks, but `Page 2 of 9` shows where they were."""
-    ends = [i + 1 for i, (text, _) in enumerate(rows) if _PAGE_COUNT.fullmatch(text.strip())]
-    return [rows[start:end] for start, end in pairwise([0, *ends, len(rows)])] if len(ends) > 1 else [rows]
+def without_page_marks(lines: Sequence[Line], notes: Notes) -> list[Line]:
+    """Drop the page numbers and column marks that stand on lines of their own in running text."""
+    after_words = (i for i in range(1, len(lines)) if re.search(r".{12}[^:?]$", lines[i - 1].text[-13:]))
+    numbers = {int(text): i for i in after_words if (text := lines[i].text).isdecimal() and len(text) < 5}
+    # A number that is a reply is not one of a series.
+    series = {i for n, i in numbers.items() if numbers.get(n - 1, i) < i - 2 or numbers.get(n + 1, i) > i + 2}
+    kept = []
+    for i, line in enumerate(lines):
+        if not line.speaker and (i in series or (line.opens and _PAGE_MARK.fullmatch(line.text))):
+            notes.skip(line.location, line.text, FURNITURE)
+        else:
+            kept.append(line)
+    return kept
 
 
-def _to_lines(rows: Iterable[Row], wrapped: bool) -> list[Line]:
+def page_break(rows: Sequence[Line]) -> list[Line]:
+    """Return a blank line if the next page may start a paragraph, since its own spacing does not show it."""
+    return [Line("", "", opens=False)] if rows and SENTENCE_END.search(rows[-1].text.rstrip()) else []
+
+
+def mark_paragraphs(rows: Sequence[Line], wrapped: bool = False) -> list[Line]:
     """A blank line or an indent opens a paragraph, as does every line of text that is not wrapped."""
-    lines, blank, last_indent = [], True, 0
-    for raw, location in rows:
-        text = raw.translate(_INVISIBLE)
+    filled = [row.text.lstrip()[0] for row in rows if row.text.strip()]
+    wrapped = wrapped or sum(map(str.islower, filled)) > 0.1 * len(filled)
+    lines, blank, spaced, last_indent = [], True, False, 0
+    for row in rows:
+        text = row.text.translate(_INVISIBLE)
         if text.strip():
             indent = len(text) - len(text.lstrip())
             opens = blank or not wrapped or indent > last_indent + 1 or indent == last_indent > 1
-            lines.append(Line(squeeze(text), location, opens))
+            lines.append(replace(row, text=text.strip(), opens=opens, spaced=spaced))
             last_indent = indent
         blank = not text.strip()
+        spaced = blank and (spaced or row.opens)
     return lines
 
 
-def _without_number_columns(page: Sequence[Row]) -> list[Row]:
-    """Some PDFs give a page's line numbers all together, apart from its text."""
-    runs = [list(run) for _, run in groupby(page, key=lambda row: row[0].strip().isdigit())]
-    return [row for run in runs if len(run) < 20 or not run[0][0].strip().isdigit() for row in run]
+def _paginate(rows: Sequence[Line]) -> list[Sequence[Line]]:
+    """Text that was copied from a PDF has lost its page breaks, but `Page 2 of 9` shows where they were."""
+    ends = [i + 1 for i, row in enumerate(rows) if _PAGE_COUNT.fullmatch(row.text.strip())]
+    if len(ends) == 1 and not re.search(r"Page \d+ of", rows[ends[0] - 1].text):
+        return [rows]
+    return [rows[start:end] for start, end in pairwise([0, *ends, len(rows)])]
 
 
-def _without_line_numbers(rows: Sequence[Row], notes: Notes) -> list[Row]:
-    """The text of a court transcript, whose lines are counted on each page. Empty for any other document."""
-    filled = [(_PADDING.sub(" ", text).rstrip(), location) for text, location in rows if text.strip()]
-    matches = [_NUMBERED.match(text) for text, _ in filled]
-    numbered = [(i, int(match[1])) for i, match in enumerate(matches) if match]
-    steps = [(i, j) for (i, first), (j, second) in pairwise(numbered) if second == first + 1]
-    if len(steps) < max(2, len(filled) / 2):
-        return []
-    within_page = {k for i, j in steps for k in range(i + 1, j)}
+def _without_number_columns(page: Sequence[Line]) -> list[Line]:
+    """Text that was copied from a court's PDF has a page's line numbers together, apart from its words."""
     kept = []
-    for i, ((text, location), match) in enumerate(zip(filled, matches, strict=True)):
-        if match is None and (i not in within_page or _PAGE_NUMBER.fullmatch(text.strip())):
-            notes.skip(location, text, "page header or footer")
-        elif words := _MARGIN_STAMP.sub("", text[match.end() if match else 0 :]).strip():
-            kept.append((words, location))
+    for numbers, group in groupby(page, key=lambda row: _BARE_NUMBER.fullmatch(row.text) is not None):
+        run = list(group)
+        # At the foot of a short page, the numbers only go on from those beside its words.
+        kept += [] if numbers and len(run) >= 20 and run[0].text.split()[0] == "1" else run
     return kept
 
 
-def _without_footnotes(page: Sequence[Row], notes: Notes) -> Sequence[Row]:
-    """A footnote starts with a number that is stuck to the end of a word above it."""
-    for i in range(max(1, len(page) - 2 * _EDGE), len(page)):
-        note = re.match(r"(\d) ?[A-Z][a-z ]", page[i][0])
-        if note and any(re.search(rf"[a-z][.,”]*{note[1]}(?: |$)", text) for text, _ in page[:i]):
-            notes.skip(page[i][1], " ".join(text for text, _ in page[i:]), "footnote")
-            return page[:i]
-    return page
+def without_line_numbers(rows: Iterable[Line], notes: Notes) -> list[Line]:
+    """Return the text of a transcript whose lines are counted, as a court's are. Empty for any other."""
+    filled = [replace(row, text=_PADDING.sub(" ", row.text).rstrip()) for row in rows if row.text.strip()]
+    found = [(i, match) for i, row in enumerate(filled) if (match := _NUMBERED.match(row.text))]
+    counted: list[tuple[int, re.Match[str]]] = []
+    for k, (i, match) in enumerate(found):
+        follows = counted and int(match[1]) == int(counted[-1][1][1]) + 1
+        if follows or (k + 1 < len(found) and int(found[k + 1][1][1]) == int(match[1]) + 1):
+            counted.append((i, match))
+    steps = [(i, j) for (i, first), (j, second) in pairwise(counted) if int(second[1]) == int(first[1]) + 1]
+    if len(steps) < max(2, len(filled) / 2):
+        return []
+    starts = {i: match.end() for i, match in counted}
+    within_page = {k for i, j in steps for k in range(i + 1, j)}
+    if len(steps) == len(counted) - 1:  # The count never restarts, so it may be of paragraphs.
+        after = range(counted[-1][0] + 1, len(filled))
+        within_page |= set(after if SENTENCE_END.search(filled[-1].text) else ())
+    kept = []
+    for i, row in enumerate(filled):
+        if i not in starts and (i not in within_page or _PAGE_NUMBER.fullmatch(row.text.strip())):
+            notes.skip(row.location, row.text, FURNITURE)
+        elif words := _MARGIN_STAMP.sub("", row.text[starts.get(i, 0) :]).strip():
+            kept.append(replace(row, text=words))
+    return kept
 
 
-def _without_furniture(pages: Sequence[Sequence[Row]], notes: Notes) -> list[Row]:
+def find_bodies(pages: Sequence[Sequence[Line]], notes: Notes) -> list[range]:
+    """Return for each page the indexes of its lines between the header and the footnotes or footer."""
+
     def shape(text: str) -> str:
         return re.sub(r"\d+", "0", squeeze(text))
 
-    pages = [[row for row in page if row[0].strip()] for page in pages]
-    edges = Counter(
-        key for page in pages for key in {shape(text) for text, _ in page[:_EDGE] + page[-_EDGE:]}
-    )
-    anywhere = Counter(shape(text) for page in pages for text, _ in page)
+    texts = [[row.text for row in page if row.text.strip()] for page in pages]
+    edges = Counter(key for page in texts for key in set(map(shape, page[:_EDGE] + page[-_EDGE:])))
+    anywhere = Counter(shape(text) for page in texts for text in page)
+    # Left and right pages, and each section, may have a header of their own.
+    often = max(2, min(len(pages) * 0.4, 4))
 
     def is_furniture(text: str) -> bool:
-        key, label = shape(text), colon(squeeze(text))
-        if _PAGE_NUMBER.fullmatch(squeeze(text)):
+        key = shape(text)
+        if not key or _PAGE_NUMBER.fullmatch(squeeze(text)):
             return True
-        spoken = re.match(r"[QA]\b", key) or (label and key[-1] in ".?!")
-        return edges[key] >= max(2, len(pages) * 0.4) and anywhere[key] <= edges[key] + 1 and not spoken
+        return edges[key] >= often and anywhere[key] <= edges[key] + 1 and not _SPOKEN.match(key)
 
-    kept: list[Row] = []
+    bodies = []
     for page in pages:
-        start, end = 0, len(page)
-        while start < min(end, _EDGE * 2) and is_furniture(page[start][0]):
-            start += 1
-        while end > max(start, len(page) - _EDGE * 2) and is_furniture(page[end - 1][0]):
-            end -= 1
-        for text, location in [*page[:start], *page[end:]]:
-            notes.skip(location, text, "page header or footer")
-        kept += _without_footnotes(page[start:end], notes)
-    return kept
+        start = next((i for i, row in enumerate(page) if not is_furniture(row.text)), len(page))
+        end = next(
+            (i + 1 for i in range(len(page) - 1, start - 1, -1) if not is_furniture(page[i].text)), start
+        )
+        for row in [*page[:start], *page[end:]]:
+            if row.text.strip():
+                notes.skip(row.location, row.text, FURNITURE)
+        bodies.append(range(start, start + _before_footnotes(page[start:end], notes)))
+    return bodies
+
+
+def _before_footnotes(page: Sequence[Line], notes: Notes) -> int:
+    """A footnote starts with a number that is stuck to the end of a word above it."""
+    for i in range(max(1, len(page) - 2 * _EDGE), len(page)):
+        note = re.match(r"\s*(\d)\s*[A-Z][a-z ]", page[i].text)
+        if note and any(re.search(rf"[a-z][.,”]*{note[1]}(?: |$)", row.text) for row in page[:i]):
+            notes.skip(page[i].location, " ".join(row.text for row in page[i:]), "footnote")
+            return i
+    return len(page)

@@ -2,24 +2,31 @@
 
 from collections.abc import Sequence
 
+from nonanswer.classifiers.speech import is_foreign
 from nonanswer.reading.transcripts.records import UNKNOWN, Line, NoSpeakersError, Notes, Speech
-from nonanswer.reading.transcripts.turns.language import require_english
+from nonanswer.reading.transcripts.turns.layout import find_labels
+from nonanswer.reading.transcripts.turns.reflow import reflow
+from nonanswer.reading.transcripts.turns.speeches import gather_speeches
+from nonanswer.reading.transcripts.turns.typos import doubt_stray_labels, mend_labels
 
 
 def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
-    speeches = [
-        Speech(line.speaker, line.text, line.location, bool(line.style), bool(line.ancestors))
-        for line in lines
-    ]
+    """Return at least one speech, or refuse a file that is not English or does not say who speaks."""
+    # A sitting may open in another language, so the sample is taken from all through it.
+    sample = " ".join(line.text[: max(100, 5000 // len(lines))] for line in lines[:: 1 + len(lines) // 50])
+    if (len(sample) > 60 or not sample.isascii()) and is_foreign(sample):
+        raise notes.refusal("this text is not in English, the only language that is read. Translate it.")
+    lines = reflow(lines)
+    labels = mend_labels(lines, find_labels(lines, notes), notes)
+    speeches = gather_speeches(lines, labels, notes)
     if all(speech.speaker == UNKNOWN for speech in speeches):
         raise NoSpeakersError(
             f"{notes.name}: no speakers are marked, so there is no telling who asks and who answers. "
             "Start each turn with a label such as 'NAME:', or export it with speaker labels."
         )
     if len(speeches) > 2 and all(speech.speaker.casefold() in ("q", "question") for speech in speeches):
-        raise notes.refusal(
-            "only the questions are labelled, so there is no telling where a reply starts. "
+        raise NoSpeakersError(
+            f"{notes.name}: only the questions are labelled, so there is no telling where a reply starts. "
             "Start each reply with 'A:' or the speaker's name."
         )
-    require_english((speech.text for speech in speeches), notes)
-    return speeches
+    return list(doubt_stray_labels(speeches, notes))

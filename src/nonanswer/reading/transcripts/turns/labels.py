@@ -1,12 +1,12 @@
 """The ways in which a line can name its speaker."""
 
 import re
-from collections.abc import Callable
 from typing import NamedTuple
 
-from nonanswer.reading.transcripts.turns.names import ABBREVIATED_TITLES, is_name
+from nonanswer._util.names import ABBREVIATED_TITLES
+from nonanswer.reading.transcripts.records import CLOCK
+from nonanswer.reading.transcripts.turns.names import is_name
 
-CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
 _ASIDES = r"(?: ?[(\[][^()\[\]]{1,80}[)\]]){0,3}"
@@ -19,13 +19,14 @@ _COLON = re.compile(
     rf"(?: ?(?=[\[(]|{CLOCK}$){_LATER_TIME})?(?: |$|(?=[A-Z“\"—–]))"
 )
 _STOP = re.compile(
-    r"(?:\[\d{1,2}\.\] )?"
-    rf"(?P<name>(?:(?:{ABBREVIATION}|[\w'’-]{{1,30}}) ){{0,7}}[\w'’-]{{2,30}}){_ASIDES} ?\.(?: |$)"
+    rf"(?:\[\d\d?\.\] )?(?P<name>(?:(?:{ABBREVIATION}|[\w'’-]{{1,30}}) ){{0,7}}[\w'’-]{{2,30}}(?: \d\d?)?)"
+    rf"{_ASIDES} ?\.(?: |$)"
 )
-_BRACKETS = re.compile(r"\[(?P<name>[^\W\d_][\w .'’-]{1,40})\] ")
-_DASH = re.compile(r"(?P<name>[^\W\d_][\w .'’-]{1,40}?) (?:--?|[–—]) (?=[A-Z])")
+_SET_OFF = re.compile(r"(\[)?(?P<name>[^\W\d_][\w .,'’|()-]{1,60}?)(?(1)\] | (?:--?|[–—]) (?=[A-Z]))")
 _NAME_THEN_TIME = re.compile(
-    rf"(?:\[\d+\] )?\[?(?P<name>[^\W\d_][^:\[\]|?!]{{0,60}}?)\]?(?: [-–|•·])? {TIME}$"
+    rf"(?:\[\d+\] )?\[?(?P<name>[^\W\d_][^:\[\]?!]{{0,80}}?)\]?(?: [-–|•·])? "
+    # Words may follow only a time that nobody would say aloud.
+    rf"(?:{TIME}$|(?=[\[(]|\d+:\d\d:\d\d|{CLOCK} [A-Z]){_LATER_TIME} (?:[-–|] )?)"
 )
 _NAME_ALONE = re.compile(
     rf"(?:[QA] [-–] )?(?P<name>[^\W\d_][^:()\[\]?!]{{1,140}}?{_ASIDES})"
@@ -33,12 +34,11 @@ _NAME_ALONE = re.compile(
 )
 _Q_OR_A = re.compile(
     r"(?:\[\d{1,2}\.\] )?(?P<name>[QA]|Question|Answer|QUESTION|ANSWER)"
-    r"(?: ?\d{1,3})?(?: \([^()]{1,60}\)(?=:))?"
-    r"(?P<mark> ?: ?|[.)](?: |$|(?=[A-Z][a-z]))| [-–] | |$)(?:\((?i:by) [^()]{1,40}\):? )?"
+    r"(?: ?\d{1,3}(?!\d*:\d))?(?: \([^()]{1,60}\)(?=:))?"
+    r"(?P<mark> ?: ?|[.)](?: |$|(?=[A-Z][a-z]))| [-–] | |$)(?:\((?i:by) [^()]{1,40}\):? |"
+    rf"(?<=[QA] ){TIME}:?$)?"
 )
-ADDRESS = re.compile(
-    r"(?:Mr|Madam|Madame)\.? (?:Vice )?(?:Chair\w*|President|Secretary|Speaker)", re.IGNORECASE
-)
+ADDRESS = re.compile(r"(?i)(?:Mr|Madame?)\.? (?:Vice )?(?:Chair\w*|President|Secretary|Speaker)")
 FINISHED = re.compile(r"""(?:[.?!…:)\]—–-]["'”’]*|\d)$""")
 
 
@@ -47,62 +47,52 @@ class Label(NamedTuple):
     rest: str
     """What follows the label on its line."""
     time: str = ""
+    doubt: str = ""
 
 
-def _label(pattern: re.Pattern[str], text: str) -> Label | None:
-    match = pattern.match(text)
-    if match is None:
-        return None
-    groups = match.groupdict()
-    return Label(match["name"].strip(), text[match.end() :], groups.get("time") or groups.get("later") or "")
+Labels = dict[int, Label]
+"""By the index of their line."""
 
 
-def _after_time(style: Callable[[str], Label | None], text: str) -> Label | None:
+def _match_label(pattern: re.Pattern[str], text: str) -> Label | None:
+    """A time may stand before any label."""
     lead = _LEADING_TIME.match(text)
-    label = style(text[lead.end() :] if lead else text)
-    return label._replace(time=lead["time"] or "") if label and lead else label
+    if not (match := pattern.match(text, lead.end() if lead else 0)):
+        return None
+    times = (lead and lead["time"], *map(match.groupdict().get, ("time", "later")))
+    return Label(match["name"].strip(), text[match.end() :], next(filter(None, times), ""))
 
 
 def colon(text: str) -> Label | None:
     """`ROSS: Yes.`, `Ann Ross (01:20):` and `[00:01] SPEAKER_00: Yes.`"""
-    return _after_time(lambda rest: _label(_COLON, rest), text) if ":" in text[:200] else None
+    return _match_label(_COLON, text) if ":" in text[:200] else None
 
 
 def full_stop(text: str) -> Label | None:
-    """`Mr. ROSS of Ohio [presiding]. Yes.` and `ANN ROSS. Yes.`"""
-    label = _label(_STOP, text)
-    # "Mr. Ross." alone calls on him.
+    """`Mr. ROSS of Ohio [presiding]. Yes.` and `ANN ROSS. Yes.`, but not `Mr. Ross.`, which calls on him."""
+    label = _match_label(_STOP, text)
     return label if label and (label.rest or label.name.isupper()) else None
 
 
-def brackets(text: str) -> Label | None:
-    """`[Ann Ross] Yes.`"""
-    return _after_time(lambda rest: _label(_BRACKETS, rest), text)
-
-
-def dash(text: str) -> Label | None:
-    """`Ann Ross - Yes.`, but not `Ann Ross - Analyst`."""
-    label = _after_time(lambda rest: _label(_DASH, rest), text)
-    return None if label is None or alone(text) else label
+def set_off(text: str) -> Label | None:
+    """`[Ann Ross] Yes.` and `Ann Ross - Yes.`, but not `Ann Ross - Analyst`."""
+    return None if alone(text) else _match_label(_SET_OFF, text)
 
 
 def with_time(text: str) -> Label | None:
-    """`Ann Ross  1:20` or `00:01:20 Speaker 1`, on a line of its own."""
-    if lead := _LEADING_TIME.match(text):
-        name = text[lead.end() :].strip("[]")
-        spoken = not name[:1].isalpha() or FINISHED.search(name.rstrip("0123456789)"))
-        return None if spoken else Label(name, "", lead["time"] or "")
-    return _label(_NAME_THEN_TIME, text)
+    """`Ann Ross  1:20`, `00:01:20 Speaker 1` or `Speaker 1 [01:20] Yes.`"""
+    if not (lead := _LEADING_TIME.match(text)):
+        return _match_label(_NAME_THEN_TIME, text) if ":" in text[:200] else None
+    name = text[lead.end() :].strip("[]")
+    spoken = not name[:1].isalpha() or FINISHED.search(name.rstrip("0123456789)"))
+    return None if spoken else Label(name, "", lead["time"] or "")
 
 
 def alone(text: str) -> Label | None:
     """`Ann Ross`, `Ann Ross -- Analyst` or `Ann Ross (Leeds) (Lab)`, on a line of its own."""
-    label = _label(_NAME_ALONE, text) if len(text) < 200 else None
-    if label is None or (
-        text[-1] in ".,;?!-—–" and not re.search(r"\b(?:Inc|Co|Corp|Ltd|Jr|[A-Z])\.$", text)
-    ):
-        return None
-    return label if len(text.split()) - sum(word.islower() for word in text.split()) * 2 > 0 else None
+    spoken = len(text) >= 200 or re.search(r"(?<!Inc|Ltd|orp| Co| Jr)(?<!\b[A-Z])\.$|[,;?!—–-]$", text[-6:])
+    capitalised = not spoken and len(text.split()) > 2 * sum(word.islower() for word in text.split())
+    return _match_label(_NAME_ALONE, text) if capitalised else None
 
 
 def q_or_a(text: str, opens: bool) -> tuple[Label, bool] | None:

@@ -1,0 +1,130 @@
+"""What particular tools leave in a transcript, whichever format it is saved or pasted in."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from nonanswer.reading.transcripts.formats.pages import FURNITURE, without_page_marks
+from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes, cut_line
+
+_TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
+_TAGGED_START = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,80})?>:|<v ([^<>]{1,80})>")
+"""A news wire's `<Q - Ann Ross - Acme>:`, or a caption's voice in pasted text."""
+_TRAILERS = re.compile(r" \{[^{}]{1,30}\}$|(?<=\d\d:\d\d) \(\d+ sec\)$|</v>$")
+"""A database key after a name, or a duration after a time."""
+_SPELT_TIME = r"(?:\d+ (?:hour|minute|second)s? ?){1,3}"
+_TEAMS_CLOCK = re.compile(rf"(?=\d+ (?:hour|minute|second)){_SPELT_TIME}({CLOCK})?")
+_TEAMS_ENTRY = re.compile(rf"(.{{1,100}}?) {_SPELT_TIME}")
+_OVERLAP = re.compile(rf"(?<!:)//(?:([^\W\d_][^:/.?!]{{0,40}}?)(?: \[{CLOCK}\])?: ?)?")
+_SPEAKER = re.compile(rf"([^\W\d_][^:/?!]{{0,40}}?)(?: \[{CLOCK}\])?: ")
+
+
+def tidy_exports(lines: list[Line], notes: Notes) -> list[Line]:
+    """Return the lines with each tool's way of naming a speaker made plain, and without its controls."""
+    lines = _read_teams_pane(_without_buttons(list(_without_badges(lines, notes)), notes))
+    lines = without_page_marks(lines, notes)
+    return list(_split_overlaps([piece for line in _fold_clocks(lines) for piece in _untag(line)]))
+
+
+def _without_badges(lines: Sequence[Line], notes: Notes) -> Iterator[Line]:
+    """Drops the initials that stand for a picture over a name, and the number of a pasted caption."""
+    for line, below in zip(lines, [*(line.text for line in lines[1:]), ""], strict=False):
+        text = line.text
+        if len(text) == 2 and text.isupper() and len(below) < 120 and not SENTENCE_END.search(below):
+            initials = re.findall(r"\b\w", below.upper())
+            if not line.speaker and initials[:1] and initials[0] in text and set(text) <= set(initials):
+                notes.skip(line.location, text, FURNITURE)
+                continue
+        if not (text.isdigit() and not line.speaker and re.match(rf"{CLOCK} --> ", below)):
+            yield line
+
+
+def _without_buttons(lines: list[Line], notes: Notes) -> list[Line]:
+    """Drops a control such as `Share` that was copied along with every name, and stands nowhere else."""
+    short = {i for i, line in enumerate(lines) if len(line.text) < 120 and line.text[-1:] not in ".?!…—–-"}
+    words = {
+        i
+        for i in short
+        if re.fullmatch(r"[A-Z][a-z]+(?: [a-z]+){0,4}", lines[i].text) and not lines[i].speaker
+    }
+    under = {i for i in words if i - 1 in short and lines[i - 1].text.lstrip("(")[:1].isupper()}
+    everywhere, below = (Counter(lines[i].text for i in each) for each in (words, under))
+    buttons = {i for i in under if 3 < below[lines[i].text] == everywhere[lines[i].text]}
+    # A speaker's name under a line that only lacks its stop is not under the same few lines each time.
+    buttons = buttons if len({lines[i - 1].text for i in buttons}) < len(buttons) else set()
+    for i in sorted(buttons):
+        notes.skip(lines[i].location, lines[i].text, FURNITURE)
+    return [line for i, line in enumerate(lines) if i not in buttons]
+
+
+def _read_teams_pane(lines: list[Line]) -> list[Line]:
+    """Text copied from Teams has a name, `1 minute 3 seconds1:03`, and both again for screen readers."""
+    clocks = {
+        i: match[1] for i, line in enumerate(lines) if i and (match := _TEAMS_CLOCK.fullmatch(line.text))
+    }
+    below = {i for i in clocks if i + 1 < len(lines) and re.fullmatch(CLOCK, lines[i + 1].text)}
+    clocks = {i: clock or lines[i + 1].text for i, clock in clocks.items() if clock or i in below}
+    names = {lines[i - 1].text for i in clocks}
+    read = []
+    for i, line in enumerate(lines) if clocks else ():
+        entry = _TEAMS_ENTRY.fullmatch(line.text)
+        if i + 1 in clocks:
+            read.append(
+                replace(line, text="", location=f"{line.location} ({clocks[i + 1]})", speaker=line.text)
+            )
+        elif entry and entry[1] in names:
+            named = read and not read[-1].text and read[-1].speaker == entry[1]
+            read += [] if named else [replace(line, text="", speaker=entry[1])]
+        elif i not in clocks and i - 1 not in below:
+            # Each entry is a turn of its own, so that none is taken for a heading.
+            heads = read and read[-1].speaker and not read[-1].text
+            read[-1:] = [replace(read[-1], text=line.text)] if heads else [*read[-1:], line]
+    return read or lines
+
+
+def _fold_clocks(lines: Sequence[Line]) -> Iterator[Line]:
+    """Text that is copied from Rev's pages has `Ann Ross (`, the time and `):` on three lines."""
+    i = 0
+    while i < len(lines):
+        texts = [line.text for line in lines[i : i + 3]]
+        split = len(texts) == 3 and texts[0][-1:] + texts[2][:1] == "()" and re.fullmatch(CLOCK, texts[1])
+        yield replace(lines[i], text="".join(texts)) if split else lines[i]
+        i += 3 if split else 1
+
+
+def _untag(line: Line) -> list[Line]:
+    """The line, or each turn in it, with `Name:` in place of a tag."""
+    if trailer := _TRAILERS.search(line.text, max(0, len(line.text) - 40)):
+        line = (
+            replace(line, text=line.text[: trailer.start()])
+            if len(line.text) < 80 or trailer[0] == "</v>"
+            else line
+        )
+    if start := _TAGGED_START.match(line.text):
+        return [
+            replace(line, text=line.text[start.end() :].strip(), opens=True, speaker=start[1] or start[2])
+        ]
+    if not (offsets := [match.start() for match in _TAGGED.finditer(line.text)]):
+        return [line]
+    return [
+        replace(piece, text=_TAGGED.sub(r"\2:", piece.text), opens=True) for piece in cut_line(line, offsets)
+    ]
+
+
+def _split_overlaps(lines: Sequence[Line]) -> Iterator[Line]:
+    """noScribe puts overlapping speech inside the other's paragraph: `S01: We //S00: Why?// will.`"""
+    floor, overlapping = "", False
+    for line in lines:
+        if label := line.speaker or ((match := _SPEAKER.match(line.text)) and match[1]):
+            floor, overlapping = label, False
+        first, *parts = _OVERLAP.split(line.text)
+        if not parts or not floor or not (overlapping or parts[0]):
+            yield line
+            continue
+        if first.strip() or line.speaker:
+            yield replace(line, text=first.strip())
+        for name, words in zip(parts[::2], map(str.strip, parts[1::2]), strict=True):
+            overlapping = name is not None
+            if words:
+                yield replace(line, text=words, opens=True, spaced=False, speaker=name or floor)

@@ -1,0 +1,187 @@
+"""Tables inside a document, ruled or set with tabs: which column names the speaker, and which is speech."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from nonanswer._util.text import squeeze
+from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS, USUAL, first_column
+from nonanswer.reading.transcripts.records import CLOCK, Line, Notes
+
+Cell = list[Line]
+Row = list[Cell]
+"""A paragraph outside any table is a row of one cell."""
+
+_TIME = re.compile(rf"[\[(]?({CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–) ?{CLOCK})?[\])]?")
+_GAP = re.compile(r"\s*\t\s*|\s{3,}")
+_TEXT_HEADINGS = (
+    *TEXT_COLUMNS[:-1],
+    "transcription",
+    "statement",
+    "said",
+    "what_was_said",
+    "remarks",
+    "quote",
+)
+
+
+class _Roles(NamedTuple):
+    """The index of each column that is read."""
+
+    text: int
+    speaker: int | None = None
+    question: int | None = None
+    headed: bool = False
+
+
+def split_speaker(cell: str) -> tuple[str, str]:
+    """Return the name and the time in a cell such as `Ann Ross [00:01:20]:`."""
+    time = _TIME.search(cell)
+    name = squeeze(_TIME.sub(" ", cell)).strip(" :-–|") if time else cell.rstrip(": ")
+    return name.rstrip(".") if name in ("Q.", "A.") else name, time[1] if time else ""
+
+
+def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
+    """Return a document's lines in order. The rows of a table of turns give only their speaker and speech."""
+    by_width = defaultdict(list)
+    for row in rows:
+        by_width[len(row)].append(row)
+    roles = {width: _find_roles(group) for width, group in by_width.items() if width > 1}
+    lines = []
+    for row in rows:
+        if (found := roles.get(len(row))) is None:
+            lines += [line for cell in row for line in cell]
+        elif _read_header(row) is None:
+            lines += _read_row(row, found, notes)
+    return lines
+
+
+def names_speakers(rows: Sequence[Row]) -> bool:
+    """Tell whether rows of one width have speakers, or questions, in a column of their own."""
+    roles = _find_roles(rows)
+    return roles is not None and (roles.speaker, roles.question) != (None, None)
+
+
+def read_tabs(lines: Sequence[Line], notes: Notes) -> list[Line]:
+    """Return the lines with single spaces. Names that tabs or wide gaps set apart are the speakers."""
+    cells = {i: parts for i, line in enumerate(lines) if len(parts := _GAP.split(line.text, maxsplit=5)) > 1}
+    width = max(map(len, cells.values()), default=0)
+
+    def as_row(i: int, parts: Sequence[str]) -> Row:
+        filled = [[replace(lines[i], text=squeeze(part))] for part in parts]
+        return filled + [[] for _ in range(width - len(parts))]
+
+    plain = [replace(line, text=squeeze(line.text)) for line in lines]
+    roles = _find_roles([as_row(i, parts) for i, parts in cells.items()]) if cells else None
+    if roles is None or (roles.speaker, roles.question) == (None, None):
+        return plain
+    if roles.speaker is not None:
+        column = roles.speaker
+        cells = {i: parts for i, parts in cells.items() if len(parts) > column and _is_name(parts[column])}
+        # "Q" and "ROSS:" are labels with or without the gap after them.
+        bare = sum(not re.fullmatch(r"[QA]\.?|.*:", parts[0]) for parts in cells.values())
+        if not roles.headed and bare < max(2, len(cells) / 20):
+            return plain
+    if not roles.headed:  # Without a header to say otherwise, a later gap is only a gap in the speech.
+        cells = {i: [*parts[: roles.text], " ".join(parts[roles.text :])] for i, parts in cells.items()}
+    read = []
+    for i, line in enumerate(plain):
+        if i not in cells:
+            read.append(line)
+        elif _read_header(row := as_row(i, cells[i])) is None:
+            read += _read_row(row, roles, notes)
+    return read
+
+
+def _text(cell: Cell) -> str:
+    return " ".join(line.text for line in cell).strip()
+
+
+def _speaker(cell: Cell) -> tuple[str, str]:
+    """Under the name, a cell may go on with a job."""
+    paragraphs = "".join(("\n" if line.opens else " ") + line.text for line in cell).split("\n")
+    names = (split_speaker(paragraph)[0] for paragraph in paragraphs)
+    return next(filter(None, names), ""), split_speaker(_text(cell))[1]
+
+
+def _is_name(cell: str) -> bool:
+    name = split_speaker(cell)[0]
+    words = name.split()
+    short = len(words) <= 3 or (len(words) <= 10 and sum(map(str.islower, words)) * 2 < len(words))
+    return name[:1].isalpha() and short and not re.search(r"[?!:]|[a-z]{2}[.,]$", name)
+
+
+def _is_speech(cell: str) -> bool:
+    return re.search(r"\w[.?!…]|\b[a-z]+ [a-z]+\b", cell) is not None and not _TIME.fullmatch(cell)
+
+
+def _read_header(row: Row) -> _Roles | None:
+    titles = [_text(cell) for cell in row]
+    if any(len(title) > 30 or title.endswith("?") for title in titles):
+        return None
+    speaker, text, question, answer = (
+        titles.index(title) if (title := first_column(titles, names)) else None
+        for names in (SPEAKER_COLUMNS, _TEXT_HEADINGS, USUAL["question"], USUAL["answer"])
+    )
+    if question is not None and answer is not None:
+        return _Roles(answer, speaker, question, headed=True)
+    return _Roles(text, speaker, headed=True) if text is not None and speaker is not None else None
+
+
+def _find_roles(rows: Sequence[Row]) -> _Roles | None:
+    """By the header or, failing that, by what the cells look like. None for a table of anything else."""
+    if headed := next(filter(None, map(_read_header, rows[:50])), None):
+        return headed
+    columns = [[text for row in rows if (text := _text(row[i]))] for i in range(len(rows[0]))]
+
+    def share(i: int, test: Callable[[str], object]) -> float:
+        return sum(bool(test(text)) for text in columns[i]) / max(1, len(columns[i]))
+
+    named = [[name for row in rows if _is_name(name := _speaker(row[i])[0])] for i in range(len(columns))]
+    names = [i for i in range(len(columns)) if len(named[i]) >= max(2, 0.7 * len(columns[i]))]
+    most = max(map(len, columns))
+    spoken = [i for i, column in enumerate(columns) if len(column) >= max(2, 0.6 * most) and i not in names]
+    spoken = [i for i in spoken if share(i, _is_speech) >= 0.5]
+    if not spoken:
+        return None
+    asking = [share(i, lambda text: "?" in text) for i in spoken]
+    if len(spoken) > 1 and asking[0] >= 0.75 > asking[1]:
+        return _Roles(spoken[1], question=spoken[0])
+    # The names of speakers recur, unlike a column of codes. A list of places draws no question.
+    speaker = min(names, key=lambda i: len(set(named[i])) == len(named[i]), default=None)
+    if speaker is not None:
+        recurs = len(set(named[speaker])) < len(named[speaker])
+        return _Roles(spoken[0], speaker) if recurs or asking[0] else None
+    labelled = share(spoken[0], re.compile(r"[^:.?]{1,40}: ").match) > 0.5
+    others = [i for i in range(len(columns)) if i != spoken[0] and share(i, _is_speech) >= 0.5]
+    return _Roles(spoken[0]) if asking[0] and (labelled or not others) and spoken[1:] == [] else None
+
+
+def _read_row(row: Row, roles: _Roles, notes: Notes) -> list[Line]:
+    name, time = _speaker(row[roles.speaker]) if roles.speaker is not None else ("", "")
+    for i, cell in enumerate(row):
+        if i not in (roles.text, roles.speaker, roles.question) and (text := _text(cell)):
+            if stamp := _TIME.fullmatch(text):
+                time = time or stamp[1]
+            elif not text.rstrip(".").isdigit():
+                notes.skip(cell[0].location, text, "another column")
+    if roles.question is None:
+        # A name with no words beside it stands over the rows below.
+        empty = [replace(line, text="") for cell in row for line in cell][:1] if name else []
+        return _spoken_by(name, row[roles.text] or empty, time)
+    question = row[roles.question]
+    return _spoken_by("Q", question, time) + _spoken_by(
+        name or ("A" if question else ""), row[roles.text], ""
+    )
+
+
+def _spoken_by(name: str, cell: Cell, time: str) -> list[Line]:
+    """With no name, the cell goes on from the row above."""
+    if not cell:
+        return []
+    first = cell[0]
+    location = f"{first.location} ({time})" if time else first.location
+    text = re.sub(r"^[QA]\d*(?::|\.(?= ))\s*", "", first.text) if name in ("Q", "A") else first.text
+    return [replace(first, text=text, location=location, speaker=name), *cell[1:]]

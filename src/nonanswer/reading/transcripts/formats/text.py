@@ -1,0 +1,66 @@
+"""Plain text and Markdown."""
+
+import re
+from dataclasses import replace
+
+from nonanswer.reading.transcripts.formats.grids import read_tabs
+from nonanswer.reading.transcripts.formats.pages import clean_pages
+from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
+
+_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+"""Left in a transcript that was saved from a speech recogniser's terminal."""
+_FRONT_MATTER = re.compile(r"\s*---\r?\n[\w-]+:.{0,5000}?\n---[ \t]*(?=\r?\n)", re.DOTALL)
+_MARKDOWN = re.compile(
+    r"^(?:#{1,6} [\w*]|(?:[->] )?(\*\*?|__?)\w[^\n*_]{0,600}\1|\|[ :]*---)"
+    r"|(?<!\S)\*\*\w[^\n*]{0,600}\*\*|\]\(https?://",
+    re.MULTILINE,
+)
+_BLOCK_MARK = re.compile(r"(?P<heading>#{1,6} )|> |[-*] (?=\*\*)")
+_STRUCK = re.compile(r"~~([^~\s][^~]{0,2000})~~|<!--(.{0,2000}?)-->", re.DOTALL)
+
+
+def read_text(text: str, notes: Notes) -> list[Line]:
+    text = re.sub(r"\r+\n?|[\u2028\u2029\x85\v]", "\n", _COLOUR.sub("", text))
+    if front := _FRONT_MATTER.match(text):
+        notes.skip("line 1", front[0], "front matter")
+        text = "\n" * front[0].count("\n") + text[front.end() :]
+    pages, number = [], 1
+    for page in _without_struck(text, notes).split("\f"):
+        rows = page.split("\n")
+        pages.append([Line(row, f"line {n}") for n, row in enumerate(rows, number)])
+        number += len(rows) - 1
+    lines = clean_pages(pages, notes)
+    return read_tabs(_without_markup(lines) if front or _MARKDOWN.search(text) else lines, notes)
+
+
+def _without_struck(text: str, notes: Notes) -> str:
+    """The text without Markdown's `~~struck-out~~` words and comments. Line numbers stay as they were."""
+    kept, end, number = [], 0, 1
+    for match in _STRUCK.finditer(text):
+        number += text.count("\n", end, match.start())
+        notes.skip(f"line {number}", match[1] or match[2], "struck out or hidden")
+        kept += [text[end : match.start()], "\n" * match[0].count("\n")]
+        number, end = number + match[0].count("\n"), match.end()
+    return "".join([*kept, text[end:]])
+
+
+def _without_markup(lines: list[Line]) -> list[Line]:
+    from markdown_it import MarkdownIt
+
+    parser = MarkdownIt("commonmark", {"html": False})
+    plain = []
+    for line in lines:
+        mark = _BLOCK_MARK.match(line.text)
+        text = line.text[mark.end() :] if mark else line.text
+        if text[0] == text[-1] == "|":
+            text = text.replace("|", "\t") if text.strip("|-: ") else ""
+        style: Emphasis = "heading" if mark and mark["heading"] else ""
+        if re.search(r"[*_\\&]|\]\(", text) and any(map(str.isalnum, text)):
+            tokens = [t for t in parser.parseInline(text)[0].children or [] if t.type != "text" or t.content]
+            if not style and all(token.level > 0 for token in tokens if token.type == "text"):
+                opened = {token.type for token in tokens[:2]}
+                style = "bold" if "strong_open" in opened else "italic" if "em_open" in opened else "other"
+            text = "".join(token.content for token in tokens if token.type != "image")
+        if text.strip("* \t") or len(text) > 2:
+            plain.append(replace(line, text=text.strip(), style=style, opens=line.opens or bool(mark)))
+    return [line for line in plain if line.text]

@@ -1,0 +1,89 @@
+"""What stands among the speech without being any: notes, oaths and a page's furniture."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line
+from nonanswer.reading.transcripts.turns.labels import FINISHED, Labels
+
+# What follows one of these is not speech, until the next speaker label.
+_CLOSINGS = (
+    r"(?:END )?\d{1,2}:\d\d ?[AaPp]\.?[Mm]\.?(?: \(?\w{2,5}\)?)?$|ENDS?\.?(?: OF .{1,30})?$|(?:# ?){3}$",
+    r"(?i:(?:(?:conference )?call|company|corporate) participants:?$|duration: \d|disclaimer(?::|$))",
+    r"A ?P ?P ?E ?N ?D ?I ?X$|C E R T I F|(?:REPORTER'?S?'? )?CERTIFICATE(?: OF .{1,30})?$",
+    r"(?i:[\[(].{0,80}(?:follows?:|\b(?:adjourned|concluded)\b)|(?:copyright )?©|copyright \d)",
+    r"(?i:[\[(][wt]hereupon.*(?::|\b(?:adjourn|conclu|recess|excused|ended|closed|suspended)))",
+    r"[\[(]?(?:Transcri\w+|Reporting|Edit\w+) (?:\w+ )?by [A-Zh]|(?:\w+ ){1,5}Copyright \d{4}\b",
+    r"[\[(]?(?:This|The) (?:\w+ )?(?:transcript|interview|conversation|Q&A) (?:\w+ ){1,4}"
+    r"(?:edited|condensed|shortened|generated|transcribed)\b|(?i:this is a rush transcript)",
+    rf"\w+ ended after {CLOCK}|.{{1,60}} (?:started|stopped) transcription$|(?i:\W?end of transcript)",
+    r"NOTE: |Note: The |Citation: |Question (?:put|agreed)\b",
+    r"(?:(?:[A-Z][\w.'’-]*|hon\.|\([^()]{1,60}\)) ){2,7}rose ?[—–-]+$",
+)
+CLOSING = re.compile("|".join(_CLOSINGS))
+EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?= ?:))"
+RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
+EXAMINER = re.compile(
+    r"(?:\w+[ -]){0,2}EXAMINATION(?: \(.{1,12}\))?:?|(?:.{0,20}EXAMINATION |(?i:(?:further )?questions ))?"
+    r"(?i:by|from) (?P<name>(?:M[RSrs]|D[Rr])[\w .'’-]{1,40}?)(?: \(.{1,12}\))?(?::|(?<=[A-Z]{2}))"
+)
+_WITNESS = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){1,4}(?=,|$| \(| was | having )")
+_OATH = re.compile(
+    r"(?!.*(?:\?|\bI\b|\b[Yy]ou\b|[A-Z]: ))(?i:.{0,120}(?:\b(?:duly|first|witness was) |[(,] ?)"
+    r"(?:sworn|affirmed)\b(?:\W*$|\W+(?:and|was|by|to|testif)))"
+)
+
+
+def is_note(text: str) -> bool:
+    return bool(
+        EXAMINER.fullmatch(text) or CLOSING.match(text) or re.match(EDITOR, text) or _OATH.match(text)
+    )
+
+
+def find_headers(lines: Sequence[Line], labels: Labels) -> set[int]:
+    """Return the running headers in text without page breaks: titles that recur, and split a sentence."""
+    short = {i: line.text for i, line in enumerate(lines[:-1]) if i not in labels and len(line.text) < 100}
+    titles = (i for i, text in short.items() if sum(map(str.islower, text.split())) * 2 < text.count(" "))
+    shapes = {i: re.sub(r"\d+", "0", short[i]) for i in titles if short[i][-1].isalnum()}
+    counts = Counter(shapes.values())
+    headers = {shape for i, shape in shapes.items() if counts[shape] > 1 and lines[i + 1].text[:1].islower()}
+    return {i for i, shape in shapes.items() if shape in headers}
+
+
+def find_endings(lines: Sequence[Line], labels: Labels) -> set[int]:
+    """Return the titles between two rules, and what is set apart under the last speaker's words."""
+    rules = {i for i, line in enumerate(lines) if RULE.fullmatch(line.text)}
+    titles = {i + 1 for i in rules if i + 2 in rules and (i - 1 not in labels or lines[i].text[0] == "=")}
+    endings = {i for i in titles if not FINISHED.search(lines[i].text)}
+    last = max(labels, default=len(lines))
+    last += last not in labels or not labels[last].rest
+    close_set = len(labels) > 2 and not any(line.spaced for line in lines[min(labels) + 1 : last + 1])
+    credits = tuple({f"{label.name} is " for label in labels.values() if " " in label.name})
+    for i, line in enumerate(lines[last + 1 :], last + 1):
+        apart = (close_set and line.spaced) or line.style not in ("", lines[last].style)
+        at_rest = line.opens and SENTENCE_END.search(lines[i - 1].text)
+        if (i - 1 in rules and i - 1 > last) or (at_rest and (apart or line.text.startswith(credits))):
+            endings.add(i)
+    return endings
+
+
+def find_oaths(lines: Sequence[Line], labels: Labels) -> dict[int, str]:
+    """Return the witness of each `Ann Ross, having been duly sworn`, by the line on which it starts."""
+    witnesses: dict[int, str] = {}
+    for i in (i for i, line in enumerate(lines) if i not in labels and _OATH.match(line.text)):
+        above = [j for j in range(i, max(i - 4, -1), -1) if labels.keys().isdisjoint(range(j, i))]
+        names = ((j, match[0]) for j in above if (match := _WITNESS.match(lines[j].text)))
+        witnesses.update([next(names, (i, f"witness {len(witnesses) + 1}"))])
+    return witnesses
+
+
+def tell_apart(labels: Labels, letter: str, people: dict[int, str]) -> Labels:
+    """Where several `people` take over `Q` or `A` in turn, each gets a label of their own: `A (ANN ROSS)`."""
+    named, current = dict(labels), letter
+    for i in sorted(labels | people):
+        if i in people:
+            current = f"{letter} ({people[i]})"
+        elif labels[i].name.upper() in (letter, "THE WITNESS" * (letter == "A")):
+            named[i] = labels[i]._replace(name=current)
+    return named if len({named[i].name for i in labels if labels[i].name == letter}) > 1 else labels
