@@ -1,0 +1,1 @@
+"""`nonanswer app`: a project folder in the browser."""

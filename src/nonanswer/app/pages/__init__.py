@@ -1,0 +1,1 @@
+"""The screens of the app. Each module has the `ROUTES` of one."""

@@ -1,0 +1,1 @@
+"""The project file. Its format is in schema.sql."""
