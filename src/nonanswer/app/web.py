@@ -1,11 +1,12 @@
 """What every screen uses: the state of the running app, one request to it, and the two kinds of response."""
 
+import json
 import sqlite3
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from jinja2 import PackageLoader
@@ -37,7 +38,7 @@ class App:
         self.undo_stacks: dict[tuple[str, ...], list[tuple[int, str]]] = defaultdict(list)
         """The decisions of each tab, person and screen, each with the address where it was made."""
         self.templates = make_environment(PackageLoader("nonanswer.app"))
-        self.templates.filters["time"] = _format_time
+        self.templates.filters |= {"time": _format_time, "parsed": json.loads, "thousands": "{:,}".format}
         self.templates.globals |= {
             "group_turns": group_turns,
             "project_name": project.folder.name,
@@ -94,9 +95,25 @@ class Visit:
         return self.app.undo_stacks[self.request.headers.get("x-tab", ""), self.person, screen]
 
 
-def saved(message: str, go: str = "") -> Response:
-    """Tell the page that a change is in the project file, and where to go, if not where it is."""
-    return JSONResponse({"message": message, "go": go})
+class Pager(NamedTuple):
+    """The part of a long list that one page shows."""
+
+    start: int
+    total: int
+    size: int = 100
+
+    @classmethod
+    def of(cls, visit: Visit, total: int) -> "Pager":
+        return cls(min(visit.number("start"), max(total - 1, 0)), total)
+
+    @property
+    def part(self) -> slice:
+        return slice(self.start, self.start + self.size)
+
+
+def saved(message: str, go: str = "", download: str = "") -> Response:
+    """Tell the page that a change is on the disk. It then shows the address `go`, or else itself afresh."""
+    return JSONResponse({"message": message, "go": go, "download": download})
 
 
 def route(path: str, handle: Callable[[Visit], Response], method: str = "GET", *, named: bool = False) -> Route:

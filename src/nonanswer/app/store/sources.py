@@ -14,12 +14,12 @@ from typing import IO, Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from nonanswer._util.files import whole_file
 from nonanswer._util.text import printable, sentences
 from nonanswer.app.store.decisions import find_decisions, find_latest
 from nonanswer.app.store.project import FILE_NAME, Project
 from nonanswer.errors import NonanswerError
-from nonanswer.records import Exchange, Measurement, Missed, Omitted, Turn
+from nonanswer.pipeline.analysis import describe_omissions
+from nonanswer.records import Exchange, Measurement, Missed, Omitted, Turn, Verdict
 from nonanswer.results import Results
 
 UPLOADS = "transcripts"
@@ -86,7 +86,7 @@ def request_reading(db: Connection, source_id: int) -> None:
 def add_source(db: Connection, path: str) -> int:
     """Queue a file of the project folder to be read, under a name that no other source has."""
     taken = {name.casefold() for [name] in db.execute("SELECT name FROM sources")}
-    name = next(name for name in suggest_names(PurePosixPath(path).name) if name.casefold() not in taken)
+    name = next(name for name in _suggest_names(PurePosixPath(path).name) if name.casefold() not in taken)
     return db.execute("INSERT INTO sources (name, path) VALUES (?, ?)", (name, path)).lastrowid or 0
 
 
@@ -95,15 +95,18 @@ def store_upload(project: Project, name: str, content: IO[bytes]) -> str:
     name = re.sub(r'[<>:"|?*\s\ufffd]', " ", printable(PureWindowsPath(name).name)).strip(" .")
     stem, suffix = PurePosixPath(name).stem, PurePosixPath(name).suffix[:12]
     name = (stem.encode()[:180].decode(errors="ignore") or "Transcript") + suffix
-    folder = project.make_folder(UPLOADS)
-    taken = {path.name.casefold() for path in folder.iterdir()}
-    name = next(name for name in suggest_names(name) if name.casefold() not in taken)
-    with whole_file(folder / name) as scratch, scratch.open("wb") as file:
+    path = find_free_path(project.make_folder(UPLOADS), name)
+    with path.open("xb") as file:
         shutil.copyfileobj(content, file)
-    return f"{UPLOADS}/{name}"
+    return f"{UPLOADS}/{path.name}"
 
 
-def suggest_names(name: str) -> Iterator[str]:
+def find_free_path(folder: Path, name: str) -> Path:
+    taken = {path.name.casefold() for path in folder.iterdir()}
+    return folder / next(name for name in _suggest_names(name) if name.casefold() not in taken)
+
+
+def _suggest_names(name: str) -> Iterator[str]:
     """Yield `a.txt`, then `a (2).txt`, and so on."""
     yield name
     path = PurePosixPath(name)
@@ -165,16 +168,27 @@ STILL_MISSED = """NOT (kind = 'missed' AND (omissions.source_id, omissions.locat
 """Picks the omissions but for the missed questions that a person has since added."""
 
 
-def load_omissions(db: Connection, source: Source) -> tuple[list[Missed], list[Omitted]]:
-    """Return the likely questions that have no row, and the parts that went unread."""
-    found = db.execute(f"SELECT * FROM omissions WHERE source_id = ? AND {STILL_MISSED}", [source.id]).fetchall()
-    return (
-        [Missed(EXCHANGE.validate_json(each["exchange"]), each["why"]) for each in found if each["exchange"]],
-        [
-            Omitted(source.name, each["location"], each["text"], each["why"])
-            for each in found
-            if each["kind"] == "unread"
-        ],
+def collect_results(db: Connection, verdicts: Iterable[Verdict], source_id: int = 0) -> Results:
+    """Put verdicts together with all else that is known of one source, or of all of them."""
+    listed = [each for each in list_sources(db) if source_id in (0, each.id) and each.state != "removed"]
+    included = {each.id: each for each in listed if each.included}
+    missed, unread = [], []
+    for each in db.execute(f"SELECT * FROM omissions WHERE kind != 'skipped' AND {STILL_MISSED}").fetchall():
+        if source := included.get(each["source_id"]):
+            if each["exchange"]:
+                missed.append(Missed(EXCHANGE.validate_json(each["exchange"]), each["why"]))
+            else:
+                unread.append(Omitted(source.name, each["location"], each["text"], each["why"]))
+    measured = (m for each in included.values() for m in MEASUREMENTS.validate_json(each.measurements))
+    warnings = [warning for each in included.values() for warning in json.loads(each.warnings)]
+    absent = [each for each in listed if not each.included and each.state != "copy"]
+    return Results(
+        verdicts,
+        measurements=list(dict.fromkeys(measured)),
+        warnings=warnings + describe_omissions(missed, unread),
+        failures=[f"{each.name}: has not been read, so none of its questions are here." for each in absent],
+        missed=missed,
+        unread=unread,
     )
 
 

@@ -1,0 +1,140 @@
+"""Naming and merging speakers, and giving speakers to the paragraphs of a text that marks none."""
+
+import json
+from collections import defaultdict
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from starlette.responses import Response
+
+from nonanswer._util.text import sentences
+from nonanswer.app.store import sources
+from nonanswer.app.store.decisions import find_decisions, find_latest, record_decision, require_unchanged
+from nonanswer.app.store.project import ConflictError, transaction
+from nonanswer.app.store.sources import Paragraph, Source
+from nonanswer.app.web import Visit, clean_name, route, saved
+from nonanswer.errors import NonanswerError
+from nonanswer.reading.transcripts.records import UNKNOWN
+
+_PARAGRAPHS_BEFORE, _PARAGRAPHS_AFTER = 3, 12
+
+
+class Speaker(NamedTuple):
+    name: str
+    turns: int
+    answers: bool
+    first_words: str
+    labels: list[str]
+    """How the file writes the name."""
+
+
+def list_speakers(db: Connection, source: Source) -> list[Speaker]:
+    """Return the speakers of a transcript, in the order in which they first speak."""
+    labels = defaultdict(list)
+    for label, name in json.loads(source.people).items():
+        labels[name].append(label)
+    query = """
+        SELECT found.speaker, found.turns, found.answers, substr(text, 1, 300) FROM turns JOIN (
+            SELECT speaker, count(*) AS turns, max(role = 'answerer') AS answers, min(number) AS first
+            FROM turns WHERE source_id = :id AND speaker != :unknown GROUP BY speaker
+        ) AS found ON number = first WHERE source_id = :id ORDER BY first"""
+    found = db.execute(query, {"id": source.id, "unknown": UNKNOWN})
+    return [Speaker(name, turns, bool(answers), words, labels[name]) for name, turns, answers, words in found]
+
+
+def save_speakers(visit: Visit) -> Response:
+    db, person = visit.db, visit.require_person()
+    with transaction(db):
+        source = sources.load_source(db, visit.number("source"))
+        require_unchanged(find_latest(db, source_id=source.id, kind="speakers"), visit.number("seen"))
+        if source.state == "waiting" or source.read_at != visit.text("read_at"):
+            raise ConflictError("This file has been read again meanwhile. Look over the speakers, and save again.")
+        speakers, (aliases, answerers) = list_speakers(db, source), sources.load_speakers(db, source.id)
+        shown = [each for each in speakers if f"name:{each.name}" in visit.form]
+        names = {each.name: each.name for each in speakers}
+        answers = {each.name: each.answers for each in speakers}
+        for each in shown:
+            names[each.name] = clean_name(visit.text(f"name:{each.name}")) or each.name
+            answers[each.name] = f"answers:{each.name}" in visit.form
+            if names[each.name] != each.name:
+                aliases |= dict.fromkeys(each.labels or [each.name], names[each.name])
+        changes = [f"{old} is {new}" for old, new in names.items() if old != new]
+        changes += [
+            f"{names[each.name]} {'answers' if answers[each.name] else 'does not answer'}"
+            for each in shown
+            if answers[each.name] != each.answers
+        ]
+        if not changes:
+            return saved("Nothing was changed.")
+        if answerers or any(answers[each.name] != each.answers for each in shown):
+            answerers = list(dict.fromkeys(names[name] for name, does in answers.items() if does))
+            if not answerers:
+                raise NonanswerError("Tick at least one speaker who answers.")
+        value = json.dumps({"aliases": aliases, "answerers": answerers}, ensure_ascii=False)
+        record_decision(db, person, "speakers", value, {"changes": "; ".join(changes)}, source_id=source.id)
+        sources.request_reading(db, source.id)
+    visit.app.queue.wake()
+    return saved("Saved. The file is being read again, and every decision is kept.")
+
+
+def show_paragraphs(visit: Visit) -> Response:
+    db, source = visit.db, sources.load_source(visit.db, visit.number("source"))
+    paragraphs = sources.load_paragraphs(db, source.id)
+    if not paragraphs:
+        raise NonanswerError(f"{source.name} marks its own speakers.")
+    first_open = next((number for number, each in enumerate(paragraphs) if not each.speaker), 0)
+    place = min(visit.number("at", first_open), len(paragraphs) - 1)
+    start, current = max(place - _PARAGRAPHS_BEFORE, 0), paragraphs[place]
+    made = find_decisions(db, source_id=source.id, kind="paragraph")
+    items = {each.item for each in paragraphs}
+    return visit.show(
+        "paragraphs.html",
+        source=source,
+        place=place,
+        current=current,
+        can_split="." not in current.item and len(sentences(current.text)) > 1,
+        seen=next((each.id for each in reversed(made) if each.item == current.item), 0),
+        window=list(enumerate(paragraphs[start : place + _PARAGRAPHS_AFTER], start)),
+        total=len(paragraphs),
+        done=sum(bool(each.speaker) for each in paragraphs),
+        names=list(dict.fromkeys(each.value for each in made if each.value != sources.NOT_SPEECH)),
+        lost=list({each.item: each for each in made if each.item not in items}.values()),
+        is_unread=any(each.at > source.read_at for each in find_decisions(db, standing=False, source_id=source.id, kind="paragraph")),
+        NOT_SPEECH=sources.NOT_SPEECH,
+    )
+
+
+def mark_paragraph(visit: Visit) -> Response:
+    db, person, source_id = visit.db, visit.require_person(), visit.number("source")
+    with transaction(db):
+        place, paragraph, total = _find_paragraph(visit, source_id)
+        subject: dict[str, int | str] = {"source_id": source_id, "item": paragraph.item}
+        words = {"location": paragraph.location, "text": paragraph.text}
+        if visit.text("split"):
+            decision = record_decision(db, person, "split", "", words, **subject)
+            message, following = "Split into sentences.", place
+        else:
+            if not (speaker := clean_name(visit.text("speaker"))):
+                raise NonanswerError("Type the speaker's name first.")
+            require_unchanged(find_latest(db, kind="paragraph", **subject), visit.number("seen"))
+            decision = record_decision(db, person, "paragraph", speaker, words, **subject)
+            message, following = f"Saved: paragraph {place + 1} is {speaker}.", min(place + 1, total - 1)
+    page = f"/files/{source_id}/paragraphs"
+    visit.remember(page, decision, visit.url(page, at=place))
+    return saved(message, visit.url(page, at=following))
+
+
+def _find_paragraph(visit: Visit, source_id: int) -> tuple[int, Paragraph, int]:
+    """Return the place of the paragraph that the form names, the paragraph, and how many there are."""
+    paragraphs, item = sources.load_paragraphs(visit.db, source_id), visit.text("item")
+    for place, paragraph in enumerate(paragraphs):
+        if paragraph.item == item:
+            return place, paragraph, len(paragraphs)
+    raise ConflictError("This paragraph has been split or changed meanwhile. The page is now up to date.")
+
+
+ROUTES = [
+    route("/files/{source:int}/speakers", save_speakers, "POST"),
+    route("/files/{source:int}/paragraphs", show_paragraphs, named=True),
+    route("/files/{source:int}/paragraphs", mark_paragraph, "POST"),
+]
