@@ -1,6 +1,7 @@
 """Checking rows, one key each."""
 
 from dataclasses import asdict, fields, replace
+from textwrap import shorten
 
 from starlette.responses import Response
 
@@ -44,10 +45,11 @@ def show_row(visit: Visit) -> Response:
         around=_load_turns_around(visit, row) if row else {},
         total=total,
         checked=int(checked),
-        sources=[each for each in sources.list_sources(db) if each.included],
-        speakers=sorted(name for [name] in db.execute(speakers, [_MOST_SPEAKERS])),
-        ORDERS=ORDERS,
-        UNLABELLED=UNLABELLED,
+        sources=[(each.id, each.name) for each in sources.list_sources(db) if each.included],
+        speakers=sorted((name, name) for [name] in db.execute(speakers, [_MOST_SPEAKERS])),
+        orders=[(order, name) for order, (name, _) in ORDERS.items()],
+        labels=[("", "Any label"), *((label, label) for label in MEANING), (UNLABELLED, "No label")],
+        REJECTIONS=REJECTIONS,
     )
 
 
@@ -76,7 +78,7 @@ def decide_row(visit: Visit) -> Response:
         visit.remember(SCREEN, decision, here)
     if not label:
         return saved("Note saved." if made else "The note was already saved.", here)
-    message = f"Saved: {'confirmed ' * (label == row.label)}{label}."
+    message = f"Saved: {'confirmed ' * (label == row.label)}{label}, for “{shorten(row.exchange.question, 70, placeholder='…')}”"
     later = ids[ids.index(row.id) + 1 :] if row.id in ids else []
     if later:
         return saved(message, visit.url(SCREEN, row=later[0], **asdict(queue)))

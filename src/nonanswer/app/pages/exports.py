@@ -27,14 +27,11 @@ _WORDS = ("source", "id", "location", "speaker", "question", "answer", "model", 
 def show_exports(visit: Visit) -> Response:
     folder = visit.app.project.resolve(FOLDER)
     files = [path for path in folder.glob("[!.]*") if path.is_file() and not path.is_symlink()]
-    [total] = visit.db.execute("SELECT count(*) FROM included_rows").fetchone()
     return visit.show(
         "exports.html",
-        total=total,
-        sources=[each for each in sources.list_sources(visit.db) if each.included],
+        sources=[(each.id, each.name) for each in sources.list_sources(visit.db) if each.included],
         samples=[(each, samples.load_codes(visit.db, each.id)) for each in samples.list_samples(visit.db)],
         earlier=[path.name for path in sorted(files, key=lambda path: -path.stat().st_mtime)[:20]],
-        folder=folder,
         MAX_ROWS=MAX_ROWS,
     )
 

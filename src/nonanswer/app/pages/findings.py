@@ -70,14 +70,18 @@ def list_coded_samples(db: Connection) -> list[int]:
 
 def show_findings(visit: Visit) -> Response:
     choice = RateChoice.of(visit)
-    key = (visit.person, choice)
+    key, is_busy = (visit.person, choice), visit.app.queue.is_busy
     body, is_fresh = visit.app.cache.get(key, lambda db: _render_findings(visit, db, choice))
     return visit.show(
         "findings_page.html",
         choice=choice,
         body=body,
         is_fresh=is_fresh,
-        coded=list_coded_samples(visit.db),
+        is_busy=is_busy,
+        adjustments=[
+            *((each, f"Adjusted by sample {each}") for each in list_coded_samples(visit.db)),
+            (0, "The model’s, with your checks"),
+        ],
         topics=find_latest(visit.db, kind="topics"),
         GROUPS=GROUPS,
         LEVELS=LEVELS,

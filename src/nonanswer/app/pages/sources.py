@@ -142,7 +142,7 @@ def change_source(visit: Visit) -> Response:
             sources.request_reading(db, source.id)
             message = f"Reading {source.name} again. Every decision is kept."
     visit.app.queue.wake()
-    return saved(message, visit.url("/") if action == "replace" else "")
+    return saved(message, visit.url("/") if action == "replace" else visit.url(f"/files/{source.id}") * bool(visit.text("show")))
 
 
 def _add(visit: Visit, name: str, content: IO[bytes]) -> Response:

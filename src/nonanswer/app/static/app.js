@@ -158,6 +158,8 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("click", (event) => {
+  // The second half of a double click would decide the next row unseen.
+  if (event.detail > 1 && event.target.closest(".panel button")) event.preventDefault();
   const link = event.target.closest("a[href^='/']:not([download])");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
