@@ -7,6 +7,7 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -67,42 +68,51 @@ class Guard:
         return ""
 
 
-def serve(folder: Path, model: Classifier, port: int, on_ready: Callable[[str], None]) -> None:
-    """Serve the project in `folder` until the process is stopped.
+class Server(uvicorn.Server):
+    """Serves one project. Its `address` can be opened at once, and answers as soon as it runs.
 
     Args:
         port: 0 for any that is free.
-        on_ready: Is called with the address to open, once it can be opened.
     """
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise NonanswerError(f"Port {port} cannot be used: {cause}. Choose another, or leave out --port.") from error
-    port, token = listener.getsockname()[1], secrets.token_urlsafe(24)
+
+    def __init__(self, project: Project, model: Classifier, port: int = 0) -> None:
+        try:
+            self.listener = socket.create_server((HOST, port))
+        except OSError as error:
+            cause = os.strerror(error.errno or 0)
+            raise NonanswerError(f"Port {port} cannot be used: {cause}. Choose another with --port.") from error
+        port, token = self.listener.getsockname()[1], secrets.token_urlsafe(24)
+        self.address = f"http://{HOST}:{port}/?token={token}"
+        screens = (sources, speakers, checking, adding, coding, findings, exports, undo)
+        application = Starlette(
+            routes=[*_route_assets(), *(route for screen in screens for route in screen.ROUTES)],
+            middleware=[Middleware(Guard, token, port)],
+            max_body_size=MAX_BYTES + _FORM_OVERHEAD,
+        )
+        application.state.app = self.app = App(project, model, token)
+        config = uvicorn.Config(
+            application,
+            headers=_HEADERS,
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=5,
+        )
+        super().__init__(config)
+
+
+def serve(folder: Path, model: Classifier, port: int, on_ready: Callable[[str], None]) -> None:
+    """Give this process over to the project in `folder`. `on_ready` is called with the address to open."""
     project = Project(folder)
     # Uploads in transit, and the labels of an unfinished reading, stay in the project folder too.
     tempfile.tempdir = os.environ["NONANSWER_CACHE"] = str(project.make_folder(".cache"))
     warnings.filterwarnings("ignore", module="nonanswer.app")  # Each file's page shows them.
     sys.setswitchinterval(0.0005)  # A page gets its turn sooner while a file is being read.
-    screens = (sources, speakers, checking, adding, coding, findings, exports, undo)
-    application = Starlette(
-        routes=[*_route_assets(), *(route for screen in screens for route in screen.ROUTES)],
-        middleware=[Middleware(Guard, token, port)],
-        max_body_size=MAX_BYTES + _FORM_OVERHEAD,
-    )
-    application.state.app = App(project, model, token)
-    config = uvicorn.Config(
-        application,
-        headers=_HEADERS,
-        log_level="warning",
-        lifespan="off",
-        ws="none",
-        proxy_headers=False,
-        timeout_graceful_shutdown=5,
-    )
-    on_ready(f"http://{HOST}:{port}/?token={token}")
-    uvicorn.Server(config).run([listener])
+    server = Server(project, model, port)
+    on_ready(server.address)
+    with suppress(KeyboardInterrupt):
+        server.run([server.listener])
 
 
 def _route_assets() -> list[Route]:
