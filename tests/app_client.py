@@ -75,7 +75,10 @@ class Tab:
     def __init__(self, address, name="Ana", wait=lambda: None):
         parts = urlsplit(address)
         self._client = httpx2.Client(
-            base_url=f"http://{parts.netloc}", headers={"X-Tab": secrets.token_hex(4)}, trust_env=False, timeout=300
+            base_url=f"http://{parts.netloc}",
+            headers={"X-Tab": secrets.token_hex(4)},
+            trust_env=False,
+            timeout=300,
         )
         self._query, self._wait = f"{parts.query}&name={name}", wait
         self.open("/")
@@ -111,7 +114,10 @@ class Tab:
         button = self._find("button", name)[nth]
         form = next(button.iterancestors("form"))
         data = {}
-        for key, value in [*form.form_values(), *[(button.get("name"), button.get("value"))] * bool(button.get("name"))]:
+        for key, value in [
+            *form.form_values(),
+            *[(button.get("name"), button.get("value"))] * bool(button.get("name")),
+        ]:
             data.setdefault(key, []).append(value)
         data = {key: value for key, value in (data | dict(fields)).items() if value is not None}
         return self._follow_reply(self._client.post(form.action, data=data), status)
@@ -129,6 +135,8 @@ class Tab:
         return reply["message"]
 
     def _find(self, tag, name):
-        found = [each for each in self.page.iter(tag) if "".join(each.xpath("text()")).strip().startswith(name)]
+        found = [
+            each for each in self.page.iter(tag) if "".join(each.xpath("text()")).strip().startswith(name)
+        ]
         assert found, f"no {tag} {name!r} in: {self.text()}"
         return found

@@ -21,7 +21,12 @@ def test_each_kind_of_decision_is_saved_with_who_and_when(app, tab):
     tab.press("Wrong reply")
 
     verdicts = app.verdicts()
-    assert [each.review_status for each in verdicts] == ["checked", "corrected", "not a question", "wrong reply"]
+    assert [each.review_status for each in verdicts] == [
+        "checked",
+        "corrected",
+        "not a question",
+        "wrong reply",
+    ]
     assert [each.status for each in verdicts] == ["classified", "classified", "not_a_question", "wrong_reply"]
     assert (verdicts[1].evasion, verdicts[1].corrected_evasion) == ("Declining to answer", "Claims ignorance")
     assert verdicts[1].review_note == "Ask the clerk."
@@ -46,7 +51,12 @@ def test_undo_goes_back_one_decision_at_a_time_and_erases_nothing(app, tab):
     assert "nothing to undo" in tab.press("Undo")
 
     with sqlite3.connect(app.folder / "nonanswer.sqlite") as db:
-        assert [kind for [kind] in db.execute("SELECT kind FROM decisions")] == ["label", "label", "undo", "undo"]
+        assert [kind for [kind] in db.execute("SELECT kind FROM decisions")] == [
+            "label",
+            "label",
+            "undo",
+            "undo",
+        ]
         for statement in ("DELETE FROM decisions", "UPDATE decisions SET person = 'Ben'"):
             with pytest.raises(sqlite3.IntegrityError):
                 db.execute(statement)
@@ -94,7 +104,9 @@ def test_only_unchecked_comes_back_to_rows_that_were_passed_over(tab):
 def test_orders_follow_the_models_confidence(start):
     class Graded(Keywords):
         def judge(self, exchanges):
-            return [replace(each, confidence=float(each.exchange.answer)) for each in super().judge(exchanges)]
+            return [
+                replace(each, confidence=float(each.exchange.answer)) for each in super().judge(exchanges)
+            ]
 
     app = start(Graded())
     tab = Tab(app.address, wait=app.wait)
@@ -136,7 +148,10 @@ def test_an_added_question_is_verbatim_survives_a_reading_and_can_be_undone(app,
     tab.open("/files/1").press("Save speakers", {"name:MAYOR QUILL": "Ida Quill"})
 
     added = app.verdicts()[-1]
-    assert (added.exchange.speaker, added.exchange.answer) == ("Ida Quill", "And I send mine to the fishermen.")
+    assert (added.exchange.speaker, added.exchange.answer) == (
+        "Ida Quill",
+        "And I send mine to the fishermen.",
+    )
     assert (added.review_status, added.corrected_evasion) == ("added", "General")
     assert "already there" in tab.open("/files/1/turns/9/add").press(
         "Add this question", {"question": added.exchange.question}, status=400
@@ -149,7 +164,9 @@ def test_an_added_question_is_verbatim_survives_a_reading_and_can_be_undone(app,
 def test_a_missed_question_is_added_with_one_press(app, open_tab):
     tab = open_tab()
     clip = "(BEGIN VIDEO CLIP)\n\nEVE PIKE: Did you see the report?\n\nTOM VANE: No comment.\n\n(END VIDEO CLIP)\n\n"
-    tab.upload("show.txt", f"HOST: Watch this.\n\n{clip}HOST: Was that wise?\n\nIDA QUILL: Yes, it was wise.\n")
+    tab.upload(
+        "show.txt", f"HOST: Watch this.\n\n{clip}HOST: Was that wise?\n\nIDA QUILL: Yes, it was wise.\n"
+    )
     tab.follow("1 likely question").press("Add this question")
     assert tab.question == "Did you see the report?"
     assert "likely question" not in tab.open("/").text()

@@ -12,7 +12,9 @@ def page(browser, app):
     page, origin = context.new_page(), app.address.partition("/?")[0]
     page.on("pageerror", trouble.append)
     page.on("console", lambda message: "Failed to load resource" in message.text or trouble.append(message))
-    page.on("request", lambda request: request.url.startswith((origin, "data:")) or trouble.append(request.url))
+    page.on(
+        "request", lambda request: request.url.startswith((origin, "data:")) or trouble.append(request.url)
+    )
     page.goto(app.address)
     page.get_by_label("Your name").fill("Ana")
     page.keyboard.press("Enter")
@@ -92,7 +94,11 @@ def test_a_double_click_and_a_held_key_decide_one_row_each(app, page):
 
 
 def test_a_transcripts_markup_stays_text_on_every_screen(page):
-    drop(page, "pairs.csv", f"question,answer,speaker\n{MARKUP} Why?,No comment {MARKUP},{MARKUP}\nWho?,Yes.,Ida\n")
+    drop(
+        page,
+        "pairs.csv",
+        f"question,answer,speaker\n{MARKUP} Why?,No comment {MARKUP},{MARKUP}\nWho?,Yes.,Ida\n",
+    )
     page.get_by_role("link", name="Check the labels").click()
     expect(page.get_by_role("heading", name=f"{MARKUP} Why?")).to_be_visible()
     assert page.locator("main img").count() == 0

@@ -69,7 +69,9 @@ def test_an_edited_copy_under_another_name_counts_once_and_inherits_the_decision
 def test_another_transcript_with_the_same_name_replaces_nothing(app, tab):
     tab.press("General")
     tab.upload("briefing.txt", TWINS)
-    assert [each.exchange.source for each in app.verdicts()] == ["briefing.txt"] * 4 + ["briefing (2).txt"] * 2
+    assert [each.exchange.source for each in app.verdicts()] == ["briefing.txt"] * 4 + [
+        "briefing (2).txt"
+    ] * 2
     assert app.reviews() == [SIGNED]
 
 
@@ -93,7 +95,9 @@ def test_a_confirmation_outlives_the_model(start):
         name = fingerprint = "contrary"
 
         def judge(self, exchanges):
-            return [replace(each, clarity="Ambivalent", evasion="General") for each in super().judge(exchanges)]
+            return [
+                replace(each, clarity="Ambivalent", evasion="General") for each in super().judge(exchanges)
+            ]
 
     app = start()
     tab = Tab(app.address, wait=app.wait)
@@ -109,7 +113,9 @@ def test_speakers_are_named_merged_and_parted_again(app, tab):
     tab.press("General")
     tab.open("/check", "speaker=MS THORN").press("Implicit")
     before = app.reviews()
-    tab.open("/files/1").press("Save speakers", {"name:MAYOR QUILL": "Ida Quill", "name:MS THORN": "Ida Quill"})
+    tab.open("/files/1").press(
+        "Save speakers", {"name:MAYOR QUILL": "Ida Quill", "name:MS THORN": "Ida Quill"}
+    )
     assert app.reviews() == [("Ida Quill", answer, label) for _, answer, label in before]
     tab.press("Take back")
     assert app.reviews() == before
@@ -118,14 +124,18 @@ def test_speakers_are_named_merged_and_parted_again(app, tab):
 def test_who_answers_can_be_set(app, tab, open_tab):
     stale = open_tab("Ben").open("/files/1")
     tab.open("/files/1").press("Save speakers", {"answers:MS THORN": None})
-    assert {each.exchange.speaker for each in app.verdicts() if each.status == "classified"} == {"MAYOR QUILL"}
+    assert {each.exchange.speaker for each in app.verdicts() if each.status == "classified"} == {
+        "MAYOR QUILL"
+    }
     assert "Ana changed this" in stale.press("Save speakers", {"name:ANN ROSS": "Ann"}, status=409)
 
 
 def test_paragraphs_are_given_speakers(app, open_tab):
     tab = open_tab()
     text = "Notes from the quay\n\nDid you sign the lease for the pier?\n\nYes, I signed it on Monday.\n\n"
-    tab.press("Add pasted text", {"title": "Quay", "text": f"{text}Who paid for the trip? No comment at all.\n"})
+    tab.press(
+        "Add pasted text", {"title": "Quay", "text": f"{text}Who paid for the trip? No comment at all.\n"}
+    )
     tab.follow("Give speakers").press("Nobody")
     tab.press("Give to them", {"speaker": "Ann Ross"})
     tab.press("Give to them", {"speaker": "Ida Quill"})
@@ -135,7 +145,9 @@ def test_paragraphs_are_given_speakers(app, open_tab):
     tab.press("Ann Ross")
     tab.press("Ida Quill")
     tab.press("Find the questions")
-    assert [(e.source, e.location, e.asker, e.speaker, e.answer) for e in (v.exchange for v in app.verdicts())] == [
+    assert [
+        (e.source, e.location, e.asker, e.speaker, e.answer) for e in (v.exchange for v in app.verdicts())
+    ] == [
         ("Quay.txt", "line 3", "Ann Ross", "Ida Quill", "Yes, I signed it on Monday."),
         ("Quay.txt", "line 7", "Ann Ross", "Ida Quill", "No comment at all."),
     ]

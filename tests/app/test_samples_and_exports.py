@@ -44,7 +44,12 @@ def test_two_coders_settle_and_the_rates_are_theirs_here_and_in_python(app, draw
     assert "75%" in drawn.text("//section[@class='comparison']//tbody") and "kappa" in drawn.text()
 
     drawn.open("/export")
-    for button in ("Export the spreadsheet", "Export the sheet of Ana", "Export the sheet of Ben", "Export the dis"):
+    for button in (
+        "Export the spreadsheet",
+        "Export the sheet of Ana",
+        "Export the sheet of Ben",
+        "Export the dis",
+    ):
         drawn.press(button)
     exports = app.folder / "exports"
     found = nonanswer.compare(list(exports.glob("results*")), coded=sorted(exports.glob("sample*")))
@@ -54,14 +59,18 @@ def test_two_coders_settle_and_the_rates_are_theirs_here_and_in_python(app, draw
 def test_a_sample_still_holds_after_more_files_and_checks(drawn):
     code(drawn, ["General"] * 3 + ["Explicit"] * 9)
     drawn.open("/check").press("Not a question")
-    drawn.upload("more.csv", "question,answer,speaker\nWho paid?,No comment.,Ida Quill\nWhy?,Because.,Ida Quill\n")
+    drawn.upload(
+        "more.csv", "question,answer,speaker\nWho paid?,No comment.,Ida Quill\nWhy?,Because.,Ida Quill\n"
+    )
     assert "75%" in drawn.open("/findings").text("//section[@class='comparison']//tbody")
 
 
 def test_exports_carry_the_decisions_to_python_and_replace_nothing(app, tab):
     tab.press("General", {"note": "=1+1"})
     tab.press("Not a question")
-    tab.open("/files/1/turns/9/add").press("Add this question", {"question": "The fishermen send their regards."})
+    tab.open("/files/1/turns/9/add").press(
+        "Add this question", {"question": "The fishermen send their regards."}
+    )
     tab.open("/export")
     for button in ("Export the spreadsheet", "Export the spreadsheet", "Export the report"):
         tab.press(button)
@@ -76,12 +85,16 @@ def test_exports_carry_the_decisions_to_python_and_replace_nothing(app, tab):
     assert b"<svg" in tab.downloaded and b"MAYOR QUILL" in tab.downloaded
     tab.press("Export all decisions")
     log = read_csv(next((app.folder / "exports").glob("decisions*")))
-    assert [(line["person"], line["kind"]) for line in log] == [("Ana", kind) for kind in ("note", "label", "label", "add")]
+    assert [(line["person"], line["kind"]) for line in log] == [
+        ("Ana", kind) for kind in ("note", "label", "label", "add")
+    ]
 
 
 def test_results_from_the_command_line_open_with_their_reviews(app, open_tab):
     tab = open_tab()
-    tab.upload("done.csv", "question,answer,corrected_evasion,review_note\nWho paid?,No comment.,General,Seen.\n")
+    tab.upload(
+        "done.csv", "question,answer,corrected_evasion,review_note\nWho paid?,No comment.,General,Seen.\n"
+    )
     tab.open("/check").press("Implicit")
     assert app.verdicts()[0].review.content == ("Implicit", "", "Seen.")
     tab.press("Undo")
@@ -89,7 +102,9 @@ def test_results_from_the_command_line_open_with_their_reviews(app, open_tab):
 
 
 def test_topics_reach_the_findings_the_export_and_later_files(app, tab):
-    tab.open("/findings").press("Use these topics", {"topics": "Ferries: ferry fares, tickets\nPier: pier, lease"})
+    tab.open("/findings").press(
+        "Use these topics", {"topics": "Ferries: ferry fares, tickets\nPier: pier, lease"}
+    )
     tab.upload("more.csv", "question,answer\nAre ferry tickets dearer?,No comment.\n")
     assert "Ferries" in tab.open("/findings", "by=topic").text("//section[@class='comparison']//tbody")
     tab.open("/export").press("Export as CSV")

@@ -31,7 +31,15 @@ def request(app, path, method="GET", headers=None, body=None, token=True):
 
 def test_every_address_needs_the_token(app, tab):
     assert request(app, "/check?name=Ana")[0] == 200
-    for path in ("/", "/check?name=Ana", "/app.js", "/nothing", "/?token=", "/?token=wrong", "/?token=%C3%A9"):
+    for path in (
+        "/",
+        "/check?name=Ana",
+        "/app.js",
+        "/nothing",
+        "/?token=",
+        "/?token=wrong",
+        "/?token=%C3%A9",
+    ):
         assert request(app, path, token=False)[0] == 403
 
 
@@ -66,7 +74,9 @@ def test_an_upload_over_the_limit_is_refused_before_it_is_sent(app):
 
 def test_file_names_cannot_leave_the_folder(app, open_tab, tmp_path):
     tab = open_tab()
-    for number, name in enumerate(("../../out.txt", "..\\..\\win.txt", str(tmp_path / "abs.txt"), "..", "é" * 300)):
+    for number, name in enumerate(
+        ("../../out.txt", "..\\..\\win.txt", str(tmp_path / "abs.txt"), "..", "é" * 300)
+    ):
         tab.upload(name, f"question,answer\nWhy {number}?,Because.\n")
     assert {path.name for path in tmp_path.iterdir()} <= {"project", "cache"}
     assert len(list((app.folder / "transcripts").iterdir())) == len(app.verdicts()) == 5
@@ -92,7 +102,9 @@ def test_links_cannot_leave_the_folder(app, tab, tmp_path):
     assert list(private.parent.iterdir()) == [private]
 
 
-@pytest.mark.parametrize("path", ["/check?row=99", "/check?row=x", "/files/9", f"/files/{'9' * 30}", "/samples/1/code"])
+@pytest.mark.parametrize(
+    "path", ["/check?row=99", "/check?row=x", "/files/9", f"/files/{'9' * 30}", "/samples/1/code"]
+)
 def test_a_wrong_address_gets_a_message(app, path):
     status, text = request(app, f"{path}{'&' if '?' in path else '?'}name=Ana")
     assert status == 400 and "cannot be shown" in text

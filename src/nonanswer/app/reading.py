@@ -51,7 +51,9 @@ def read_source(
     """Read and label a source, and put the result in place of its last reading in one step."""
     path = project.resolve(source.path)
     if not (stamp := sources.stamp_file(path)):
-        raise NonanswerError(f"{source.path} is no longer in the project folder. Put it back, or add it again.")
+        raise NonanswerError(
+            f"{source.path} is no longer in the project folder. Put it back, or add it again."
+        )
     with path.open("rb") as file:
         file_hash = hashlib.file_digest(file, "sha256").hexdigest()
     old = rows.load_rows(db, "source_id = ?", source.id)
@@ -128,7 +130,11 @@ def _rename_source(results: Results, old: str, new: str) -> Results:
 
     def reword(messages: list[str]) -> list[str]:
         shown_apart = describe_omissions(results.missed, results.unread)
-        return [each.replace(f"{old}:", f"{new}:").replace(f"{old},", f"{new},") for each in messages if each not in shown_apart]
+        return [
+            each.replace(f"{old}:", f"{new}:").replace(f"{old},", f"{new},")
+            for each in messages
+            if each not in shown_apart
+        ]
 
     return Results(
         (replace(verdict, exchange=rename(verdict.exchange)) for verdict in results),
@@ -148,7 +154,9 @@ def _find_original(db: Connection, results: Results) -> int | None:
                GROUP BY source_id ORDER BY count(*) DESC LIMIT 3"""
     for [source_id] in db.execute(query, [json.dumps([key.digest for key in keys])]).fetchall():
         catalog = Catalog()
-        catalog.add([RowKey.of(row.exchange) for row in rows.load_rows(db, "source_id = ? AND current", source_id)])
+        catalog.add(
+            [RowKey.of(row.exchange) for row in rows.load_rows(db, "source_id = ? AND current", source_id)]
+        )
         if any(overlap.is_same_source for overlap in catalog.find(keys)):
             return int(source_id)
     return None
@@ -174,7 +182,9 @@ def _replace_rows(
     for row in added:
         if exchange := _find_again(row, turns, file_hash, renamed):
             [verdict] = model.classify([exchange])
-            rows.save_row(db, row.id, source.id, verdict, position=len(verdicts), file_hash=file_hash, added=True)
+            rows.save_row(
+                db, row.id, source.id, verdict, position=len(verdicts), file_hash=file_hash, added=True
+            )
     decided = "source_id = ? AND id IN (SELECT row_id FROM decisions)"
     rows.refresh_rows(db, rows.load_rows(db, decided, source.id))
     if added:
@@ -194,11 +204,17 @@ def _find_again(
             continue
         numbers = [number - first + start for number in replies]
         replied = [turns[number] for number in numbers if 0 <= number < len(turns)]
-        if len(replied) < len(numbers) or not all(part in " ".join(t.text for t in replied) for part in parts):
+        if len(replied) < len(numbers) or not all(
+            part in " ".join(t.text for t in replied) for part in parts
+        ):
             continue
         speaker = replied[0].speaker if replied else exchange.speaker
         if row.file_hash == file_hash or speaker == renamed.get(exchange.speaker, exchange.speaker):
-            places = exchange.answer_places if row.file_hash == file_hash else tuple((0, t.location) for t in replied[:1])
+            places = (
+                exchange.answer_places
+                if row.file_hash == file_hash
+                else tuple((0, t.location) for t in replied[:1])
+            )
             location = exchange.location if row.file_hash == file_hash else turn.location
             found.append(
                 replace(
@@ -231,14 +247,19 @@ def link_rows(db: Connection, source_id: int) -> None:
 def assign_topics(db: Connection) -> None:
     """Give every row one of the topics that a person last asked for."""
     decision = find_latest(db, kind="topics")
-    if decision is None or not db.execute("SELECT 1 FROM included_rows WHERE topics_id != ?", [decision.id]).fetchone():
+    if (
+        decision is None
+        or not db.execute("SELECT 1 FROM included_rows WHERE topics_id != ?", [decision.id]).fetchone()
+    ):
         return
     found = rows.load_included_rows(db)
     topics = parse_topics(decision.value) if decision.value else "auto"
     assigned = list(add_topics([row.exchange for row in found], topics, offline=True))
     with transaction(db):
         query = "UPDATE rows SET topic = ?, topics_id = ? WHERE id = ?"
-        db.executemany(query, [(e.topic, decision.id, row.id) for row, e in zip(found, assigned, strict=True)])
+        db.executemany(
+            query, [(e.topic, decision.id, row.id) for row, e in zip(found, assigned, strict=True)]
+        )
 
 
 def _texts(exchange: Exchange) -> tuple[str, str, str]:

@@ -64,7 +64,9 @@ class Guard:
         if not is_own or headers.get("origin", origin) != origin:
             return "nonanswer refuses requests from other sites. Paste its address into the address bar."
         if not secrets.compare_digest(request.query_params.get("token", "").encode(), self._token.encode()):
-            return "The token is missing or out of date. Open the whole address that nonanswer app last printed."
+            return (
+                "The token is missing or out of date. Open the whole address that nonanswer app last printed."
+            )
         return ""
 
 
@@ -80,7 +82,9 @@ class Server(uvicorn.Server):
             self.listener = socket.create_server((HOST, port))
         except OSError as error:
             cause = os.strerror(error.errno or 0)
-            raise NonanswerError(f"Port {port} cannot be used: {cause}. Choose another with --port.") from error
+            raise NonanswerError(
+                f"Port {port} cannot be used: {cause}. Choose another with --port."
+            ) from error
         port, token = self.listener.getsockname()[1], secrets.token_urlsafe(24)
         self.address = f"http://{HOST}:{port}/?token={token}"
         screens = (sources, speakers, checking, adding, coding, findings, exports, undo)

@@ -68,7 +68,9 @@ class Visit:
 
     def text(self, name: str) -> str:
         """Return a field of the form, or else a part of the address. One that is missing is empty."""
-        value = self.form.get(name, self.request.path_params.get(name, self.request.query_params.get(name, "")))
+        value = self.form.get(
+            name, self.request.path_params.get(name, self.request.query_params.get(name, ""))
+        )
         return str(value) if isinstance(value, str | int) else ""
 
     def number(self, name: str, default: int = 0) -> int:
@@ -79,7 +81,9 @@ class Visit:
 
     def url(self, path: str, **query: object) -> str:
         query = {"token": self.app.token, "name": self.person} | query
-        return f"{path}?{urlencode({name: value for name, value in query.items() if value not in ('', None)})}"
+        return (
+            f"{path}?{urlencode({name: value for name, value in query.items() if value not in ('', None)})}"
+        )
 
     def render(self, template: str, **context: Any) -> str:
         return self.app.templates.get_template(template).render(visit=self, url=self.url, **context)
@@ -116,7 +120,9 @@ def saved(message: str, go: str = "", download: str = "") -> Response:
     return JSONResponse({"message": message, "go": go, "download": download})
 
 
-def route(path: str, handle: Callable[[Visit], Response], method: str = "GET", *, named: bool = False) -> Route:
+def route(
+    path: str, handle: Callable[[Visit], Response], method: str = "GET", *, named: bool = False
+) -> Route:
     """Serve `path` from a thread with its own connection. A `named` page first asks who the person is."""
 
     def respond(request: Request, form: FormData) -> Response:

@@ -33,7 +33,9 @@ def app(
 
     def announce(address: str) -> None:
         typer.echo(address)
-        typer.echo(f"Work is saved in {local_path(folder).resolve()} as you go. Press Ctrl+C to stop.", err=True)
+        typer.echo(
+            f"Work is saved in {local_path(folder).resolve()} as you go. Press Ctrl+C to stop.", err=True
+        )
         if not no_browser:  # Some browsers do not return until they are closed.
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
 

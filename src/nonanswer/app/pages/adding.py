@@ -24,17 +24,23 @@ def show_form(visit: Visit) -> Response:
     if number not in turns:
         raise NonanswerError(f"{source.name} has no such turn.")
     asked = rows.load_rows(visit.db, "source_id = ? AND current AND turn = ?", source.id, number)
-    return visit.show("add.html", source=source, number=number, turn=turns.pop(number), later=turns, asked=asked)
+    return visit.show(
+        "add.html", source=source, number=number, turn=turns.pop(number), later=turns, asked=asked
+    )
 
 
 def add_typed_question(visit: Visit) -> Response:
     source, number = sources.load_source(visit.db, visit.number("source")), visit.number("turn")
     turns = sources.load_turns(visit.db, source.id, number, number + 1 + _REPLIES_OFFERED)
     if number not in turns or source.read_at != visit.text("read_at"):
-        raise ConflictError("This file has been read again meanwhile. Look over the question, and add it again.")
+        raise ConflictError(
+            "This file has been read again meanwhile. Look over the question, and add it again."
+        )
     turn, question = turns.pop(number), squeeze(visit.text("question"))
     if not question or question not in squeeze(turn.text):
-        raise NonanswerError("The question must be in the turn word for word. Only delete from its start and end.")
+        raise NonanswerError(
+            "The question must be in the turn word for word. Only delete from its start and end."
+        )
     replies = {key: each for key, each in turns.items() if str(key) in visit.form.getlist("reply")}
     if len({each.speaker for each in replies.values()}) > 1:
         raise NonanswerError("A reply is one person's. Add the question once for each person who replies.")
@@ -78,10 +84,14 @@ def _add(visit: Visit, source: Source, exchange: Exchange) -> Response:
             db, None, source.id, verdict, position=_AFTER_THE_READERS, file_hash=source.file_hash, added=True
         )
         link_rows(db, source.id)
-        decision = record_decision(db, person, "add", "", rows.load_row(db, row_id).words, source_id=source.id, row_id=row_id)
+        decision = record_decision(
+            db, person, "add", "", rows.load_row(db, row_id).words, source_id=source.id, row_id=row_id
+        )
     visit.remember(SCREEN, decision, visit.url(SCREEN, source=source.id))
     visit.app.queue.wake()  # For its topic.
-    return saved("Saved: the question is added. Now check its label.", visit.url(SCREEN, source=source.id, row=row_id))
+    return saved(
+        "Saved: the question is added. Now check its label.", visit.url(SCREEN, source=source.id, row=row_id)
+    )
 
 
 ROUTES = [

@@ -68,7 +68,9 @@ def decide_row(visit: Visit) -> Response:
         if label:
             choose(label, (*MEANING, *REJECTIONS))
             if not row.current or row.version != visit.text("version"):
-                raise ConflictError("The file has been read again, and this question has changed. Look at it again.")
+                raise ConflictError(
+                    "The file has been read again, and this question has changed. Look at it again."
+                )
             require_unchanged(row.find_latest("label"), visit.number("seen_label"))
             made.append(record_decision(db, person, "label", label, row.words, **subject))
         ids = queue.list_ids(db, row.id)
@@ -95,7 +97,9 @@ def _load_turns_around(visit: Visit, row: StoredRow) -> dict[int, Turn]:
     numbers = row.exchange.turns
     if not (numbers and row.current):
         return {}
-    return sources.load_turns(visit.db, row.source_id, min(numbers) - _TURNS_AROUND, max(numbers) + _TURNS_AROUND + 1)
+    return sources.load_turns(
+        visit.db, row.source_id, min(numbers) - _TURNS_AROUND, max(numbers) + _TURNS_AROUND + 1
+    )
 
 
 ROUTES = [route(SCREEN, show_row, named=True), route(SCREEN, decide_row, "POST")]

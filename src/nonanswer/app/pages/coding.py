@@ -50,7 +50,11 @@ def show_item(visit: Visit) -> Response:
         item=item,
         cells=item and samples.load_item(visit.db, sample.id, sample.items.index(item)),
         latest=latest,
-        votes={name: theirs[item] for name, theirs in codes.by_coder.items() if kind == "settle" and item in theirs},
+        votes={
+            name: theirs[item]
+            for name, theirs in codes.by_coder.items()
+            if kind == "settle" and item in theirs
+        },
         codebook=codebook(),
         RULED_OUT=RULED_OUT,
     )
@@ -64,7 +68,9 @@ def code_item(visit: Visit) -> Response:
     cells = samples.load_item(db, sample.id, sample.items.index(item))
     words = {name: cells[name] for name in ("id", "source", "question", "answer")}
     with transaction(db):
-        require_unchanged(find_latest(db, sample_id=sample.id, item=item, **_whose(visit, kind)), visit.number("seen"))
+        require_unchanged(
+            find_latest(db, sample_id=sample.id, item=item, **_whose(visit, kind)), visit.number("seen")
+        )
         decision = record_decision(db, person, kind, label, words, sample_id=sample.id, item=item)
     page = f"/samples/{sample.id}/{kind}"
     visit.remember(page, decision, visit.url(page, item=item))
@@ -80,7 +86,9 @@ def _whose(visit: Visit, kind: Kind) -> dict[str, str]:
     return {"kind": kind, "person": visit.person} if kind == "code" else {"kind": kind}
 
 
-def _list_work(visit: Visit, sample: samples.StoredSample, codes: samples.Codes) -> tuple[list[str], dict[str, str]]:
+def _list_work(
+    visit: Visit, sample: samples.StoredSample, codes: samples.Codes
+) -> tuple[list[str], dict[str, str]]:
     """Return the items that this screen goes through, and the labels that they have been given on it."""
     if _read_kind(visit) == "code":
         return sample.items, codes.by_coder.get(visit.person, {})

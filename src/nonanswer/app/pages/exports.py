@@ -21,7 +21,18 @@ from nonanswer.taxonomy import slug
 
 FOLDER = "exports"
 
-_WORDS = ("source", "id", "location", "speaker", "question", "answer", "model", "model_label", "text", "changes")
+_WORDS = (
+    "source",
+    "id",
+    "location",
+    "speaker",
+    "question",
+    "answer",
+    "model",
+    "model_label",
+    "text",
+    "changes",
+)
 
 
 def show_exports(visit: Visit) -> Response:
@@ -40,7 +51,9 @@ def export_results(visit: Visit) -> Response:
     suffix, source_id = choose(visit.text("format"), ("html", "xlsx", "csv")), visit.number("source")
     results = _collect(visit, source_id)
     if suffix == "html" and len(results) > MAX_ROWS:
-        raise NonanswerError(f"A report holds at most {MAX_ROWS:,} questions. Choose one file, or the spreadsheet.")
+        raise NonanswerError(
+            f"A report holds at most {MAX_ROWS:,} questions. Choose one file, or the spreadsheet."
+        )
     results.save(path := _choose_path(visit, "report" if suffix == "html" else "results", suffix))
     return _offer(visit, path)
 
@@ -75,9 +88,17 @@ def export_log(visit: Visit) -> Response:
     lines = []
     for each in log:
         words = {"source": names.get(each.source_id, "")} | json.loads(each.words)
-        line = {"decision": each.id, "at": each.at, "person": each.person, "kind": each.kind, "value": each.value}
+        line = {
+            "decision": each.id,
+            "at": each.at,
+            "person": each.person,
+            "kind": each.kind,
+            "value": each.value,
+        }
         line |= {"undone": each.kind != "undo" and each.id not in standing, "undoes": each.undoes}
-        lines.append(line | {"sample": each.sample_id} | {f"seen_{name}": words.get(name, "") for name in _WORDS})
+        lines.append(
+            line | {"sample": each.sample_id} | {f"seen_{name}": words.get(name, "") for name in _WORDS}
+        )
     with whole_file(path := _choose_path(visit, "decisions", "csv")) as scratch:
         write_table(as_table(lines), scratch)
     return _offer(visit, path)
@@ -104,7 +125,10 @@ def _choose_path(visit: Visit, stem: str, suffix: str) -> Path:
 
 
 def _offer(visit: Visit, path: Path) -> Response:
-    return saved(f"Exported to {FOLDER}/{path.name} in the project folder.", download=visit.url("/download", file=path.name))
+    return saved(
+        f"Exported to {FOLDER}/{path.name} in the project folder.",
+        download=visit.url("/download", file=path.name),
+    )
 
 
 ROUTES = [

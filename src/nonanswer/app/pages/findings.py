@@ -17,7 +17,14 @@ from nonanswer.findings.topics import parse_topics
 from nonanswer.reporting import comparison
 from nonanswer.results import Results
 
-GROUPS = {"speaker": "Answerer", "asker": "Asker", "topic": "Topic", "source": "File", "month": "Month", "all": "Nothing"}
+GROUPS = {
+    "speaker": "Answerer",
+    "asker": "Asker",
+    "topic": "Topic",
+    "source": "File",
+    "month": "Month",
+    "all": "Nothing",
+}
 LEVELS = {"clarity": "Three clarity labels", "evasion": "Nine kinds of reply"}
 UNITS = {"questions": "Questions", "threads": "Threads"}
 
@@ -56,7 +63,9 @@ class RateChoice:
             by,
             level=self.level,
             count=self.count,
-            coded={name: samples.fill_sheet(db, self.sample, theirs) for name, theirs in codes.by_coder.items()},
+            coded={
+                name: samples.fill_sheet(db, self.sample, theirs) for name, theirs in codes.by_coder.items()
+            },
             settled=samples.fill_sheet(db, self.sample, codes.settled) if codes.settled else None,
         )
 

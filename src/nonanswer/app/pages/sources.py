@@ -36,9 +36,13 @@ def show_sources(visit: Visit) -> Response:
     counts = _count(visit)
     return visit.show(
         "sources.html",
-        sources=[(each, counts.get(each.id, Counts()), _find_change(visit, each)) for each in listed[pager.part]],
+        sources=[
+            (each, counts.get(each.id, Counts()), _find_change(visit, each)) for each in listed[pager.part]
+        ],
         names={each.id: each.name for each in listed},
-        total=Counts(*map(sum, zip(*(counts.get(each.id, Counts()) for each in listed if each.included), strict=True))),
+        total=Counts(
+            *map(sum, zip(*(counts.get(each.id, Counts()) for each in listed if each.included), strict=True))
+        ),
         outdated=sum(_has_other_model(visit, each) for each in listed),
         loose=sources.find_loose_files(visit.app.project, visit.db),
         is_busy=any(each.state == "waiting" for each in listed),
@@ -68,7 +72,9 @@ def show_source(visit: Visit) -> Response:
         query = f"""SELECT * FROM omissions WHERE kind = ? AND source_id = ? AND {sources.STILL_MISSED}
                     ORDER BY id LIMIT ? OFFSET ?"""
         found = db.execute(query, (tab, *window)).fetchall()
-        items = [(each, each["exchange"] and sources.EXCHANGE.validate_json(each["exchange"])) for each in found]
+        items = [
+            (each, each["exchange"] and sources.EXCHANGE.validate_json(each["exchange"])) for each in found
+        ]
     on_page = "source_id = ? AND current AND turn >= ? AND turn < ?"
     return visit.show(
         "source.html",
@@ -81,7 +87,9 @@ def show_source(visit: Visit) -> Response:
         change=_find_change(visit, source),
         names={each.id: each.name for each in sources.list_sources(db)},
         warnings=json.loads(source.warnings),
-        asked=rows.load_rows(db, on_page, source.id, pager.start, pager.start + pager.size) if tab == "turns" else [],
+        asked=rows.load_rows(db, on_page, source.id, pager.start, pager.start + pager.size)
+        if tab == "turns"
+        else [],
         namings=find_decisions(db, source_id=source.id, kind="speakers"),
         has_paragraphs=db.execute("SELECT 1 FROM paragraphs WHERE source_id = ?", [source.id]).fetchone(),
     )
@@ -142,7 +150,12 @@ def change_source(visit: Visit) -> Response:
             sources.request_reading(db, source.id)
             message = f"Reading {source.name} again. Every decision is kept."
     visit.app.queue.wake()
-    return saved(message, visit.url("/") if action == "replace" else visit.url(f"/files/{source.id}") * bool(visit.text("show")))
+    return saved(
+        message,
+        visit.url("/")
+        if action == "replace"
+        else visit.url(f"/files/{source.id}") * bool(visit.text("show")),
+    )
 
 
 def _add(visit: Visit, name: str, content: IO[bytes]) -> Response:
@@ -150,7 +163,9 @@ def _add(visit: Visit, name: str, content: IO[bytes]) -> Response:
     path = sources.store_upload(project, name, content)
     with transaction(visit.db):
         for source in sources.list_sources(visit.db):
-            if source.state != "removed" and _is_same_file(project.folder / path, project.folder / source.path):
+            if source.state != "removed" and _is_same_file(
+                project.folder / path, project.folder / source.path
+            ):
                 project.resolve(path).unlink()
                 return saved(f"That file is already in the project, as {source.name}.")
         source = sources.load_source(visit.db, sources.add_source(visit.db, path))

@@ -48,7 +48,9 @@ def save_speakers(visit: Visit) -> Response:
         source = sources.load_source(db, visit.number("source"))
         require_unchanged(find_latest(db, source_id=source.id, kind="speakers"), visit.number("seen"))
         if source.state == "waiting" or source.read_at != visit.text("read_at"):
-            raise ConflictError("This file has been read again meanwhile. Look over the speakers, and save again.")
+            raise ConflictError(
+                "This file has been read again meanwhile. Look over the speakers, and save again."
+            )
         speakers, (aliases, answerers) = list_speakers(db, source), sources.load_speakers(db, source.id)
         shown = [each for each in speakers if f"name:{each.name}" in visit.form]
         names = {each.name: each.name for each in speakers}
@@ -99,7 +101,10 @@ def show_paragraphs(visit: Visit) -> Response:
         done=sum(bool(each.speaker) for each in paragraphs),
         names=list(dict.fromkeys(each.value for each in made if each.value != sources.NOT_SPEECH)),
         lost=list({each.item: each for each in made if each.item not in items}.values()),
-        is_unread=any(each.at > source.read_at for each in find_decisions(db, standing=False, source_id=source.id, kind="paragraph")),
+        is_unread=any(
+            each.at > source.read_at
+            for each in find_decisions(db, standing=False, source_id=source.id, kind="paragraph")
+        ),
         NOT_SPEECH=sources.NOT_SPEECH,
     )
 

@@ -34,7 +34,9 @@ class Project:
         try:
             self._set_up()
         except sqlite3.DatabaseError as error:
-            raise NonanswerError(f"{self.path}: cannot be opened ({error}). Restore it from a copy.") from error
+            raise NonanswerError(
+                f"{self.path}: cannot be opened ({error}). Restore it from a copy."
+            ) from error
         self._watcher = sqlite3.connect(self.path, timeout=60, check_same_thread=False)
         self._watching = Lock()
 
@@ -60,7 +62,9 @@ class Project:
         with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as db:
             db.row_factory = sqlite3.Row
             # No write-ahead log: once a commit returns, the one file holds it, and can be copied alone.
-            db.executescript("PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY")
+            db.executescript(
+                "PRAGMA foreign_keys = ON; PRAGMA synchronous = EXTRA; PRAGMA temp_store = MEMORY"
+            )
             yield db
 
     def read_revision(self) -> int:
@@ -72,7 +76,9 @@ class Project:
         """Return the real path of something in the folder. A link that leads out of it is refused."""
         path = (self.folder / relative).resolve()
         if not path.is_relative_to(self.folder):
-            raise NonanswerError(f"{relative}: this leads out of the project folder. Put a copy in the folder.")
+            raise NonanswerError(
+                f"{relative}: this leads out of the project folder. Put a copy in the folder."
+            )
         return path
 
     def make_folder(self, name: str) -> Path:

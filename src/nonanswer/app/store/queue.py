@@ -53,7 +53,9 @@ class Queue:
         elif self.label:
             labels = [label for label in MEANING if self.label in (label, CLARITY_OF.get(label))]
             conditions["label IN (SELECT value FROM json_each(?))"] = json.dumps(labels)
-        if terms := [" ".join(re.findall(r"\w+", term)) for term in re.findall(r'["“].*?["”]|\S+', self.search)]:
+        if terms := [
+            " ".join(re.findall(r"\w+", term)) for term in re.findall(r'["“].*?["”]|\S+', self.search)
+        ]:
             phrases = " ".join(f'"{term}"' for term in terms)
             conditions["id IN (SELECT rowid FROM search WHERE search MATCH ?)"] = phrases
         return conditions

@@ -82,7 +82,16 @@ def load_rows(db: Connection, where: str, *values: Any) -> list[StoredRow]:
     for each in db.execute(query, values).fetchall():
         logs[each["row_id"]].append(Decision(*each))
     return [
-        StoredRow(row_id, source, bool(current), bool(added), file, _VERDICT.validate_json(text), logs[row_id], topic)
+        StoredRow(
+            row_id,
+            source,
+            bool(current),
+            bool(added),
+            file,
+            _VERDICT.validate_json(text),
+            logs[row_id],
+            topic,
+        )
         for row_id, source, current, added, file, text, topic in found
     ]
 

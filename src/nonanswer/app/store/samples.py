@@ -36,7 +36,9 @@ class Codes:
         return [item for item in items if len({codes[item] for codes in coded if item in codes}) > 1]
 
 
-def save_sample(db: Connection, person: str, seed: int, summary: str, sheet: Sheet, row_ids: list[int]) -> int:
+def save_sample(
+    db: Connection, person: str, seed: int, summary: str, sheet: Sheet, row_ids: list[int]
+) -> int:
     cells = (now(), person, seed, summary, json.dumps(row_ids))
     sample_id = db.execute("INSERT INTO samples VALUES (NULL, ?, ?, ?, ?, ?)", cells).lastrowid or 0
     items = ((sample_id, number, row["draw_key"], json.dumps(row)) for number, row in enumerate(sheet))
@@ -74,7 +76,9 @@ def load_codes(db: Connection, sample_id: int) -> Codes:
     by_coder: dict[str, dict[str, str]] = defaultdict(dict)
     settled = {}
     for decision in find_decisions(db, sample_id=sample_id):
-        (by_coder[decision.person] if decision.kind == "code" else settled)[decision.item or ""] = decision.value
+        (by_coder[decision.person] if decision.kind == "code" else settled)[decision.item or ""] = (
+            decision.value
+        )
     return Codes(dict(by_coder), settled)
 
 

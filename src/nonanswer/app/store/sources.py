@@ -65,7 +65,9 @@ class Paragraph(NamedTuple):
 
 
 def list_sources(db: Connection) -> list[Source]:
-    return [Source(*each) for each in db.execute("SELECT * FROM sources WHERE state != 'replaced' ORDER BY id")]
+    return [
+        Source(*each) for each in db.execute("SELECT * FROM sources WHERE state != 'replaced' ORDER BY id")
+    ]
 
 
 def load_source(db: Connection, source_id: int) -> Source:
@@ -148,7 +150,9 @@ def load_turns(db: Connection, source_id: int, start: int = 0, stop: int = 2**62
 
 def save_turns(db: Connection, source_id: int, turns: Iterable[Turn]) -> None:
     db.execute("DELETE FROM turns WHERE source_id = ?", [source_id])
-    cells = ((source_id, n, turn.speaker, turn.role, turn.location, turn.text) for n, turn in enumerate(turns))
+    cells = (
+        (source_id, n, turn.speaker, turn.role, turn.location, turn.text) for n, turn in enumerate(turns)
+    )
     db.executemany("INSERT INTO turns VALUES (?, ?, ?, ?, ?, ?)", cells)
 
 
@@ -218,6 +222,8 @@ def load_paragraphs(db: Connection, source_id: int) -> list[Paragraph]:
     paragraphs = []
     query = "SELECT item, location, text FROM paragraphs WHERE source_id = ? ORDER BY number"
     for item, location, text in db.execute(query, [source_id]).fetchall():
-        parts = {f"{item}.{n}": part for n, part in enumerate(sentences(text))} if item in split else {item: text}
+        parts = (
+            {f"{item}.{n}": part for n, part in enumerate(sentences(text))} if item in split else {item: text}
+        )
         paragraphs += [Paragraph(key, location, part, speakers.get(key, "")) for key, part in parts.items()]
     return paragraphs
