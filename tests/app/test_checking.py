@@ -163,7 +163,7 @@ def test_an_added_question_is_verbatim_survives_a_reading_and_can_be_undone(app,
 
 def test_a_missed_question_is_added_with_one_press(app, open_tab):
     tab = open_tab()
-    clip = "(BEGIN VIDEO CLIP)\n\nEVE PIKE: Did you see the report?\n\nTOM VANE: No comment.\n\n(END VIDEO CLIP)\n\n"
+    clip = "(BEGIN VIDEO CLIP)\nEVE PIKE: Did you see the report?\nTOM VANE: No comment.\n(END VIDEO CLIP)\n"
     tab.upload(
         "show.txt", f"HOST: Watch this.\n\n{clip}HOST: Was that wise?\n\nIDA QUILL: Yes, it was wise.\n"
     )

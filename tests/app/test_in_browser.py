@@ -26,7 +26,11 @@ def page(browser, app):
 
 def drop(page, name, text):
     transfer = page.evaluate_handle(
-        "([name, text]) => { const sent = new DataTransfer(); sent.items.add(new File([text], name)); return sent; }",
+        """([name, text]) => {
+            const sent = new DataTransfer();
+            sent.items.add(new File([text], name));
+            return sent;
+        }""",
         [name, text],
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": transfer})

@@ -32,7 +32,7 @@ class _StoppedError(Exception):
 
 
 class ReadingQueue:
-    """Reads the sources that are waiting, one at a time. The queue is in the project file, so it outlives a kill."""
+    """Reads the waiting sources, one at a time. The queue is in the project file, so it outlives a kill."""
 
     def __init__(self, project: Project, model: Classifier) -> None:
         self._project, self._model = project, model
@@ -97,7 +97,7 @@ class _Entry:
 
 
 class PageCache:
-    """Parts of pages that take seconds on a large project. Each is rendered once for each state of the project."""
+    """Parts of pages that take seconds on a large project. Each is rendered again only after a change."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

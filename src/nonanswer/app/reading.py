@@ -16,7 +16,8 @@ from nonanswer.app.store.sources import Source
 from nonanswer.classifiers.base import Classifier
 from nonanswer.errors import NonanswerError
 from nonanswer.findings.threads import add_threads
-from nonanswer.findings.topics import add_topics, parse_topics
+from nonanswer.findings.topic_files import parse_topics
+from nonanswer.findings.topics import add_topics
 from nonanswer.matching import Catalog, RowKey
 from nonanswer.pipeline.analysis import describe_omissions
 from nonanswer.reading.transcripts.formats import read_paragraphs
@@ -91,7 +92,7 @@ def read_source(
 
 
 def finish_reading(db: Connection, source: Source, message: str = "", **cells: object) -> None:
-    """Take a source off the queue, unless it has been removed, or asked for again, since this reading began."""
+    """Take a source off the queue, unless it was removed, or asked for again, during this reading."""
     latest = sources.load_source(db, source.id)
     if (latest.state, latest.requests) == ("waiting", source.requests):
         sources.update_source(db, source.id, message=message, **cells)

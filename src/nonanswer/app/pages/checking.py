@@ -80,7 +80,8 @@ def decide_row(visit: Visit) -> Response:
         visit.remember(SCREEN, decision, here)
     if not label:
         return saved("Note saved." if made else "The note was already saved.", here)
-    message = f"Saved: {'confirmed ' * (label == row.label)}{label}, for “{shorten(row.exchange.question, 70, placeholder='…')}”"
+    question = shorten(printable(row.exchange.question), 70, placeholder="…")
+    message = f"Saved: {'confirmed ' * (label == row.label)}{label}, for “{question}”"
     later = ids[ids.index(row.id) + 1 :] if row.id in ids else []
     if later:
         return saved(message, visit.url(SCREEN, row=later[0], **asdict(queue)))

@@ -1,4 +1,4 @@
-"""Exporting, through the same `save` methods that the command line uses. No export replaces an earlier one."""
+"""Exporting, through the same `save` methods that the commands use. No export replaces an earlier one."""
 
 import json
 from datetime import date

@@ -13,7 +13,7 @@ from nonanswer.app.web import Visit, choose, route, saved
 from nonanswer.errors import NonanswerError
 from nonanswer.estimation import Comparison, compare
 from nonanswer.findings.summary import summarize
-from nonanswer.findings.topics import parse_topics
+from nonanswer.findings.topic_files import parse_topics
 from nonanswer.reporting import comparison
 from nonanswer.results import Results
 
@@ -73,7 +73,8 @@ class RateChoice:
 def list_coded_samples(db: Connection) -> list[int]:
     """Return the ids of the samples that somebody has begun to code, newest first."""
     query = """SELECT id FROM samples WHERE EXISTS
-               (SELECT 1 FROM standing_decisions WHERE sample_id = samples.id AND kind = 'code') ORDER BY id DESC"""
+               (SELECT 1 FROM standing_decisions WHERE sample_id = samples.id AND kind = 'code')
+               ORDER BY id DESC"""
     return [sample_id for [sample_id] in db.execute(query)]
 
 

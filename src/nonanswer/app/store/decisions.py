@@ -64,7 +64,8 @@ def require_unchanged(latest: Decision | None, seen: int) -> None:
     if (latest.id if latest else 0) != seen:
         who = latest.person if latest and latest.id > seen else "Somebody"
         raise ConflictError(
-            f"{who} changed this in another tab or window. It is now up to date: decide again to overrule that."
+            f"{who} changed this in another tab or window. "
+            "The page now shows that. Do it again to overrule it."
         )
 
 

@@ -52,7 +52,7 @@ class Project:
                 raise NonanswerError(f"{self.path}: this is not a nonanswer project. Name another folder.")
             elif version > FORMAT:
                 raise NonanswerError(
-                    f"{self.path}: this project has format {version}, and this nonanswer reads format {FORMAT}. "
+                    f"{self.path}: this project has format {version}, and this version reads {FORMAT}. "
                     "Upgrade with: pip install --upgrade nonanswer"
                 )
 

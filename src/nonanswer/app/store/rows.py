@@ -49,7 +49,7 @@ class StoredRow:
     @property
     def label(self) -> str:
         """The label that counts, or else the status."""
-        return wording.correction(self.verdict) or wording.outcome(self.verdict)
+        return wording.label_of(self.verdict)
 
     @property
     def is_checked(self) -> bool:

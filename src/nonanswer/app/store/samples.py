@@ -90,7 +90,7 @@ def fill_sheet(db: Connection, sample_id: int, labels: dict[str, str]) -> Sheet:
 
 
 def load_population(db: Connection, sample_id: int) -> list[Verdict]:
-    """Return the rows that a sample was drawn from. Files and decisions that came later do not change them."""
+    """Return the rows that a sample was drawn from. Later files and decisions do not add or remove any."""
     [row_ids] = db.execute("SELECT row_ids FROM samples WHERE id = ?", [sample_id]).fetchone()
     rows = load_rows_by_id(db, json.loads(row_ids))
     return [row.verdict if row.verdict.status == "classified" else row.original for row in rows]
