@@ -20,7 +20,7 @@ from nonanswer.findings.topic_files import parse_topics
 from nonanswer.findings.topics import add_topics
 from nonanswer.matching import Catalog, RowKey
 from nonanswer.pipeline.analysis import describe_omissions
-from nonanswer.reading.transcripts.formats import read_paragraphs
+from nonanswer.reading.transcripts import formats
 from nonanswer.reading.transcripts.records import UNKNOWN, NoSpeakersError
 from nonanswer.records import Exchange, Turn, Verdict
 from nonanswer.results import Results
@@ -107,7 +107,7 @@ def _analyze(
     try:
         results = api.analyze(path, model, aliases=aliases, answerers=answerers, progress=progress)
     except NoSpeakersError:
-        paragraphs = read_paragraphs(path.read_bytes(), source.name)
+        paragraphs = formats.read_paragraphs(path.read_bytes(), source.name)
         with transaction(db):
             sources.save_paragraphs(db, source.id, paragraphs)
         marked = sources.load_paragraphs(db, source.id)

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 
-def app(
+def open_app(
     folder: Annotated[
         Path, typer.Argument(help="The project folder. It is created if it does not exist.")
     ] = Path(),

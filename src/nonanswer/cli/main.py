@@ -11,6 +11,7 @@ from nonanswer import __version__
 from nonanswer._util.text import printable
 from nonanswer.cli import ask
 from nonanswer.cli.analyze import analyze
+from nonanswer.cli.app import open_app
 from nonanswer.cli.cascade_curve import cascade_curve
 from nonanswer.cli.compare import compare
 from nonanswer.cli.evaluate import evaluate
@@ -57,6 +58,7 @@ def _options(
 
 
 app.command()(analyze)
+app.command("app")(open_app)
 app.command(context_settings=ask.SETTINGS)(ask.ask)
 app.command()(parse)
 app.command()(sample)
