@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from sqlite3 import Connection
 
 from nonanswer import api
@@ -106,7 +107,9 @@ def _analyze(
     aliases, answerers = sources.load_speakers(db, source.id)
     try:
         results = api.analyze(path, model, aliases=aliases, answerers=answerers, progress=progress)
-    except NoSpeakersError:
+    except NonanswerError:
+        if not _lacks_speakers(path):
+            raise
         paragraphs = formats.read_paragraphs(path.read_bytes(), source.name)
         with transaction(db):
             sources.save_paragraphs(db, source.id, paragraphs)
@@ -123,6 +126,14 @@ def _analyze(
     with transaction(db):
         sources.save_paragraphs(db, source.id, [])
     return _rename_source(results, str(path), source.name)
+
+
+def _lacks_speakers(path: Path) -> bool:
+    try:
+        api.parse(path)
+    except NonanswerError as error:
+        return isinstance(error, NoSpeakersError)
+    return False
 
 
 def _rename_source(results: Results, old: str, new: str) -> Results:
