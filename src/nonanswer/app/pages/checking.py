@@ -39,6 +39,7 @@ def show_row(visit: Visit) -> Response:
         queue=queue,
         filters=asdict(queue),
         row=row,
+        verdict=row and replace(row.verdict, review_note=""),  # The note has a field of its own.
         ids=ids,
         place=place,
         listed=rows.load_rows_by_id(db, ids[start : (place or 0) + _LISTED_AFTER]),
