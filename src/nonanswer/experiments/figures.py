@@ -16,7 +16,7 @@ from nonanswer.experiments.paper import Figure, Subplot
 from nonanswer.experiments.post_hoc import gold_numbers, quick_f1
 from nonanswer.experiments.runs import SystemRuns
 from nonanswer.records import Labelled
-from nonanswer.scoring.levels import levels
+from nonanswer.scoring.levels import build_levels
 from nonanswer.scoring.metrics import confusion
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION
 
@@ -74,7 +74,7 @@ def _oof_confusion(axes: Axes, panel: Subplot, material: FigureData) -> None:
 def _confusion(axes: Axes, panel: Subplot, runs: list[list[Labelled]], gold: list[Labelled]) -> None:
     labels = _LABELS[panel.level]
     total = np.zeros((len(labels), len(labels)))
-    for level in filter(None, (levels(run, gold)[panel.level == "evasion"] for run in runs)):
+    for level in filter(None, (build_levels(run, gold)[panel.level == "evasion"] for run in runs)):
         total += [list(row.values()) for row in confusion(level.predicted, level.votes, labels).values()]
     shares = total / total.sum(1, keepdims=True).clip(min=1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")

@@ -18,8 +18,8 @@ from nonanswer.experiments.paper import PostHoc
 from nonanswer.experiments.runs import SystemRuns
 from nonanswer.experiments.scores import Score, Scores, compute_scores
 from nonanswer.records import Labelled
-from nonanswer.scoring.levels import Level, levels
-from nonanswer.scoring.resampling import RESAMPLES, SEED, Resampler, interval
+from nonanswer.scoring.levels import Level, build_levels
+from nonanswer.scoring.resampling import RESAMPLES, SEED, Resampler, percentile_interval
 from nonanswer.taxonomy import CLARITY, EVASION
 from nonanswer.training.data.splits import split_rows
 from nonanswer.training.recipe import Split
@@ -203,13 +203,13 @@ def paired_gains(
 ) -> Scores:
     """Each test score, and its gain over the others' mean. Every side is scored on the same resamples."""
     resampler = Resampler(gold, SEED, RESAMPLES)
-    sides: list[Level] = [[*filter(None, levels(side, gold))][-1] for side in (ours, *others)]
+    sides: list[Level] = [[*filter(None, build_levels(side, gold))][-1] for side in (ours, *others)]
     totals = [side.counts.sum(axis=0) for side in sides]
     resampled = [resampler.bootstrap(side.counts) for side in sides]
     scores: Scores = {}
     for kind, metric in sides[0].metrics.items():
         score, *rest = (float(metric(total)) for total in totals)
         drawn, *rest_drawn = map(metric, resampled)
-        gain = Score((score - fmean(rest),), interval(drawn - np.mean(rest_drawn, axis=0)))
+        gain = Score((score - fmean(rest),), percentile_interval(drawn - np.mean(rest_drawn, axis=0)))
         scores |= {f"{name}/test/{kind}/score": Score((score,)), f"{name}/test/{kind}/gain": gain}
     return scores

@@ -9,7 +9,7 @@ import numpy as np
 
 from nonanswer.records import Labelled
 from nonanswer.scoring import counts
-from nonanswer.scoring.levels import Level, levels
+from nonanswer.scoring.levels import Level, build_levels
 from nonanswer.scoring.resampling import Interval
 from nonanswer.taxonomy import slug
 
@@ -42,7 +42,7 @@ def collect_scores(prefix: str, runs: Iterable[Mapping[str, float]]) -> Scores:
 
 def compute_scores(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> dict[str, float]:
     """Every score of one set of predictions. As in the papers, a label's undefined score is 0."""
-    found = filter(None, levels(predicted, gold))
+    found = filter(None, build_levels(predicted, gold))
     return {f"{level.name}/{name}": value for level in found for name, value in _measure(level)}
 
 

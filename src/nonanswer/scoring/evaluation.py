@@ -12,9 +12,9 @@ from nonanswer.scoring import counts
 from nonanswer.scoring.agreement import Agreement, cohen_kappa, measure_agreement
 from nonanswer.scoring.alignment import describe_file, is_coded_sample, keep_coded
 from nonanswer.scoring.counts import Array
-from nonanswer.scoring.levels import Level, levels
+from nonanswer.scoring.levels import Level, build_levels
 from nonanswer.scoring.metrics import confusion
-from nonanswer.scoring.resampling import RESAMPLES, SEED, Interval, Resampler, interval
+from nonanswer.scoring.resampling import RESAMPLES, SEED, Interval, Resampler, percentile_interval
 
 _CLASS_METRICS: Mapping[str, Callable[[Array], Array]] = {
     "precision": counts.class_precision,
@@ -118,7 +118,7 @@ def evaluate(
         resamples: How many resamples each interval is from.
     """
     predicted, gold = keep_coded(predicted, gold)
-    clarity, evasion = levels(predicted, gold)
+    clarity, evasion = build_levels(predicted, gold)
     resamplers = [level.resampler(gold, seed, resamples) for level in (clarity, evasion) if level]
     return Evaluation(
         rows=len(gold),
@@ -141,7 +141,7 @@ def paired_test(
     resamples: int = RESAMPLES,
 ) -> dict[str, dict[str, ScoreDifference]]:
     """The differences by level and then by score, for the levels that all three sides have."""
-    pairs = zip(levels(predicted, gold), levels(other, gold), strict=True)
+    pairs = zip(build_levels(predicted, gold), build_levels(other, gold), strict=True)
     differences: dict[str, dict[str, ScoreDifference]] = {}
     for ours, theirs in pairs:
         if ours is None or theirs is None:
@@ -155,7 +155,7 @@ def paired_test(
                 score=score,
                 other=other_score,
                 difference=score - other_score,
-                interval=interval(metric(drawn) - metric(drawn_other)),
+                interval=percentile_interval(metric(drawn) - metric(drawn_other)),
                 p_value=resampler.p_value(metric, ours.counts, theirs.counts),
                 signature=ours.signature(resampler),
             )
@@ -174,14 +174,16 @@ def _evasion_scores(level: Level, resampler: Resampler) -> EvasionScores:
     scores = _scores(level, resampled, resampler)
     each = counts.macro_f1(level.counts.sum(axis=0)[1:])
     for number in range(1, len(each) + 1):
-        scores["intervals"][f"f1_annotator{number}"] = interval(counts.macro_f1(resampled[:, :, number]))
+        scores["intervals"][f"f1_annotator{number}"] = percentile_interval(
+            counts.macro_f1(resampled[:, :, number])
+        )
     return EvasionScores(**scores, f1_by_annotator=tuple(map(_defined, each)))
 
 
 def _scores(level: Level, resampled: Array, resampler: Resampler) -> dict[str, Any]:
     total = level.counts.sum(axis=0)
     return {name: float(metric(total)) for name, metric in level.metrics.items()} | {
-        "intervals": {name: interval(metric(resampled)) for name, metric in level.metrics.items()},
+        "intervals": {name: percentile_interval(metric(resampled)) for name, metric in level.metrics.items()},
         "rows": int(total[0, :, [counts.HIT, counts.FALSE]].sum()),
         "unlabelled": int(total[0, -1, counts.FALSE]),
         "kappa": _kappa(level),
@@ -207,7 +209,7 @@ def _class_scores(labels: Sequence[str], total: Array, resampled: Array) -> dict
     return {
         label: ClassScores(
             **{name: _defined(metric(total)[index]) for name, metric in _CLASS_METRICS.items()},
-            intervals={name: interval(scores[..., index]) for name, scores in drawn.items()},
+            intervals={name: percentile_interval(scores[..., index]) for name, scores in drawn.items()},
             gold=int(total[index, counts.GOLD]),
             predicted=int(total[index, counts.HIT] + total[index, counts.FALSE]),
         )

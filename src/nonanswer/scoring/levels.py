@@ -63,7 +63,9 @@ class Level:
         return "|".join(f"{name}:{value}" for name, value in settings.items())
 
 
-def levels(predicted: Sequence[Labelled], gold: Sequence[Labelled]) -> tuple[Level | None, Level | None]:
+def build_levels(
+    predicted: Sequence[Labelled], gold: Sequence[Labelled]
+) -> tuple[Level | None, Level | None]:
     """The clarity and the evasion level, each None unless both sides have labels for it."""
     predicted = align(predicted, gold)
     guesses = [clarity_of(row) for row in predicted]

@@ -74,7 +74,7 @@ class Resampler:
         return (min(step, self.resamples - done) for done in range(0, self.resamples, step))
 
 
-def interval(scores: Array) -> Interval | None:
+def percentile_interval(scores: Array) -> Interval | None:
     """The middle 95% of resampled scores, of the shape (units, resamples). None if none is defined."""
     ends = [np.nanpercentile(unit, [2.5, 97.5]) for unit in scores if not np.isnan(unit).all()]
     return (float(np.min(ends)), float(np.max(ends))) if ends else None
