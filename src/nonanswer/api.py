@@ -140,20 +140,22 @@ def parse(
 
 
 def evaluate(
-    predictions: Any, gold: Any, *, seed: int = SEED, resamples: int = RESAMPLES
+    predictions: Any, gold: Any, *, against: Any = None, seed: int = SEED, resamples: int = RESAMPLES
 ) -> evaluation.Evaluation:
     """Score predictions against gold labels, with 95% intervals.
 
     Args:
         predictions: The path of results or of a table of labels; `Results`; a DataFrame; or a list of labels.
         gold: The reference labels, in any of those forms. Of results, only a person's labels are used.
+        against: Other predictions, for a paired test.
         seed: The seed of the resampling.
         resamples: How many resamples each interval is from.
     """
     _check_number(seed, 0, "seed")
     _check_number(resamples, 100, "resamples")
+    others = None if against is None else read_predictions(against)
     return evaluation.evaluate(
-        read_predictions(predictions), read_labels(gold), seed=seed, resamples=resamples
+        read_predictions(predictions), read_labels(gold), against=others, seed=seed, resamples=resamples
     )
 
 

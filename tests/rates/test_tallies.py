@@ -80,6 +80,13 @@ def test_the_questions_of_one_turn_share_its_short_reply():
     assert rates(turn | {"question": asked} for asked in ["Did you sign?", "Did you pay?"] * 2).replies == 2
 
 
+def test_neighbours_share_a_short_reply_that_gives_a_figure():
+    assert (
+        rates({"answer": text, "clarity": REPLY} for text in ["About 40.", "About 40.", "No.", "No."]).replies
+        == 3
+    )
+
+
 def test_the_nine_labels_follow_a_persons_correction():
     rows = [
         {"evasion": "Claims ignorance"},

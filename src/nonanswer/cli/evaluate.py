@@ -9,7 +9,9 @@ def evaluate(
     predictions: Annotated[
         str, typer.Argument(help="Results, a table with a clarity or evasion column, or one label a line.")
     ],
-    gold: Annotated[str, typer.Option(metavar="FILE", help="The reference labels, or corrected results.")],
+    gold: Annotated[
+        str, typer.Option(metavar="FILE", help="Reference labels, a coded sample or corrected results.")
+    ],
     against: Annotated[
         str | None, typer.Option(metavar="FILE", help="Other predictions, for a paired test.")
     ] = None,
@@ -17,22 +19,15 @@ def evaluate(
     seed: Annotated[int, typer.Option(min=0, help="The seed of the resampling.")] = 12345,
     resamples: Annotated[int, typer.Option(min=100, max=100_000, help="How many resamples to draw.")] = 2000,
 ) -> None:
-    """Score predictions against gold labels."""
-    from nonanswer.reading.labelled import read_labels, read_predictions
+    """Score predictions against gold labels, or one coder against another."""
+    from nonanswer import api
     from nonanswer.reporting.console.evaluation import print_differences, print_evaluation
     from nonanswer.reporting.console.screen import print_json
-    from nonanswer.scoring import evaluation
 
-    ours, truth = read_predictions(predictions), read_labels(gold)
-    scores = evaluation.evaluate(ours, truth, seed=seed, resamples=resamples)
-    differences = None
-    if against:
-        differences = evaluation.paired_test(
-            ours, read_predictions(against), truth, seed=seed, resamples=resamples
-        )
+    scores = api.evaluate(predictions, gold, against=against, seed=seed, resamples=resamples)
     if as_json:
-        print_json(scores.to_dict() | {"against": differences})
+        print_json(scores.to_dict())
         return
     print_evaluation(scores)
-    if against and differences:
-        print_differences(differences, against)
+    if against and scores.against:
+        print_differences(scores.against, against)

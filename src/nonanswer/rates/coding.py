@@ -7,10 +7,10 @@ from itertools import combinations
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.grouping import Cells
 from nonanswer.rates.sampling import SHEET_TEXTS, Draw, DrawKey
-from nonanswer.records import cell
 from nonanswer.scoring.agreement import cohen_kappa, fleiss_kappa, krippendorff_alpha
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug
 
@@ -123,7 +123,7 @@ class Coding:
         ids: dict[DrawKey, str] = {}
         settles = sheet.settles
         for place, written, label in sheet.rows:
-            row = {name: cell(written, column) for name, column in by_slug(tuple(written)).items()}
+            row = {name: as_text(written[column]).strip() for name, column in by_slug(tuple(written)).items()}
             where, settles = f"{sheet.name}, {place}", settles or VOTES_COLUMN in row
             if not {"draw", "draw_key"} <= row.keys() or not row.keys() & {"coded_evasion", "coded_clarity"}:
                 raise NonanswerError(

@@ -92,7 +92,8 @@ def list_notes(table: RateTable, measurements: Sequence[Measurement]) -> list[st
         )
     elif table.corrections:
         corrected = sum(rates.corrected for rates in table.groups.values())
-        found.append(f"A person checked {count(table.corrections, 'row')}, and corrected {corrected:,}.")
+        checked = corrected + sum(rates.checked for rates in table.groups.values())
+        found.append(f"A person checked {count(checked, table.count[:-1])}, and corrected {corrected:,}.")
     return found
 
 
@@ -147,9 +148,7 @@ def write_methods(table: RateTable, measurements: Sequence[Measurement]) -> str:
         )
     else:
         if table.corrections:
-            sentences.append(
-                f"A person's label replaced the model's on {count(table.corrections, 'chosen row')}."
-            )
+            sentences.append(f"A person's label was used for {count(table.corrections, 'chosen row')}.")
         sentences += [
             "No random sample was coded, so the rates are the model's and do not allow for its mistakes.",
             _describe_errors(table, measurements),

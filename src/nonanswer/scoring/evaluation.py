@@ -101,22 +101,33 @@ class Evaluation:
     agreement: Agreement | None
     sampled: bool
     """Whether the gold is a coded random sample."""
+    against: dict[str, dict[str, ScoreDifference]] | None = None
+    """The paired test, by level and then by score, where other predictions were given."""
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
 
 def evaluate(
-    predicted: Sequence[Labelled], gold: Sequence[Labelled], *, seed: int = SEED, resamples: int = RESAMPLES
+    predicted: Sequence[Labelled],
+    gold: Sequence[Labelled],
+    *,
+    against: Sequence[Labelled] | None = None,
+    seed: int = SEED,
+    resamples: int = RESAMPLES,
 ) -> Evaluation:
     """Score predictions against gold labels, each score with a 95% interval.
 
     Args:
         predicted: One row for each gold row, with the same ids or in the same order.
         gold: The reference labels.
+        against: Other predictions, for a paired test.
         seed: The seed of the resampling.
         resamples: How many resamples each interval is from.
     """
+    differences = (
+        None if against is None else paired_test(predicted, against, gold, seed=seed, resamples=resamples)
+    )
     predicted, gold = keep_coded(predicted, gold)
     clarity, evasion = build_levels(predicted, gold)
     resamplers = [level.resampler(gold, seed, resamples) for level in (clarity, evasion) if level]
@@ -129,6 +140,7 @@ def evaluate(
         evasion=_evasion_scores(evasion, resamplers[-1]) if evasion else None,
         agreement=measure_agreement([row.annotators for row in gold]),
         sampled=is_coded_sample(gold),
+        against=differences,
     )
 
 
@@ -140,7 +152,7 @@ def paired_test(
     seed: int = SEED,
     resamples: int = RESAMPLES,
 ) -> dict[str, dict[str, ScoreDifference]]:
-    """The differences by level and then by score, for the levels that all three sides have."""
+    """Test whether two sets of predictions differ by more than chance, at each level that all sides have."""
     pairs = zip(build_levels(predicted, gold), build_levels(other, gold), strict=True)
     differences: dict[str, dict[str, ScoreDifference]] = {}
     for ours, theirs in pairs:

@@ -1,5 +1,6 @@
 """Which rows share one reply, and so are not independent evidence."""
 
+import re
 from collections.abc import Hashable
 
 SHORT_REPLY = 60
@@ -17,11 +18,16 @@ class ReplyKeys:
     def find(self, event: Hashable, speaker: str, question: str, context: str, answer: str) -> Hashable:
         """Return the key of a row's reply.
 
-        A short reply is shared only by neighbouring rows that are different questions of one asker's turn.
+        A short reply is shared only by neighbouring rows, and only if they are different questions of one
+        asker's turn, or if it gives a figure, which seldom answers two questions running by chance.
         """
+        if len(answer) >= SHORT_REPLY:
+            self._turn = ()
+            return event, hash((speaker, answer))
         turn = (event, speaker, answer, context)
-        if not (turn == self._turn and answer and context and question in context) or question in self._asked:
+        in_one_turn = answer and context and question in context and question not in self._asked
+        if turn != self._turn or not (in_one_turn or re.search(r"\d", answer)):
             self._turn, self._asked = turn, set()
             self._number += 1
         self._asked.add(question)
-        return self._number if len(answer) < SHORT_REPLY else (event, hash(turn[:3]))
+        return self._number

@@ -78,8 +78,8 @@ def write_sheet(rows: Sequence[Mapping[str, str]], path: Path) -> None:
     with whole_file(path) as scratch:
         if beside := codebook_path(path):
             write_table(as_table(rows), scratch)
-            with whole_file(beside) as text:
-                text.write_text(_codebook_text(book), encoding="utf-8")
+            if not beside.exists():  # One that is there may have been added to.
+                beside.write_text(_codebook_text(book), encoding="utf-8")
         else:
             from nonanswer.reporting.files.workbook import write_xlsx
 
