@@ -17,7 +17,7 @@ from nonanswer.training.data.augmentation import (
     pair_with_neighbours,
     vary_answers,
 )
-from nonanswer.training.data.examples import Example, find_usable_rows, make_example
+from nonanswer.training.data.examples import Example, find_usable_rows, make_example, read_records
 from nonanswer.training.fit.teacher import Opinion, mix_opinion
 from nonanswer.training.recipe import Recipe
 
@@ -105,6 +105,18 @@ def test_candidates_are_labelled_by_the_marked_questions():
         ("It is late.", "Go ahead.", "not a question"),
         ("Go ahead.", "I might.", "not a question"),
     ]
+
+
+def test_excerpts_are_read_as_people_save_them_and_a_fault_is_named(tmp_path):
+    line = '{"turns": [{"text": "Café?"}], "questions": [{"turn": 0, "start": 0, "end": 5, "replies": []}]}'
+    path = tmp_path / "excerpts.jsonl"
+    path.write_bytes(f"{line}\r\n\r\n{line}".encode("utf-8-sig"))
+    assert [each.turns[0].text for each, _ in read_records(path, Excerpt)] == ["Café?"] * 2
+    path.write_text(line.replace("[]", "[1]"), encoding="utf-8")
+    with pytest.raises(NonanswerError, match=r"line 1: .*a turn that the excerpt does not have"):
+        list(read_records(path, Excerpt))
+    with pytest.raises(NonanswerError, match=r"not a whole \.xz file"):
+        list(read_records(path.rename(tmp_path / "excerpts.xz"), Excerpt))
 
 
 def test_answers_are_varied_and_swapped_only_within_an_interview():

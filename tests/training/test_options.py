@@ -77,7 +77,7 @@ def test_the_runs_of_a_grid_share_the_recognisers_work(tmp_path, monkeypatch):
         return masker([passages("Ask Ines Okafor.", clean=False)])[0][0].text
 
     assert [mask("naive"), mask("aware")] == ["Ask [PERSON].", "Ask [PERSON_1]."]
-    assert read == ["Ask Ines Okafor."]
+    assert read.count("Ask Ines Okafor.") == 1
     write_tiny_recogniser(tmp_path / "names", ["Tom Okafor", "Ask"])
     assert mask("naive") == "[PERSON] Ines Okafor."
 

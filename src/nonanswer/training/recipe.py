@@ -377,9 +377,8 @@ def choose_recipe(
     recipe = read_recipe(CONTINUE_RECIPE, data, start_from or "default")
     folder, _ = find_trainable_model(str(recipe.start_from), CONTINUE_RECIPE.parent)
     is_t5 = json.loads((folder / BACKBONE_CONFIG).read_bytes())["model_type"] == "t5"
-    rate = recipe.optimiser.learning_rate * (
-        1 if is_t5 else 0.1
-    )  # Adam's steps do not scale with the weights.
+    # Adam's steps do not scale with the weights, and ModernBERT's are a tenth the size of T5's.
+    rate = recipe.optimiser.learning_rate * (1 if is_t5 else 0.1)
     optimiser = recipe.optimiser.model_copy(update={"learning_rate": rate})
     return recipe.model_copy(update={"name": name, "optimiser": optimiser}), CONTINUE_RECIPE.parent
 

@@ -15,7 +15,7 @@ from nonanswer._util.text import squeeze
 from nonanswer.classifiers.encoder.passages import Passage
 from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange, Labelled
-from nonanswer.taxonomy import EVASION, SOUNDNESS, parse_label
+from nonanswer.taxonomy import EVASION, SOUNDNESS, by_slug, parse_label
 from nonanswer.training.data.annotations import read_cell, read_evidence_start, read_fault, read_second_choice
 from nonanswer.training.recipe import Data, Recipe, Source
 
@@ -95,7 +95,9 @@ def make_example(row: Labelled, recipe: Recipe, source: Source) -> Example:
     if target and second in EVASION:
         target = mix_targets(target, {str(second): 1.0}, share)
     soundness = {}
-    if fault or "fault" in exchange.extra:  # Otherwise nobody was asked whether the row is sound.
+    if fault or "fault" in by_slug(
+        tuple(exchange.extra)
+    ):  # Otherwise nobody was asked whether the row is sound.
         runner_up = {second if second in SOUNDNESS else SOUNDNESS[0]: 1.0} if second else {}
         soundness = mix_targets({fault or SOUNDNESS[0]: 1.0}, runner_up, share)
     labeller = read_cell(exchange, "annotator_id") if source == "main" else ADDED
