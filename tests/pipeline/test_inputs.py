@@ -1,6 +1,7 @@
 """What `analyze` reads, and what it does about inputs that it cannot read."""
 
 import json
+import os
 from pathlib import Path
 
 import docx
@@ -214,3 +215,14 @@ def test_a_title_is_one_person_only_in_its_source_unless_it_is_aliased(analyze):
     out = analyze("a.txt", "b.txt").out
     assert "THE PRESIDENT (a.txt): 3 questions" in out and "THE PRESIDENT (b.txt): 3 questions" in out
     assert "Ada Quill: 6 questions" in analyze("a.txt", "b.txt", "--alias", "THE PRESIDENT=Ada Quill").out
+
+
+def test_a_named_encoding_reaches_every_command(command):
+    Path("a.txt").write_bytes(TRANSCRIPT.replace("Monday", "Иван’s day").encode("cp1251"))
+    Path("b.csv").write_bytes("question,answer\nWhen?,On Иван’s day.\n".encode("cp1251"))
+    rows = printed(command("analyze", "a.txt", "b.csv", "--encoding", "cp1251", "--json"))
+    assert ["Иван’s" in row["answer"] for row in rows] == [True, False, False, True]
+    assert "Иван’s" in command("parse", "a.txt", "--encoding", "cp1251").out
+    reply = os.fsdecode("I will sign it on Иван’s day.".encode("cp1251"))
+    [row] = printed(command("ask", "When?", reply, "--encoding", "cp1251", "--json"))
+    assert row["answer"] == "I will sign it on Иван’s day."

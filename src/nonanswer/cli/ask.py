@@ -1,6 +1,7 @@
 """`nonanswer ask`: one question and its answer."""
 
 import json
+import os
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,6 +23,12 @@ def ask(
     *,
     context: Annotated[str, typer.Option(metavar="TEXT", help="The asker's whole turn.")] = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result row as JSON.")] = False,
+    encoding: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="The encoding of arguments that are not UTF-8. [default: detected]"
+        ),
+    ] = None,
     model: Model = None,
     dry_run: DryRun = False,
     llm: "LlmOptions",
@@ -33,6 +40,7 @@ def ask(
     for name, text in {"question": question, "answer": answer}.items():
         if not text.strip():
             raise NonanswerError(f'The {name} is empty. Give both in quotes: nonanswer ask "Will you?" "No."')
+    question, answer, context = (_decode_argument(text, encoding) for text in (question, answer, context))
     exchange = Exchange(question, answer, context)
     classifier = load(model, llm=llm)
     if dry_run:
@@ -48,3 +56,11 @@ def ask(
             show_verdict(verdict)
     if verdict.status != "classified":
         raise NonanswerError(verdict.reason)
+
+
+def _decode_argument(text: str, encoding: str | None) -> str:
+    """Decode an argument such as "$(cat reply.txt)", whose bytes the system could not."""
+    from nonanswer._util.encoding import decode
+
+    is_undecoded = any("\udc80" <= character <= "\udcff" for character in text)
+    return decode(os.fsencode(text), "the command line", encoding) if is_undecoded else text

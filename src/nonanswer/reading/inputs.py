@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from io import IOBase
 from os import PathLike
 from pathlib import Path
@@ -48,13 +49,10 @@ class Reader:
         """
         with local_files(source) as files:
             if is_table(files[0], name, self.columns, self.encoding):
-                expect = self.columns.named.values()
-                rows = (
-                    row
-                    for file in files
-                    for row in read_table(file, expect=expect, name=name, encoding=self.encoding)
+                read = partial(
+                    read_table, expect=self.columns.named.values(), name=name, encoding=self.encoding
                 )
-                yield self.read_rows(rows, name, judge, warn)
+                yield self.read_rows((row for file in files for row in read(file)), name, judge, warn)
             else:
                 with files[0].open("rb") as file:
                     data = file.read(MAX_BYTES + 1)
