@@ -24,7 +24,7 @@ from nonanswer.reading.labels import read_coded_label
 from nonanswer.reading.results import parse_results, read_results
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.tables.rows import Row
-from nonanswer.records import REJECTIONS, Measurement
+from nonanswer.records import REJECTIONS, Measurement, make_frame
 from nonanswer.reporting import comparison as words
 from nonanswer.reporting.files import comparison as files
 from nonanswer.reporting.html import comparison as plots
@@ -58,7 +58,7 @@ class Sample:
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Give the sheet as a DataFrame. This needs pandas."""
-        return _to_pandas(self.rows)
+        return make_frame(self.rows)
 
     def __repr__(self) -> str:
         return f"Sample: {self.summary}"
@@ -103,7 +103,7 @@ class Comparison(RateTable):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Give the rows as a DataFrame. This needs pandas."""
-        return _to_pandas(self.to_rows())
+        return make_frame(self.to_rows())
 
     def to_dict(self) -> dict[str, Any]:
         """Give everything, as `--json` prints it."""
@@ -288,7 +288,7 @@ def _read_sheet(name: str, source: Any) -> Sheet:
 
 def _read_vote(row: Row, name: str) -> str | None:
     label = read_coded_label(row, f"{name}, {row.location}")
-    return label.capitalize() if label in REJECTIONS else label
+    return label.capitalize() if label and label in REJECTIONS else label
 
 
 def _conditions(where: Any) -> Iterator[str]:
@@ -320,7 +320,9 @@ def _find_measurements(table: RateTable) -> Sequence[Measurement]:
 
 
 def _check_outputs(paths: Sequence[PathName], suffixes: Sequence[str], inputs: Sequence[Path]) -> list[Path]:
-    for path in paths or [None]:
+    if not paths:
+        raise NonanswerError("save: give a file's name.")
+    for path in paths:
         if not isinstance(path, str | PathLike):
             raise NonanswerError(f"save: give a file's name, not {describe_type(path)}.")
     outputs = list(map(local_path, paths))
@@ -335,11 +337,3 @@ def _save_sheets(
 ) -> None:
     for path in _check_outputs(paths, files.SHEET_SUFFIXES, inputs):
         files.write_sheet(rows, path)
-
-
-def _to_pandas(rows: Sequence[Mapping[str, Any]]) -> "pandas.DataFrame":
-    try:
-        import pandas
-    except ImportError:
-        raise NonanswerError("This needs pandas. Install it with: pip install pandas") from None
-    return pandas.DataFrame(rows)

@@ -292,11 +292,15 @@ class Verdicts(list[Verdict]):
 
     def to_pandas(self) -> "pandas.DataFrame":
         """Give the result rows as a DataFrame. This needs pandas."""
-        try:
-            import pandas
-        except ImportError:
-            raise NonanswerError("This needs pandas. Install it with: pip install pandas") from None
-        return pandas.DataFrame(self.to_rows(), columns=None if self else COLUMNS)
+        return make_frame(self.to_rows(), None if self else COLUMNS)
+
+
+def make_frame(rows: Iterable[Mapping[str, Any]], columns: Iterable[str] | None = None) -> "pandas.DataFrame":
+    try:
+        import pandas
+    except ImportError:
+        raise NonanswerError("This needs pandas. Install it with: pip install pandas") from None
+    return pandas.DataFrame(rows, columns=columns)
 
 
 @dataclass(frozen=True, slots=True)

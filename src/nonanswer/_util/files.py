@@ -18,7 +18,7 @@ _MARK_SPAN = 10_000_000
 """In nanoseconds."""
 
 
-def local_path(source: str | Path) -> Path:
+def local_path(source: str | os.PathLike[str]) -> Path:
     """With `~` as the home folder. `Path.expanduser` fails on a file whose name only starts with one."""
     return Path(os.path.expanduser(source))  # noqa: PTH111
 

@@ -18,6 +18,9 @@ _SENTENCE_END = re.compile(
 
 def squeeze(text: str) -> str:
     """The text with each run of white space as one space."""
+    # Most text needs no change, and splitting it is slow. The plain space is the only printable one.
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(text.split())
 
 

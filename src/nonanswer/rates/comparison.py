@@ -178,7 +178,7 @@ def _group_rows(
     columns = [results.values(column, rows) for column in by]
     members = defaultdict(list)
     for index, *values in zip(selected, *columns, strict=True):
-        members[tuple(value or NOT_GIVEN for value in values)].append(index)  # type: ignore[misc]
+        members[tuple(value or NOT_GIVEN for value in values)].append(index)
     if len(members) > GROUP_LIMIT:
         raise NonanswerError(
             f"{' and '.join(by)!r} has over {GROUP_LIMIT:,} values. Compare by a column with fewer."

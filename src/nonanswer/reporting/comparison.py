@@ -11,14 +11,12 @@ from nonanswer.rates.comparison import Difference, RateTable
 from nonanswer.rates.sampling import FEWEST_CODED
 from nonanswer.rates.tallies import METHODS, Rates, Share
 from nonanswer.records import Measurement
-from nonanswer.reporting.wording import MAY_DIFFER, error_rate, interval, percent
+from nonanswer.reporting.wording import DO_BETTER, MAY_DIFFER, error_rate, interval, percent
 
 _ROUGH = 30
 """A rate from fewer coded rows gets a warning."""
 _NAMED = 8
 """How many groups a warning names."""
-
-_DO_BETTER = "To allow for its mistakes, code a random sample (nonanswer sample, then compare --coded)."
 
 
 class Caveat(NamedTuple):
@@ -164,7 +162,7 @@ def _model_note(table: RateTable, measurements: Sequence[Measurement]) -> str:
     models = f" ({', '.join(table.models)})" if table.models else ""
     return (
         f"These rates are the model's{models}, and the intervals leave out its mistakes. "
-        f"{_describe_errors(table, measurements)} {_DO_BETTER}"
+        f"{_describe_errors(table, measurements)} {DO_BETTER}"
     )
 
 

@@ -8,6 +8,7 @@ from nonanswer.taxonomy import CLARITY_OF, MEANING
 
 TRUNCATED = "The model read only part of this exchange, because of its length."
 NOT_MEASURED = "How often this model is wrong has not been measured."
+DO_BETTER = "To allow for its mistakes, code a random sample (nonanswer sample, then compare --coded)."
 MAY_DIFFER = "On other kinds of material it may do better or worse."
 IN_NO_RATE = "It is in no rate."
 LINKED_BY_A_MODEL = (

@@ -98,6 +98,7 @@ def _summary(screen: Screen, answerers: Mapping[str, Rates], measurements: Seque
     for method, note in METHODS.items():
         if any(rates.method == method for rates in answerers.values()):
             screen.write((note, "dim"))
+    screen.write(f"These rates are the model's. {wording.DO_BETTER}")
     if measurements:
         wrong = "; ".join(map(wording.error_rate, measurements))
         screen.write(f"The model's clarity label was wrong on {wrong}. {wording.MAY_DIFFER}")

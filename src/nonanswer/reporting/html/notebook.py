@@ -33,8 +33,9 @@ _TEMPLATE = """\
 {% endfor %}
 </table>
 <p>{% if rates | length > most %}The first {{ most }} of {{ rates | length }} answerers. {% endif %}
-In brackets, 95% intervals, which leave out the model's mistakes.
-{% for each in measurements %}Its clarity label was wrong on {{ wording.error_rate(each) }}. {% endfor %}</p>
+These rates are the model's. In brackets are 95% intervals, which leave out its mistakes.
+{% for each in measurements %}Its clarity label was wrong on {{ wording.error_rate(each) }}. {% endfor %}
+{{ wording.DO_BETTER }}</p>
 <table>
 <tr>{% for heading in ("Answerer", "Question", "Reply", "Label") %}{{ cell("th", heading) }}{% endfor %}</tr>
 {% for row in rows %}<tr>{% for text in row %}{{ cell("td", text) }}{% endfor %}</tr>
