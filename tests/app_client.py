@@ -94,7 +94,8 @@ class Tab:
         while True:
             response = self._client.get(url)
             assert response.status_code == 200, response.text
-            self.url, self.page = url, lxml.html.fromstring(response.text)
+            self.page = lxml.html.fromstring(response.text)
+            self.url = self.page.get_element_by_id("page").get("data-address", url)
             if not self.page.xpath("//*[@data-poll]"):
                 return self
             time.sleep(0.05)

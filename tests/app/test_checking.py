@@ -71,10 +71,11 @@ def test_undo_in_one_tab_leaves_the_work_of_another(app, tab, open_tab):
 
 
 def test_a_stale_tab_must_see_a_decision_before_it_overrules_it(app, tab, open_tab):
-    stale = open_tab("Ben").open("/check", "row=1")
+    stale = open_tab("Ben").open("/check")
     tab.press("General")
     assert "Ana changed this" in stale.press("Confirm", status=409)
     assert [label for *_, label in app.reviews()] == ["General"]
+    assert "nothing to undo" in stale.press("Undo")
     stale.press("Implicit")
     assert (app.verdicts()[0].corrected_evasion, app.verdicts()[0].reviewed_by) == ("Implicit", "Ben")
 

@@ -97,6 +97,22 @@ def test_a_double_click_and_a_held_key_decide_one_row_each(app, page):
     assert [label for *_, label in app.reviews()] == ["Explicit", "General"]
 
 
+def test_pasted_text_outlasts_a_look_elsewhere_and_gets_its_speakers_by_key(app, page):
+    page.get_by_label("Transcript text").fill("Did you sign it?\n\nYes, I did.\n\nWho paid?\n\nNo comment.")
+    page.get_by_role("link", name="Export").click()
+    page.get_by_role("link", name="Files").click()
+    page.get_by_role("button", name="Add pasted text").click()
+    page.get_by_role("link", name="Give speakers").click()
+    expect(page.get_by_text("0 of 4 paragraphs")).to_be_visible()
+    page.keyboard.type("nAnn Ross\nnIda Quill\n12")
+    expect(page.get_by_text("4 of 4 paragraphs")).to_be_visible()
+    page.get_by_role("button", name="Find the questions").click()
+    expect(page.get_by_text("2 questions in 4 turns")).to_be_visible()
+    assert {(each.exchange.asker, each.exchange.speaker) for each in app.verdicts()} == {
+        ("Ann Ross", "Ida Quill")
+    }
+
+
 def test_a_transcripts_markup_stays_text_on_every_screen(page):
     drop(
         page,

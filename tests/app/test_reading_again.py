@@ -88,6 +88,9 @@ def test_a_removed_file_comes_back_with_its_decisions(app, tab):
     assert app.verdicts() == []
     tab.press("Put back")
     assert app.reviews() == [SIGNED]
+    tab.press("Remove")
+    tab.upload("dropped again.txt", BRIEFING)
+    assert app.reviews() == [SIGNED]
 
 
 def test_a_confirmation_outlives_the_model(start):

@@ -39,7 +39,8 @@ class ReadingQueue:
         self._wanted = Event()
         self.progress: Progress | None = None
         """What is being done now."""
-        self.topics_error = ""
+        self.error = ""
+        """Why the last round of work stopped short, where that was no one file's fault."""
         self.wake()
         Thread(target=self._work, daemon=True).start()
 
@@ -59,10 +60,10 @@ class ReadingQueue:
                 with self._project.connect() as db:
                     while waiting := [each for each in sources.list_sources(db) if each.state == "waiting"]:
                         self._read(db, waiting[0])
-                    self.progress, self.topics_error = Progress(None, "Finding topics"), ""
+                    self.progress, self.error = Progress(None, "Finding topics"), ""
                     assign_topics(db)
             except Exception as error:
-                self.topics_error = _describe(error)
+                self.error = _describe(error)
             self.progress = None
 
     def _read(self, db: Connection, source: sources.Source) -> None:

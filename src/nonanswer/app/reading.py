@@ -21,7 +21,7 @@ from nonanswer.findings.topic_files import parse_topics
 from nonanswer.findings.topics import add_topics
 from nonanswer.matching import Catalog, RowKey
 from nonanswer.pipeline.analysis import describe_omissions
-from nonanswer.reading.transcripts import formats
+from nonanswer.reading.transcripts.formats import read_paragraphs
 from nonanswer.reading.transcripts.records import UNKNOWN, NoSpeakersError
 from nonanswer.records import Exchange, Turn, Verdict
 from nonanswer.results import Results
@@ -64,7 +64,7 @@ def read_source(
     results = _analyze(project, db, source, model, progress)
     if results is None:
         with transaction(db):
-            finish_reading(db, source, state="unmarked", file_stamp=stamp, included=False)
+            finish_reading(db, source, state="unmarked", file_stamp=stamp)
         return
     transcript = next(iter(results.transcripts.values()), None)
     turns, people = (transcript.turns, dict(transcript.people)) if transcript else ((), {})
@@ -110,7 +110,7 @@ def _analyze(
     except NonanswerError:
         if not _lacks_speakers(path):
             raise
-        paragraphs = formats.read_paragraphs(path.read_bytes(), source.name)
+        paragraphs = read_paragraphs(path.read_bytes(), source.name)
         with transaction(db):
             sources.save_paragraphs(db, source.id, paragraphs)
         marked = sources.load_paragraphs(db, source.id)

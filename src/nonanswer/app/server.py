@@ -110,7 +110,7 @@ def serve(folder: Path, model: Classifier, port: int, on_ready: Callable[[str], 
     """Give this process over to the project in `folder`. `on_ready` is called with the address to open."""
     project = Project(folder)
     # Uploads in transit, and the labels of an unfinished reading, stay in the project folder too.
-    tempfile.tempdir = os.environ["NONANSWER_CACHE"] = str(project.make_folder(".cache"))
+    tempfile.tempdir = os.environ["NONANSWER_CACHE"] = str(project.make_folder(".nonanswer-cache"))
     warnings.filterwarnings("ignore", module="nonanswer.app")  # Each file's page shows them.
     sys.setswitchinterval(0.0005)  # A page gets its turn sooner while a file is being read.
     server = Server(project, model, port)

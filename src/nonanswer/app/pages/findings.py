@@ -90,7 +90,7 @@ def show_findings(visit: Visit) -> Response:
         is_busy=is_busy,
         adjustments=[
             *((each, f"Adjusted by sample {each}") for each in list_coded_samples(visit.db)),
-            (0, "The model’s, with your checks"),
+            (0, "The model’s, as checked"),
         ],
         topics=find_latest(visit.db, kind="topics"),
         GROUPS=GROUPS,

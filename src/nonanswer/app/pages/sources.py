@@ -141,6 +141,8 @@ def change_source(visit: Visit) -> Response:
             sources.update_source(db, source.id, state="read", included=True)
             message = "Both files count."
         elif action == "replace":
+            if find_decisions(db, source_id=source.id):
+                raise NonanswerError("This file has decisions of its own. Keep both, and then remove one.")
             original = sources.load_source(db, source.copy_of or 0)
             sources.update_source(db, original.id, path=source.path)
             sources.update_source(db, source.id, path=original.path, state="replaced")
@@ -159,18 +161,22 @@ def change_source(visit: Visit) -> Response:
 
 
 def _add(visit: Visit, name: str, content: IO[bytes]) -> Response:
-    project = visit.app.project
+    db, project = visit.db, visit.app.project
     path = sources.store_upload(project, name, content)
-    with transaction(visit.db):
-        for source in sources.list_sources(visit.db):
-            if source.state != "removed" and _is_same_file(
-                project.folder / path, project.folder / source.path
-            ):
-                project.resolve(path).unlink()
-                return saved(f"That file is already in the project, as {source.name}.")
-        source = sources.load_source(visit.db, sources.add_source(visit.db, path))
+    file, listed = project.resolve(path), sources.list_sources(db)
+    twin = next((each for each in listed if _is_same_file(file, project.folder / each.path)), None)
+    with transaction(db):
+        if twin is None:
+            message = f"Added {sources.load_source(db, sources.add_source(db, path)).name}."
+        elif twin.state == "removed":
+            sources.request_reading(db, twin.id)
+            message = f"Put back {twin.name}, with its decisions."
+        else:
+            message = f"That file is already in the project, as {twin.name}."
+    if twin:
+        file.unlink()
     visit.app.queue.wake()
-    return saved(f"Added {source.name}.")
+    return saved(message)
 
 
 def _is_same_file(new: Path, old: Path) -> bool:

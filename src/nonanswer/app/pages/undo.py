@@ -14,28 +14,29 @@ _NAMES = {
     "add": "adding the question",
     "speakers": "the change of speakers",
     "split": "the split",
-    "topics": "the topics",
 }
 
 
 def undo(visit: Visit) -> Response:
-    """Undo the `decision` named; or else this tab's last on this screen; or else the page's `fallback`.
+    """Undo the `decision` named, or else this tab's last on this screen.
 
-    So Undo in one tab never reaches for what was decided in another, unless that is what it shows.
+    A tab that has made none undoes the page's `fallback`, if that is this person's. So Undo never reaches
+    for another's work, or for what another tab did and this one does not show.
     """
     db, person = visit.db, visit.require_person()
-    named = visit.number("decision")
-    stack = [] if named else visit.get_undo_stack(visit.text("screen"))
     with transaction(db):
-        for decision_id, url in [*reversed(stack), (named or visit.number("fallback"), "")]:
-            if decision := find_latest(db, id=decision_id):
-                _take_back(db, person, decision)
-                go = url
-                break
+        if named := visit.number("decision"):
+            candidates = [(find_latest(db, id=named), "")]
+        elif stack := visit.get_undo_stack(visit.text("screen")):
+            candidates = [(find_latest(db, id=made), url) for made, url in reversed(stack)]
         else:
+            candidates = [(find_latest(db, id=visit.number("fallback"), person=person), "")]
+        decision, go = next((each for each in candidates if each[0]), (None, ""))
+        if decision is None:
             if named:
                 raise ConflictError("That was already taken back in another tab or window.")
             return saved("There is nothing to undo.")
+        _take_back(db, person, decision)
     visit.app.queue.wake()
     return saved(f"Undone: {_NAMES.get(decision.kind, decision.value)}.", go)
 

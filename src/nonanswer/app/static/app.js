@@ -6,7 +6,9 @@ const POLL_MS = 600;
 const NO_ANSWER = "nonanswer is not answering. Start it again, and open the new address that it prints.";
 
 const status = document.querySelector("#status");
+const AT_REST = status.textContent;
 const typedAhead = [];
+const unsent = new Map();
 let tasks = Promise.resolve();
 let pending = 0;
 
@@ -46,28 +48,33 @@ const drafts = () =>
     (field) => isText(field) && field.value !== field.defaultValue,
   );
 
-// Show a page. Text that was typed into any form but `sent` is kept.
+// Show a page. What was typed into any form but `sent` is kept, and is there when its field next appears.
 async function show(url, { push = false, sent = null } = {}) {
   const page = await fetchPage(url);
-  const kept = drafts().filter((field) => field.id && field.form !== sent);
-  const opened = [...document.querySelectorAll("details[id][open]")];
-  const focused = document.activeElement.closest("form[method=get] select, [data-keep-focus]");
-  const isElsewhere = new URL(url, location).pathname !== location.pathname;
+  for (const field of document.querySelectorAll("form[method=post] [id]")) unsent.delete(field.id);
+  for (const field of drafts()) if (field.id && field.form !== sent) unsent.set(field.id, field.value);
+  const opened = [...document.querySelectorAll("details[id][open]")].filter((each) => !each.contains(sent));
+  const focused = document.activeElement.closest("form[method=get] select");
+  if (new URL(url, location).pathname !== location.pathname) scrollTo(0, 0);
   document.querySelector("#page").replaceWith(page.querySelector("#page"));
   document.title = page.title;
   history[push ? "pushState" : "replaceState"](null, "", url);
-  for (const field of kept) Object.assign(document.getElementById(field.id) ?? {}, { value: field.value });
+  for (const [id, value] of unsent) Object.assign(document.getElementById(id) ?? {}, { value });
   for (const details of opened) document.getElementById(details.id)?.toggleAttribute("open", true);
-  if (isElsewhere) scrollTo(0, 0);
-  const again = focused && document.getElementById(focused.id);
-  (again ?? document.querySelector("[autofocus]") ?? document.querySelector("main")).focus({ preventScroll: true });
-  reveal();
+  settle();
+  if (focused) document.getElementById(focused.id)?.focus();
 }
 
-function reveal() {
-  for (const element of document.querySelectorAll("[data-reveal]")) {
-    element.scrollIntoView({ block: element.dataset.reveal });
-  }
+function focusWords() {
+  (document.querySelector(".reading[tabindex]") ?? document.querySelector("main")).focus({ preventScroll: true });
+}
+
+function settle() {
+  // An address such as "the first unchecked row" becomes that of the row, so that a refresh stays on it.
+  history.replaceState(null, "", document.querySelector("#page").dataset.address);
+  focusWords();
+  document.querySelector("[autofocus]")?.focus();
+  document.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
 }
 
 // A part marked data-poll is replaced until the server sends it without that mark.
@@ -115,7 +122,7 @@ async function saveNote() {
 
 function go(url, push) {
   enqueue(async () => {
-    if (status.dataset.state === "failed") say("", "");
+    if (push || status.dataset.state === "failed") say(AT_REST, "");
     await saveNote();
     await show(url, { push });
   });
@@ -173,7 +180,9 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("input", ({ target }) => {
-  if ("autosave" in target.dataset) say("The note is not saved yet. Press Enter to save it.", "working");
+  if (!("autosave" in target.dataset)) return;
+  if (target.value === target.defaultValue) say(AT_REST, "");
+  else say("The note is not saved yet. Press Enter to save it.", "working");
 });
 
 for (const type of ["dragover", "dragleave", "drop"]) {
@@ -202,7 +211,7 @@ function press(key) {
 
 function pressInText(field, key) {
   if (key === "Escape") {
-    document.querySelector("main").focus({ preventScroll: true });
+    focusWords();
     if ("autosave" in field.dataset) enqueue(saveNote);
   } else if (key === "Enter" && "autosave" in field.dataset) {
     field.form.requestSubmit();
@@ -215,8 +224,10 @@ function replay({ key, name }) {
   if (!isText(field)) press(name);
   else if (pressInText(field, key));
   else if (key === "Enter" && field.matches("input")) field.form.requestSubmit();
-  else if (key === "Backspace") field.value = field.value.slice(0, -1);
-  else if (key.length === 1) field.setRangeText(key, field.selectionStart, field.selectionEnd, "end");
+  else if (key.length === 1 || key === "Backspace") {
+    field.value = key === "Backspace" ? field.value.slice(0, -1) : field.value + key;
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  }
 }
 
 document.addEventListener("keydown", (event) => {
@@ -226,7 +237,7 @@ document.addEventListener("keydown", (event) => {
   const name = isUndo ? "u" : key.length === 1 ? key.toLowerCase() : key;
   const isItsOwn = key.length > 1 && target.matches("a, button, summary, select, input");
   const isOnItsWay = pending && document.querySelector("[data-key]");
-  if (isText(target) && !(isOnItsWay && "autosave" in target.dataset)) {
+  if (isText(target) && !(isOnItsWay && target.closest(".panel"))) {
     if (pressInText(target, key)) event.preventDefault();
   } else if (isOnItsWay) {
     if (key.length > 1 && !/^(Enter|Escape|Backspace|ArrowLeft|ArrowRight)$/.test(key)) return;
@@ -244,8 +255,8 @@ addEventListener("popstate", () => {
   if (!location.hash) go(url, false);
 });
 addEventListener("beforeunload", (event) => {
-  if (status.dataset.state === "working" || drafts().some((field) => field.matches("textarea"))) event.preventDefault();
+  if (status.dataset.state === "working" || drafts().length) event.preventDefault();
 });
 
-reveal();
+settle();
 poll();

@@ -166,9 +166,10 @@ def save_omissions(db: Connection, source_id: int, results: Results) -> None:
         db.executemany(query, ((source_id, kind, part.location, part.text, part.why, None) for part in parts))
 
 
-STILL_MISSED = """NOT (kind = 'missed' AND (omissions.source_id, omissions.location, omissions.text) IN (
-    SELECT source_id, json_extract(words, '$.location'), json_extract(words, '$.question')
-    FROM standing_decisions WHERE kind = 'add'))"""
+STILL_MISSED = """NOT (kind = 'missed' AND EXISTS (
+    SELECT 1 FROM rows JOIN verdicts ON row_id = rows.id
+    WHERE rows.source_id = omissions.source_id AND current AND turn = json_extract(exchange, '$.turns[0]')
+    AND added AND json_extract(verdict, '$.exchange.question') = omissions.text))"""
 """Picks the omissions but for the missed questions that a person has since added."""
 
 
