@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 import lxml.html
+import psutil
 
 from nonanswer.app.server import serve
 from nonanswer.app.store import rows, sources
@@ -84,20 +85,19 @@ def make_project(folder: Path, size: int) -> None:
         rows.refresh_rows(db, rows.load_included_rows(db))
 
 
-def time_calls(call: Callable[[], object], times: int) -> str:
-    """The median and the slowest, in milliseconds."""
-    taken = []
-    for _ in range(times):
-        start = time.perf_counter()
-        call()
-        taken.append(1000 * (time.perf_counter() - start))
-    return f"{statistics.median(taken):.0f} ({max(taken):.0f})"
-
-
-def measure(address: str, times: int) -> Iterator[tuple[str, str]]:
+def measure(address: str, server: psutil.Process, times: int) -> Iterator[tuple[str, str]]:
     parts = urlsplit(address)
     client = httpx2.Client(base_url=f"http://{parts.netloc}", trust_env=False, timeout=600)
     query = f"{parts.query}&name=Ben"
+
+    def time_calls(call: Callable[[], object], times: int) -> str:
+        taken, before = [], sum(server.cpu_times()[:2])
+        for _ in range(times):
+            start = time.perf_counter()
+            call()
+            taken.append(1000 * (time.perf_counter() - start))
+        work = 1000 * (sum(server.cpu_times()[:2]) - before) / times
+        return f"{statistics.median(taken):,.0f} ({work:,.0f})"
 
     def get(path: str) -> str:
         return client.get(path if "token=" in path else f"{path}&{query}").raise_for_status().text
@@ -107,7 +107,7 @@ def measure(address: str, times: int) -> Iterator[tuple[str, str]]:
 
     def wait_for_findings() -> None:
         while "data-poll" in get("/findings?"):
-            time.sleep(0.1)
+            time.sleep(0.6)
 
     page = get("/check?order=uncertain&unchecked=1")
 
@@ -134,7 +134,7 @@ def run(size: int, times: int) -> dict[str, str]:
         server = multiprocessing.Process(target=serve, args=(Path(folder), RandomLabels(), 0, sender.send))
         server.start()
         try:
-            return dict(measure(receiver.recv(), times))
+            return dict(measure(receiver.recv(), psutil.Process(server.pid), times))
         finally:
             server.kill()
 
@@ -145,7 +145,11 @@ if __name__ == "__main__":
     parser.add_argument("--times", type=int, default=15)
     arguments = parser.parse_args()
     columns = [run(size, arguments.times) for size in arguments.rows]
-    print("| Median (slowest), in ms |", " | ".join(f"{size:,} rows" for size in arguments.rows), "|")
+    print(
+        "| Median ms (the server's mean processor ms) |",
+        " | ".join(f"{size:,} rows" for size in arguments.rows),
+        "|",
+    )
     print("|---" * (len(columns) + 1) + "|")
     for name in columns[0]:
         print(f"| {name} |", " | ".join(column[name] for column in columns), "|")

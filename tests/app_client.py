@@ -111,16 +111,15 @@ class Tab:
         return self._load(self._find("a", name)[nth].get("href"))
 
     def press(self, name, fields=(), nth=0, status=200):
-        """Send a button's form, go where the app says, and return its message."""
+        """Send a button's form, go where the app says, and return its message. Fields go by label or name."""
         button = self._find("button", name)[nth]
         form = next(button.iterancestors("form"))
-        data = {}
-        for key, value in [
-            *form.form_values(),
-            *[(button.get("name"), button.get("value"))] * bool(button.get("name")),
-        ]:
-            data.setdefault(key, []).append(value)
-        data = {key: value for key, value in (data | dict(fields)).items() if value is not None}
+        data = {name: [v for n, v in form.form_values() if n == name] for name, _ in form.form_values()}
+        names = {each.get("aria-label"): each.name for each in form.inputs}
+        data |= {button.get("name"): button.get("value")} | {
+            names.get(k, k): v for k, v in dict(fields).items()
+        }
+        data = {name: value for name, value in data.items() if name and value is not None}
         return self._follow_reply(self._client.post(form.action, data=data), status)
 
     def upload(self, name, content):

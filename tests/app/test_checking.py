@@ -146,7 +146,7 @@ def test_an_added_question_is_verbatim_survives_a_reading_and_can_be_undone(app,
     assert "word for word" in tab.press("Add this question", {"question": "Send regards?"}, status=400)
     tab.press("Add this question", {"question": "The fishermen send their regards."})
     tab.press("General")
-    tab.open("/files/1").press("Save speakers", {"name:MAYOR QUILL": "Ida Quill"})
+    tab.open("/files/1").press("Save speakers", {"Name of MAYOR QUILL": "Ida Quill"})
 
     added = app.verdicts()[-1]
     assert (added.exchange.speaker, added.exchange.answer) == (

@@ -117,7 +117,7 @@ def test_speakers_are_named_merged_and_parted_again(app, tab):
     tab.open("/check", "speaker=MS THORN").press("Implicit")
     before = app.reviews()
     tab.open("/files/1").press(
-        "Save speakers", {"name:MAYOR QUILL": "Ida Quill", "name:MS THORN": "Ida Quill"}
+        "Save speakers", {"Name of MAYOR QUILL": "Ida Quill", "Name of MS THORN": "Ida Quill"}
     )
     assert app.reviews() == [("Ida Quill", answer, label) for _, answer, label in before]
     tab.press("Take back")
@@ -126,11 +126,11 @@ def test_speakers_are_named_merged_and_parted_again(app, tab):
 
 def test_who_answers_can_be_set(app, tab, open_tab):
     stale = open_tab("Ben").open("/files/1")
-    tab.open("/files/1").press("Save speakers", {"answers:MS THORN": None})
+    tab.open("/files/1").press("Save speakers", {"MS THORN answers": None})
     assert {each.exchange.speaker for each in app.verdicts() if each.status == "classified"} == {
         "MAYOR QUILL"
     }
-    assert "Ana changed this" in stale.press("Save speakers", {"name:ANN ROSS": "Ann"}, status=409)
+    assert "Ana changed this" in stale.press("Save speakers", {"Name of ANN ROSS": "Ann"}, status=409)
 
 
 def test_paragraphs_are_given_speakers(app, open_tab):

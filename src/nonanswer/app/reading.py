@@ -104,7 +104,7 @@ def _analyze(
 ) -> Results | None:
     """Return the results under the source's own name, or None if a person must first say who speaks."""
     path = project.resolve(source.path)
-    aliases, answerers = sources.load_speakers(db, source.id)
+    aliases, answerers = sources.load_naming(db, source.id)
     try:
         results = api.analyze(path, model, aliases=aliases, answerers=answerers, progress=progress)
     except NonanswerError:

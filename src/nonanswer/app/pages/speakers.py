@@ -11,7 +11,7 @@ from nonanswer._util.text import sentences
 from nonanswer.app.store import sources
 from nonanswer.app.store.decisions import find_decisions, find_latest, record_decision, require_unchanged
 from nonanswer.app.store.project import ConflictError, transaction
-from nonanswer.app.store.sources import Paragraph, Source
+from nonanswer.app.store.sources import Naming, Paragraph, Source
 from nonanswer.app.web import Visit, clean_name, route, saved
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.transcripts.records import UNKNOWN
@@ -51,32 +51,39 @@ def save_speakers(visit: Visit) -> Response:
             raise ConflictError(
                 "This file has been read again meanwhile. Look over the speakers, and save again."
             )
-        speakers, (aliases, answerers) = list_speakers(db, source), sources.load_speakers(db, source.id)
-        shown = [each for each in speakers if f"name:{each.name}" in visit.form]
-        names = {each.name: each.name for each in speakers}
-        answers = {each.name: each.answers for each in speakers}
-        for each in shown:
-            names[each.name] = clean_name(visit.text(f"name:{each.name}")) or each.name
-            answers[each.name] = f"answers:{each.name}" in visit.form
-            if names[each.name] != each.name:
-                aliases |= dict.fromkeys(each.labels or [each.name], names[each.name])
-        changes = [f"{old} is {new}" for old, new in names.items() if old != new]
-        changes += [
-            f"{names[each.name]} {'answers' if answers[each.name] else 'does not answer'}"
-            for each in shown
-            if answers[each.name] != each.answers
-        ]
+        naming = sources.load_naming(db, source.id)
+        (aliases, answerers), changes = _read_changes(visit, list_speakers(db, source), naming)
         if not changes:
             return saved("Nothing was changed.")
-        if answerers or any(answers[each.name] != each.answers for each in shown):
-            answerers = list(dict.fromkeys(names[name] for name, does in answers.items() if does))
-            if not answerers:
-                raise NonanswerError("Tick at least one speaker who answers.")
         value = json.dumps({"aliases": aliases, "answerers": answerers}, ensure_ascii=False)
         record_decision(db, person, "speakers", value, {"changes": "; ".join(changes)}, source_id=source.id)
         sources.request_reading(db, source.id)
     visit.app.queue.wake()
     return saved("Saved. The file is being read again, and every decision is kept.")
+
+
+def _read_changes(visit: Visit, speakers: list[Speaker], naming: Naming) -> tuple[Naming, list[str]]:
+    """Apply the form, which holds one page of the speakers. Also returns each change in words."""
+    aliases, answerers, changes, is_set = dict(naming.aliases), [], [], bool(naming.answerers)
+    for number, speaker in enumerate(speakers):
+        name, answers = speaker.name, speaker.answers
+        if f"name-{number}" in visit.form:
+            name, answers = (
+                clean_name(visit.text(f"name-{number}")) or name,
+                f"answers-{number}" in visit.form,
+            )
+        if name != speaker.name:
+            aliases |= dict.fromkeys(speaker.labels or [speaker.name], name)
+            changes.append(f"{speaker.name} is {name}")
+        if answers != speaker.answers:
+            is_set = True
+            changes.append(f"{name} {'answers' if answers else 'does not answer'}")
+        if answers:
+            answerers.append(name)
+    if is_set and not answerers:
+        raise NonanswerError("Tick at least one speaker who answers.")
+    # Until a person says who answers, the reader goes on working it out.
+    return Naming(aliases, list(dict.fromkeys(answerers)) if is_set else []), changes
 
 
 def show_paragraphs(visit: Visit) -> Response:

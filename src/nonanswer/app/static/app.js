@@ -73,7 +73,7 @@ function settle() {
   // An address such as "the first unchecked row" becomes that of the row, so that a refresh stays on it.
   history.replaceState(null, "", document.querySelector("#page").dataset.address);
   focusWords();
-  document.querySelector("[autofocus]")?.focus();
+  document.querySelector("[data-focus]")?.focus();
   document.querySelector("[data-reveal]")?.scrollIntoView({ block: "nearest" });
 }
 

@@ -50,7 +50,7 @@ class Source:
     people: str
 
 
-class Speakers(NamedTuple):
+class Naming(NamedTuple):
     """What people have said about the speakers of one source."""
 
     aliases: dict[str, str]
@@ -136,9 +136,9 @@ def stamp_file(path: Path) -> str:
     return f"{path.stat().st_size}:{path.stat().st_mtime_ns}" if path.is_file() else ""
 
 
-def load_speakers(db: Connection, source_id: int) -> Speakers:
+def load_naming(db: Connection, source_id: int) -> Naming:
     decision = find_latest(db, source_id=source_id, kind="speakers")
-    return Speakers(**json.loads(decision.value)) if decision else Speakers({}, [])
+    return Naming(**json.loads(decision.value)) if decision else Naming({}, [])
 
 
 def load_turns(db: Connection, source_id: int, start: int = 0, stop: int = 2**62) -> dict[int, Turn]:
