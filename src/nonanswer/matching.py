@@ -21,6 +21,8 @@ from nonanswer.taxonomy import by_slug
 
 ROW_ID = re.compile(r"q([0-9a-f]{12})-(\d+)")
 
+OPENING = 200
+"""This many characters of a question and of its reply are enough to find a copy by."""
 _SAMPLES = 8
 """How many of a source's sentences, or a table's rows, its hash has a sample of."""
 _BRIEF = 60
@@ -327,6 +329,18 @@ class Overlap(NamedTuple):
         return {i: j for i, j in self.matches.items() if ours[i].location in ("", theirs[j].location)}
 
     @property
+    def twins(self) -> dict[int, int]:
+        """The matches of a copy, and its rows that another transcriber has spelt a little differently."""
+        twins, rows = dict(self.matches), self.source.rows
+        ours = [i for i in range(len(self.rows)) if i not in twins]
+        theirs = sorted({*range(len(rows))} - {*twins.values()})
+        for i in ours if min(len(ours), len(theirs)) <= _COMMON else ():
+            if (j := next((j for j in theirs if _reads_alike(self.rows[i], rows[j])), None)) is not None:
+                twins[i] = j
+                theirs.remove(j)
+        return twins
+
+    @property
     def is_most(self) -> bool:
         """Whether over half of the smaller source is in the larger."""
         return 2 * len(self.matches) > min(len(self.rows), len(self.source.rows))
@@ -412,7 +426,7 @@ def _clues(row: RowKey) -> Iterator[Hashable]:
     yield row.digest
     for text in (row.question, row.answer):
         if len(text) > 15:
-            yield hash(squeeze(text[:200])[:100])
+            yield hash(squeeze(text[:OPENING])[:100])
 
 
 def _group(rows: Sequence[RowKey], key: Callable[[RowKey], Hashable]) -> dict[Any, list[int]]:
@@ -436,6 +450,15 @@ def _overlap(old: RowKey, new: RowKey) -> int:
     if one == other:
         return 3
     return (_SENTENCE_BREAK.split(one)[-1] in other) + (_SENTENCE_BREAK.split(other)[-1] in one)
+
+
+def _reads_alike(first: RowKey, second: RowKey) -> bool:
+    """Whether one speaker's two rows open with mostly the same words, in the question and in the reply."""
+    for texts in ((first.question, second.question), (first.answer, second.answer)):
+        one, other = ({*re.findall(r"\w+", text[:OPENING].casefold())} for text in texts)
+        if 3 * len(one & other) < 2 * min(len(one), len(other)):
+            return False
+    return _words(first.speaker) == _words(second.speaker)
 
 
 def _is_within(part: str, whole: str) -> bool:

@@ -226,3 +226,17 @@ def test_a_named_encoding_reaches_every_command(command):
     reply = os.fsdecode("I will sign it on Иван’s day.".encode("cp1251"))
     [row] = printed(command("ask", "When?", reply, "--encoding", "cp1251", "--json"))
     assert row["answer"] == "I will sign it on Иван’s day."
+
+
+def test_another_transcribers_copy_adds_only_the_question_that_the_first_lacks(analyze):
+    text = "".join(
+        f"Q: When will the {place} reopen?\n\nMAYOR QUILL: We hope to have the {place} open by the end of "
+        f"the summer, once the builders have finished and the inspectors have been round the {place}.\n\n"
+        for place in ("pier", "school", "clinic", "library", "market")
+    )
+    Path("a.txt").write_text(text)
+    copy = text.replace("have the pier open", "have, uh, the pier open")
+    Path("b.txt").write_text(f"{copy}Q: Will you resign?\n\nMAYOR QUILL: No, I will not.\n")
+    rows = printed(analyze("a.txt", "b.txt", "--json"))
+    assert [row["question"] for row in rows if row["source"] == "b.txt"] == ["Will you resign?"]
+    assert len(rows) == 6

@@ -316,7 +316,15 @@ def describe_omissions(missed: Sequence[Missed], unread: Sequence[Omitted]) -> l
         places = _first_few(list(dict.fromkeys(_place(each.exchange) for each in missed)))
         lines.append(f"{count(len(missed), 'likely question')} got no row: {places}.")
     if unread:
-        places = _first_few([f"{part.source}, {part.location} ({part.why})" for part in unread])
+        causes = defaultdict(list)
+        for part in unread:
+            causes[part.source, part.why].append(part.location)
+        places = _first_few(
+            [
+                f"{source}, {first}{f' and {len(rest):,} more' if rest else ''} ({why})"
+                for (source, why), (first, *rest) in causes.items()
+            ]
+        )
         lines.append(f"{count(len(unread), 'part')} went unread: {places}.")
     return [f"{line} `nonanswer parse` shows the words." for line in lines]
 

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 from nonanswer._util.files import local_path
 from nonanswer._util.text import count, printable
 from nonanswer.errors import NonanswerError
-from nonanswer.matching import Catalog, RowKey, group_by_source
+from nonanswer.matching import OPENING, Catalog, RowKey, group_by_source
 from nonanswer.reading.labels import can_hold_reviews, is_result
 from nonanswer.reading.results import TABLE_SUFFIXES, is_coding_sheet, is_our_page
 from nonanswer.reading.sources import source_name
@@ -127,8 +127,11 @@ class Duplicates:
 
     def add(self, exchanges: Iterable[Exchange]) -> None:
         """Remember the exchanges that an input was left with. Their first words are enough."""
-        keys = map(RowKey.of, exchanges)
-        if rows := [replace(k, question=k.question[:200], answer=k.answer[:200], context="") for k in keys]:
+        rows = [
+            replace(key, question=key.question[:OPENING], answer=key.answer[:OPENING], context="")
+            for key in map(RowKey.of, exchanges)
+        ]
+        if rows:
             self._catalog.add(rows)
 
     def is_copied_table(self, name: str, source_hash: str) -> bool:
@@ -142,7 +145,7 @@ class Duplicates:
         """Find the rows of a transcript that are in an earlier copy of it, perhaps in another format."""
         rows = list(map(RowKey.of, exchanges))
         copies = [overlap for overlap in self._catalog.find(rows) if overlap.is_copy] if rows else []
-        repeated = {index for copy in copies for index in copy.matches}
+        repeated = {index for copy in copies for index in copy.twins}
         return self._report(name, copies[0].source.name, repeated) if copies else repeated
 
     def find_in_derived(self, name: str, exchanges: Iterable[Exchange]) -> set[int]:

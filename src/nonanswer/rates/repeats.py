@@ -65,7 +65,8 @@ class Repeats:
                 part.whole = other.whole
                 if not overlap.is_namesake and part.name not in self._copies.get(part.whole.name, ()):
                     self._copies.setdefault(part.whole.name, []).append(part.name)
-                same = {part.identities[i]: other.identities[j] for i, j in overlap.matches.items()}
+                pairs = overlap.matches if overlap.is_namesake else overlap.twins
+                same = {part.identities[i]: other.identities[j] for i, j in pairs.items()}
                 part.identities = [same.get(identity, identity) for identity in part.identities]
             if part.whole is part:
                 owners[catalog.add(part.keys)] = part
