@@ -9,6 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from pyarrow.parquet import write_table
 
 from nonanswer._util.cells import escape_xlsx, guard, unescape_xlsx, unguard
@@ -193,3 +195,36 @@ def test_the_guard_comes_off_without_loss(text):
 )
 def test_xlsx_escapes_come_off_without_loss(text):
     assert unescape_xlsx(escape_xlsx(text)) == text
+
+
+def test_merged_cells_cover_their_rows(tmp_path):
+    book = Workbook()
+    rows = [
+        ["June"],
+        ["speaker", *HEADER],
+        ["Vane", "Seen it?", "Yes."],
+        [None, "Read it?"],
+        [],
+        [None, "When?"],
+    ]
+    for row in rows:
+        book.active.append(row)
+    for cells in ("A1:C1", "A3:A6", "C3:C4", "B4:B5"):
+        book.active.merge_cells(cells)
+    book.save(tmp_path / "a.xlsx")
+    assert [(each.speaker, each.question, each.answer) for each in read_pairs(tmp_path / "a.xlsx")] == [
+        ("Vane", "Seen it?", "Yes."),
+        ("Vane", "Read it?", "Yes."),
+        ("Vane", "When?", ""),
+    ]
+
+
+def test_words_that_are_struck_out_in_a_cell_are_not_quoted(tmp_path):
+    runs = ["It cost ", TextBlock(InlineFont(strike=True), "nine "), TextBlock(InlineFont(b=True), "four.")]
+    path = workbook(tmp_path / "a.xlsx", Data=[HEADER, ["How much?", CellRichText(runs)]])
+    assert pairs(path) == [("How much?", "It cost four.")]
+
+
+def test_a_json_list_under_a_key(saved):
+    records = [dict(zip(HEADER, pair, strict=True)) for pair in PAIRS]
+    assert pairs(saved(json.dumps({"title": "June", "data": records}, indent=1))) == PAIRS

@@ -9,9 +9,14 @@ from nonanswer.errors import NonanswerError
 _WIDE = ("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
 _LEGACY = ("cp1252", "cp1250", "mac-roman")
 """Left to choose among all that it knows, chardet takes a short English text for Hebrew or Cyrillic."""
-_SAMPLE_BYTES = 200_000
+_SAMPLE_BYTES = 100_000
 _UTF_8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|(?:\xe2[\x80-\x9e]|\xef\xbb|\xf0\x9f[\x80-\xbf])[\x80-\xbf]")
 """A Latin letter, a mark or an emoji in UTF-8. Text in a legacy encoding does not hold these by chance."""
+_ACCENTED_NAME = re.compile(
+    rb"\b[A-Z][a-z]*[\x8a-\x8f\x9a-\xff][a-z\x80-\xff]*|[\x8a-\x8f\xa0-\xff][a-z\xa0-\xff]{3,}"
+)
+_NAME_WEIGHT = 6
+"""In English text only names tell Windows-1250 from Windows-1252, so the sample repeats them."""
 _CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
 
 
@@ -77,9 +82,9 @@ def _lines_not_in_utf_8(file: BinaryIO, name: str) -> bytes:
         first_utf_8 = first_utf_8 or (number if _UTF_8.search(raw) else 0)
         try:
             raw.decode()
-        except UnicodeDecodeError:
+        except UnicodeDecodeError as error:
             first_other = first_other or number
-            sample += raw if len(sample) < _SAMPLE_BYTES else b""
+            sample += raw[max(0, error.start - 500) :][:_SAMPLE_BYTES] if len(sample) < _SAMPLE_BYTES else b""
     lines.detach()
     if first_utf_8 and first_other:
         rest = f"line {first_utf_8} is" if first_utf_8 != first_other else "part of it is"
@@ -87,4 +92,4 @@ def _lines_not_in_utf_8(file: BinaryIO, name: str) -> bytes:
             f"{name}: the text mixes encodings: line {first_other} is not UTF-8, though {rest}. "
             "Retype the accents and quotation marks there, and save the file as UTF-8."
         )
-    return bytes(sample)
+    return bytes(sample) + b"".join(b" " + word for word in _ACCENTED_NAME.findall(sample)) * _NAME_WEIGHT

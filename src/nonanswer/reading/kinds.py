@@ -41,9 +41,9 @@ _JSON_LINES = re.compile(r'.*\n\{\s*"\w')
 """Under a stray first line, which is then reported as such."""
 _JSON_FIELD = re.compile(r'"([^"\\]{1,100})"\s*:(?!\s*(?:\[\s*)?\{)')
 _ROOT = re.compile(
-    r"(?:\s*(?:<\?[^>]*>|<!--(?:(?!-->).)*-->))*\s*<(?:!DOCTYPE )?(?:\w+:)?([\w.-]+)", re.S | re.I
+    r"(?is)(?:\s*(?:<\?[^>]*>|<!--(?:(?!-->).)*-->))*\s*<(?:!DOCTYPE )?(?:\w+:)?([\w.-]+)([^>]*>\s*<)?"
 )
-_XML_ROOTS = {"publicwhip", "hansard", "tei", "teicorpus", "akomantoso"}
+"""The first element, and whether another follows it at once."""
 _HTML = re.compile(r"<(?:!doctype html|html|head|body|meta|div|p|pre|br|article|table)[\s>/]", re.IGNORECASE)
 
 
@@ -104,8 +104,11 @@ def _text_format(start: str) -> Format:
         return "json lines"
     if not start.startswith("<"):
         return "text"
-    root = match[1].casefold() if (match := _ROOT.match(start)) else ""
-    if root in _XML_ROOTS or (root != "html" and start.startswith(("<?xml", "<!DOCTYPE"))):
+    from lxml.html.defs import tags
+
+    root, nested = (match[1].casefold(), match[2]) if (match := _ROOT.match(start)) else ("", "")
+    declared = start.startswith(("<?xml", "<!DOCTYPE"))
+    if root not in {*tags, "main"} and (declared or (nested and "-" not in root)):
         return "xml"
     return "html" if _HTML.search(start) else "text"
 

@@ -1,12 +1,13 @@
 """Excel workbooks."""
 
+import io
 import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from zipfile import ZipFile
 
 from nonanswer._util.cells import OVERFLOW_COLUMN, as_text, unescape_xlsx, unguard
@@ -14,6 +15,7 @@ from nonanswer.errors import NonanswerError
 from nonanswer.reading.tables.rows import HEAD, Row, find_header, under_header
 
 UNPACKED_LIMIT = 50_000_000
+_STRUCK = re.compile(rb"""<r><rPr>(?:<[^<>]*/>)*?<strike(?: val="(?:1|true)")? ?/>.*?</r>""", re.DOTALL)
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 
 
@@ -26,10 +28,8 @@ def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator
             raise NonanswerError(f"{source}: over 50 MB once unpacked. Save it as CSV, which has no limit.")
     with ExitStack() as stack:
         with warnings.catch_warnings(action="ignore"):  # About styles and extensions, which are not read.
-            file = stack.enter_context(path.open("rb"))
-            values = stack.enter_context(
-                closing(load_workbook(file, read_only=True, data_only=True, rich_text=True))
-            )
+            file = stack.enter_context(_without_struck(path))
+            values = stack.enter_context(closing(load_workbook(file, read_only=True, data_only=True)))
             formulas = stack.enter_context(closing(load_workbook(file, read_only=True)))
         sheets = []
         for sheet in values.worksheets:
@@ -42,6 +42,19 @@ def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator
         for _, sheet, index, header in sheets:
             grid = _grid(sheet, formulas[sheet.title], f"{sheet.title}, " if len(sheets) > 1 else "")
             yield from map(_rejoined, under_header(islice(grid, index + 1, None), header, headings, source))
+
+
+def _without_struck(path: Path) -> BinaryIO:
+    """The workbook without the words that are struck out inside its cells."""
+    with ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    struck = {name for name, part in parts.items() if b"<strike" in part and not name.endswith("styles.xml")}
+    if not struck:
+        return path.open("rb")
+    with ZipFile(copy := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, _STRUCK.sub(b"", part) if name in struck else part)
+    return copy
 
 
 def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
@@ -79,11 +92,8 @@ def _find_merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
 def _value(shown: Any, typed: Any) -> Any:
     if typed.data_type == "f" and (shown.data_type == "e" or (shown.value, shown.data_type) == (None, "n")):
         return getattr(typed.value, "text", typed.value)  # Words that were taken for a formula.
-    if isinstance(shown.value, str | list):
-        # Text in several fonts is a list of runs, some of which may be struck out.
-        runs = [shown.value] if isinstance(shown.value, str) else shown.value
-        text = "".join(str(run) for run in runs if isinstance(run, str) or not run.font.strike)
-        return unescape_xlsx(text if shown.style_array.quotePrefix else unguard(text))
+    if isinstance(shown.value, str):
+        return unescape_xlsx(shown.value if shown.style_array.quotePrefix else unguard(shown.value))
     if isinstance(shown.value, int | float) and shown.number_format.endswith("%"):
         return f"{shown.value * 100:.12g}%"
     return shown.value

@@ -49,6 +49,14 @@ def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
     for row in rows:
         by_width[len(row)].append(row)
     roles = {width: _find_roles(group) for width, group in by_width.items() if width > 1}
+    for width, (first, *rest) in by_width.items():
+        # A header in words of its own has no sentence, nor a name that comes again.
+        titles = [_text(cell) for cell in first]
+        plain = not any(re.search(r"[.?!…]$|\d|(?: \S+){3}", title.removeprefix("No.")) for title in titles)
+        again = any(_text(cell) in titles for row in rest for cell in row if cell)
+        if (found := roles.get(width)) and not found.headed and plain and all(first) and not again:
+            rows = [row for row in rows if row is not first]
+            notes.skip(first[0][0].location, " ".join(titles), "heading")
     lines = []
     for row in rows:
         if (found := roles.get(len(row))) is None:
@@ -102,7 +110,7 @@ def _text(cell: Cell) -> str:
 def _speaker(cell: Cell) -> tuple[str, str]:
     """Under the name, a cell may go on with a job."""
     paragraphs = "".join(("\n" if line.opens else " ") + line.text for line in cell).split("\n")
-    names = (split_speaker(paragraph)[0] for paragraph in paragraphs)
+    names = (split_speaker(paragraph.strip())[0] for paragraph in paragraphs)
     return next(filter(None, names), ""), split_speaker(_text(cell))[1]
 
 
@@ -114,7 +122,9 @@ def _is_name(cell: str) -> bool:
 
 
 def _is_speech(cell: str) -> bool:
-    return re.search(r"\w[.?!…]|\b[a-z]+ [a-z]+\b", cell) is not None and not _TIME.fullmatch(cell)
+    return re.search(r"[^\W\d][.?!…]|\d[?!]|\b[a-z]+ [a-z]+\b", cell) is not None and not _TIME.fullmatch(
+        cell
+    )
 
 
 def _read_header(row: Row) -> _Roles | None:
@@ -149,6 +159,7 @@ def _find_roles(rows: Sequence[Row]) -> _Roles | None:
     asking = [share(i, lambda text: "?" in text) for i in spoken]
     if len(spoken) > 1 and asking[0] >= 0.75 > asking[1]:
         return _Roles(spoken[1], question=spoken[0])
+    names = [i for i in names if i < spoken[0] or len(columns[i]) >= 0.9 * most]
     # The names of speakers recur, unlike a column of codes. A list of places draws no question.
     speaker = min(names, key=lambda i: len(set(named[i])) == len(named[i]), default=None)
     if speaker is not None:

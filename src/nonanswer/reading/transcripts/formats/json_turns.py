@@ -182,15 +182,12 @@ def _choose_segments(views: Mapping[Path, Sequence[_Segment]], notes: Notes) -> 
         path: _with_channels(_join_words(view) if path in of_words else view) for path, view in views.items()
     }
 
-    def rank(path: Path) -> tuple[int, bool, bool, int]:
+    def rank(path: Path) -> tuple[int, ...]:
+        """Views that tell voices apart come first, then timed ones, then whole sentences."""
         view = read[path]
         voices = min(2, len({segment.speaker for segment in view} - {""}))
-        return (
-            voices,
-            path[-1:] != ("name",),
-            path not in of_words and len(view) > 1,
-            sum(len(s.text) for s in view),
-        )
+        timed = any(segment.start is not None for segment in view)
+        return voices, path[-1:] != ("name",), timed, path not in of_words, sum(len(s.text) for s in view)
 
     chosen: list[_Segment] = []
     heard: set[tuple[str, ...]] = set()

@@ -142,7 +142,8 @@ def _read_pieces(text_page: Any, location: str, notes: Notes) -> list[_Piece]:
         else:
             pieces.append(word)
         last = word
-    return pieces
+    # A dash that has strayed into the column of line numbers is not part of the line.
+    return [piece._replace(text=re.sub(r"^(\d\d?) [-–—]+$", r"\1", piece.text)) for piece in pieces]
 
 
 def _without_margins(pieces: list[_Piece], edges: tuple[float, float], notes: Notes) -> list[_Piece]:
@@ -236,7 +237,9 @@ def _read_table(pages: Sequence[Pieces]) -> list[Row]:
 def _split_columns(pieces: Pieces, notes: Notes) -> Iterator[Pieces]:
     """The blocks of a page in reading order. A line that runs across the columns divides them."""
     rows = _group_rows(pieces)
-    for x in _find_starts(pieces):
+    outermost = max((piece.left for piece in pieces), default=0) - _ALIGNED
+    lone = sum(piece.right > outermost for piece in pieces) == 1
+    for x in sorted(_find_starts(pieces)) + [outermost] * lone:
         bands = [
             (across, [piece for row in band for piece in row])
             for across, band in groupby(rows, key=lambda row: any(p.left < x < p.right for p in row))

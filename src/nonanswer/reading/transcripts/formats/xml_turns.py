@@ -154,6 +154,8 @@ class _Record:
             self.notes.skip(location, text, "not speech")
         elif text:
             new = speaker != self.shown
+            # Australia's older records join the first words to the name with a dash.
+            text = text.removeprefix("—").strip() if not self.shown else text
             self.lines.append(Line(text, location, opens=new, speaker=speaker if new else ""))
             self.shown = speaker
 

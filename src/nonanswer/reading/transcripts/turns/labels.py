@@ -9,7 +9,7 @@ from nonanswer.reading.transcripts.turns.names import is_name
 
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
-_ASIDES = r"(?: ?[(\[][^()\[\]]{1,80}[)\]]){0,3}"
+_ASIDES = rf"(?: ?[(\[](?!{CLOCK}[)\]])[^()\[\]]{{1,80}}[)\]]){{0,3}}"
 ABBREVIATION = rf"(?:(?i:{'|'.join(sorted(ABBREVIATED_TITLES))})|[A-Z](?:\.[A-Z])?)\."
 
 _LEADING_TIME = re.compile(rf"(?:{TIME}|\[?\d+\.\d+s?(?: ?(?:-+>?|–) ?\d+\.\d+s?)?\]?)(?: [-–|])? ")

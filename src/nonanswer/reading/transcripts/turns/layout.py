@@ -32,18 +32,19 @@ def find_labels(lines: Sequence[Line], notes: Notes) -> Labels:
     free = [i for i, line in enumerate(lines) if i not in known and not is_note(line.text)]
     tried = {style: _Candidates(style, lines, free, starts, known) for style in _WEIGHTS}
     best, colons = max(tried.values(), key=lambda each: each.score), tried[colon].speakers
-    if not given and (emphasised := emphasised_labels(lines, colons | best.speakers | known)):
+    usual = best.speakers if best.is_layout(len(known)) else {}
+    if not given and (emphasised := emphasised_labels(lines, colons | usual | known)):
         return emphasised
     # "Secretary Ross: Yes." and "Hon. Members: No!" are labels in a document of any style.
     guests = {i: label for i, label in colons.items() if label.rest[:1].isupper() and _is_titled(label.name)}
     changes = {i: Label(">>", lines[i].text.lstrip("> ")) for i in free if lines[i].text.startswith(">>")}
     if sum(label.name != UNKNOWN for label in given.values()) > 2 * len(best.speakers):
         return guests | known
-    if not best.is_layout(len(known)):
+    if not usual:
         return changes | known
     if places := ", ".join(f"{best.names[i]!r} at {lines[i].location}" for i in best.find_unsure()[:3]):
         notes.warn(f"not taken for a speaker: {places}. If one is, write its label like the others.")
-    labels = dict(sorted((changes | guests | best.speakers | known).items()))
+    labels = dict(sorted((changes | guests | usual | known).items()))
     # At the top, "Interviewer: Ann Ross" and a list of participants hold no sentence.
     spans = pairwise([*labels, len(lines)])
     words = ((i, " ".join([labels[i].rest, *(line.text for line in lines[i + 1 : end])])) for i, end in spans)
@@ -141,8 +142,8 @@ class _Candidates:
     def _is_named(self, i: int, label: str) -> bool:
         name, recurs = self.names[i], self.counts[self.names[i]] > 1
         after = label.partition(",")[2]
-        if _PERSONAL.search(after) or re.search(r"\b[a-z]+ [a-z]+$|^ [a-z]+ [a-z]+ ", after):
-            return False  # "Mr. President, let me ask you this:"
+        if _PERSONAL.search(after) or re.search(r"\b[a-z]+ [a-z]+$|^ [a-z]+ [a-z]+ |\d{4}", after):
+            return False  # "Mr. President, let me ask you this:" or "May 3, 2024, 2:00"
         if is_name(name) or (recurs and self.style in _FREE_FORM and is_name(name, frozenset())):
             return True
         typed = recurs or (is_name(name.partition(" (")[0].title()) and i in self.starts)

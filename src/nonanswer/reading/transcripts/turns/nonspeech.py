@@ -30,7 +30,7 @@ EXAMINER = re.compile(
 )
 _WITNESS = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){1,4}(?=,|$| \(| was | having )")
 _OATH = re.compile(
-    r"(?!.*(?:\?|\bI\b|\b[Yy]ou\b|[A-Z]: ))(?i:.{0,120}(?:\b(?:duly|first|witness was) |[(,] ?)"
+    r"(?!.*(?:\?|\bI\b|\b[Yy]ou\b|[A-Z]: ))(?i:.{0,120}(?:\b(?:duly|first|witness was) |[(,] ?|^)"
     r"(?:sworn|affirmed)\b(?:\W*$|\W+(?:and|was|by|to|testif)))"
 )
 
@@ -74,7 +74,8 @@ def find_oaths(lines: Sequence[Line], labels: Labels) -> dict[int, str]:
     for i in (i for i, line in enumerate(lines) if i not in labels and _OATH.match(line.text)):
         above = [j for j in range(i, max(i - 4, -1), -1) if labels.keys().isdisjoint(range(j, i))]
         names = ((j, match[0]) for j in above if (match := _WITNESS.match(lines[j].text)))
-        witnesses.update([next(names, (i, f"witness {len(witnesses) + 1}"))])
+        unnamed = [(i, f"witness {len(witnesses) + 1}")] if "witness" in lines[i].text.lower() else []
+        witnesses.update([*names, *unnamed][:1])
     return witnesses
 
 

@@ -1,0 +1,96 @@
+"""Meeting and transcription software, as people save or paste what it writes."""
+
+import pytest
+from documents import TALK, read_speeches, renamed, said, written
+
+CUE = "00:00:0{n}.000 --> 00:00:0{n}.900\n"
+PANE = "{who}\n0 minutes {n} seconds0:0{n}\n{who} 0 minutes {n} seconds\n{text}\n"
+MEET_END = "\nThis editable transcript was computer generated and might contain errors.\n"
+EXPORTS = {
+    "Teams pane": "Search\nAI-generated content may be incorrect\n" + written(PANE + "\n"),
+    "Teams pane with initials": written(PANE).replace("\nTom Vane\n", "\nTV\n\nTom Vane\n"),
+    "Teams pane after an hour": written("{who}\n1 hour 1 minute 1 second1:01:01\n{text}\n")
+    + "AR\nAnn Ross stopped transcription",
+    "Teams pane, two entries in a turn": written(PANE).replace("No. ", "No.\nTom Vane 0 minutes 9 seconds\n"),
+    "Teams document": "Depot Recording\nMay 3, 2024, 2:00PM\n4m 5s\n\nAnn Ross started transcription\n"
+    + written("\n{who}   0:0{n}\n{text}\n")
+    + "\nAnn Ross stopped transcription",
+    "Teams captions, pasted": written(CUE + "<v {who}>{text}</v>\n"),
+    "Meet": "Attendees\nAnn Ross, Tom Vane\nTranscript\n"
+    + written("{who}: {text}\n").replace("open ", "open\n00:05:00\n")
+    + f"Meeting ended after 00:06:12 👋{MEET_END}",
+    "Meet as Markdown": "### 00:00:00 {#00:00:00}\n\n"
+    + written("**{who}:** {text}  \n")
+    + f"\n### **Transcription ended after 00:22:44**\n{MEET_END}",
+    "Zoom without its first line": written("{n}\n" + CUE + "{who}: {text}\n\n"),
+    "Zoom without empty lines": "The depot\n\n" + written("{n}\n" + CUE + "{who}: {text}\n"),
+    "Webex": "WEBVTT\n\n" + written('{n} "{who}" (27)\n' + CUE + "{text}\n\n"),
+    "names as identifiers": "WEBVTT\n\nNOTE made by hand\n\n" + written("{who}\n" + CUE + "{text}\n\n"),
+    "names as identifiers in SRT": written("{who}\n" + CUE.replace(".", ",") + "{text}\n\n"),
+    "an empty line inside a cue": "WEBVTT\n\n"
+    + written(CUE + "{who}: {text}\n\n").replace("No. ", "No.\n\n"),
+    "Rev AI": written("{who}    00:00:0{n}    {text}\n"),
+    "a time after the name": written("{who} [00:00:0{n}] {text}\n"),
+    "a short time after the name": written("{who} (0{n}:10) {text}\n"),
+    "a bare time after the name": written("{who} 00:00:0{n} {text}\n"),
+    "Rev, a time for each paragraph": written("{who} (0{n}:00):\n{text}\n\n").replace(
+        "No. ", "No.\n\n(02:30)\n"
+    ),
+    "noScribe with times": "depot\n\nTranscribed with noScribe vers. 0.6\nAudio file: depot.mp3\n\n"
+    + written("{who}: [00:00:0{n}] {text}\n\n").replace("open ", "open [00:01:00] "),
+    "f4": written("{who}: {text} #00:00:0{n}-4#\n"),
+    "times in round brackets": written("{who}: {text}\n").replace("ends.", "ends (00:01:00)."),
+    "a table in Markdown": "# Depot\n\n| Time | Who | Said |\n|---|---|---|\n"
+    + written("| 0:0{n} | {who} | {text} |\n"),
+}
+
+
+@pytest.mark.parametrize("export", EXPORTS)
+def test_only_the_words_are_quoted(export):
+    assert said(EXPORTS[export]) == TALK
+
+
+@pytest.mark.parametrize(
+    "people",
+    [
+        ("Ann - Harbour", "Tom - Harbour"),
+        ("Ann Ross – Harbour News", "Tom Vane | Town Hall"),
+        ("ann | harbour", "Tom Vane @ Town Hall"),
+    ],
+)
+@pytest.mark.parametrize(
+    "template", ["{who}: {text}\n", "[{who}] 10:00:0{n}\n{text}\n\n", "{who}  0:0{n}\n{text}\n", PANE]
+)
+def test_a_name_with_a_company_is_one_person(people, template):
+    assert said(written(template, renamed(*people))) == renamed(*people)
+
+
+@pytest.mark.parametrize("template", ["{who}: {text}\n", "{who}  0:0{n}\n{text}\n", "[{who}] {text}\n"])
+def test_a_name_with_a_company_that_speaks_once(template):
+    talk = [*TALK, ("Ben Cole | Harbour", "When is the survey out?"), ("Tom Vane", "In May.")]
+    assert said(written(template, talk)) == talk
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S00: {0}\n\nS01: {1} //S00: {2}// {3}",
+        "<p>S00 [00:00:01]: {0}</p><p>S01 [00:00:05]: {1} //S00: {2}//</p><p>S01: {3}</p>",
+        "S00: {0} //S01: {1} //S00: {2}//\n\nS01: {3}",
+        "S00: {0}\nS01: {1} //S00: Who pays\nfor the new roof?// {3}",
+    ],
+)
+def test_overlapping_speech_goes_to_its_own_speaker(text):
+    assert said(text.format(*(words for _, words in TALK))) == renamed("S00", "S01")
+
+
+@pytest.mark.parametrize("words", ["See https://example.org: it says so.", "At 10:30 we read John (3:16)."])
+def test_slashes_and_times_that_are_spoken_stay(words):
+    assert said(f"ROSS: Why?\nVANE: {words}")[1] == ("VANE", words)
+
+
+def test_words_after_a_clock_are_located_by_it():
+    [_, reply], _ = read_speeches("ROSS: Will it close?\nVANE: Well. [00:01:00] No.\nNever.")
+    places = [reply.locate(reply.text.index(word)) for word in ("Well", "No", "Never")]
+    assert places == ["line 2", "line 2 (00:01:00)", "line 3"]
+    assert reply.cut(reply.text.index("No")).locate(5) == "line 3"
