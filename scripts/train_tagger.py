@@ -34,7 +34,7 @@ MIN_WEIGHT = 4
 """In hundredths. Lighter terms are left out."""
 UNPUNCTUATED = 8
 """One excerpt in this many is also learnt as a speech recogniser might write it."""
-TREES, DEPTH = 160, 4
+TREES, DEPTH = 240, 4
 
 
 @dataclass(frozen=True)
@@ -111,9 +111,10 @@ def fit_trees(rows: Sequence[Sequence[float]], labels: Sequence[bool]) -> Trees:
     model = GradientBoostingClassifier(
         n_estimators=TREES,
         max_depth=DEPTH,
+        learning_rate=0.07,
         min_samples_leaf=20,
         subsample=0.6,
-        max_features=0.3,
+        max_features=0.25,
         init="zero",
         random_state=0,
     ).fit(np.array(rows, dtype=float), labels)
@@ -149,7 +150,7 @@ def fit_tagger(marked: Sequence[dict[str, Any]]) -> dict[str, Any]:
     )
     rows, labels = [], []
     for excerpt, each, turn_rows in zip(excerpts, features, described, strict=True):
-        asking = [question_trees.predict(turn) for turn in turn_rows]
+        asking = [max(question_trees.predict(turn), default=-np.inf) for turn in turn_rows]
         for (i, n), replies in excerpt.replies.items():
             if not excerpt.talk[i].answers:
                 rows += each.describe_replies(i, n, asking)

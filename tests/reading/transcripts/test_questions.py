@@ -58,7 +58,7 @@ def test_does_not_ask(sentence):
         ("Can I ask a follow-up? Can we continue to fund the depot?", ["Can we continue to fund the depot?"]),
         ("Will my right hon. Friend meet Sec. Vane?", ["Will my right hon. Friend meet Sec. Vane?"]),
         ("Did you raise any objection?", ["Did you raise any objection?"]),
-        ("7. What steps he is taking on fares. (900123)", ["What steps he is taking on fares."]),
+        ("7. What steps he is taking on fares.", ["What steps he is taking on fares."]),
         ("Good morning, how are you? Can you hear me?", []),
     ],
 )

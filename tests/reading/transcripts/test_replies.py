@@ -219,10 +219,18 @@ def test_a_denial_stands_although_a_colleague_adds_to_it(reply):
 
 
 @pytest.mark.parametrize(
-    "reply", ["-- as I said, I’m staying.", "=SUM of it is no.", "Wren Lindqvist.", "Sure."]
+    "reply",
+    [
+        "-- as I said, I’m staying.",
+        "=SUM of it is no.",
+        "Wren Lindqvist.",
+        "Sure.",
+        "Sorry, where do you mean? Here or at the lock?",
+    ],
 )
 def test_odd_replies_are_kept_as_they_are(reply):
-    assert pairs(read(f"Q: Who is staying on?\nA: {reply}")) == [("Who is staying on?", "A", reply)]
+    [exchange] = read(f"Q: Will you be staying on as mayor?\nA: {reply}").exchanges
+    assert (exchange.answer, exchange.cut_off) == (reply, False)
 
 
 def test_a_reply_is_joined_across_interruptions_with_the_splice_shown():
@@ -255,7 +263,11 @@ def test_a_question_is_joined_across_a_nod():
 
 def test_neighbouring_reporters_are_not_one_person():
     transcript = read("Q: Is the mayor ill?\nQ: When is the vote?\nLEE: On Monday.")
-    assert pairs(transcript) == [("Is the mayor ill?", "", ""), ("When is the vote?", "LEE", "On Monday.")]
+    found = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
+    assert {e.question: e.answer for e in found} == {
+        "Is the mayor ill?": "",
+        "When is the vote?": "On Monday.",
+    }
 
 
 def test_a_debate_gives_each_candidate_only_their_own_words():

@@ -59,6 +59,8 @@ def test_named_answerers_are_the_only_ones():
         ("Wren K. Lindqvist", "Wren T. Lindqvist", 2),
         ("Mr. Johnson", "Mr. Johnston", 2),
         ("Speaker 1", "Speaker 2", 2),
+        ("A (witness 1)", "A (witness 2)", 2),
+        ("A", "A (WREN VANE)", 2),
         ("Wren Vane", "WrenVane", 1),
         ("Wren Vane | Harbour", "Wren Vane", 1),
         ("Wren - Harbour", "Ivo - Harbour", 2),

@@ -42,7 +42,7 @@ def propose_exchanges(talk: Sequence[Utterance], source: str) -> Iterator[Candid
     asking = [list(islice(odds, len(turn.spans) if i in askers else 0)) for i, turn in enumerate(talk)]
     best = [max(turn, default=-math.inf) for turn in asking]
     questions = [question for i in askers for question in find_questions(talk, i, asking[i])]
-    rows = [row for each in questions for row in features.describe_replies(each.turn, each.sentence, asking)]
+    rows = [row for each in questions for row in features.describe_replies(each.turn, each.sentence, best)]
     odds, replies = iter(tagger.reply_trees.predict(rows)), Replies(talk, best)
     for question in questions:
         asked = _quote_question(talk, question, best, source)

@@ -9,6 +9,7 @@ from nonanswer._util.text import sentence_spans, sentences
 from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts.records import Speech
 from nonanswer.reading.transcripts.speakers import runs_on
+from nonanswer.reading.transcripts.speakers.names import addresses
 
 SPLICE = "\n\n"
 """Stands where somebody else spoke, and nowhere else."""
@@ -21,6 +22,7 @@ _MAX_PIECES = 20
 _MURMUR = r"yeah|yep|yup|ok(?:ay)?|sure|right|all right|m+-?h+m+|uh-huh|h+m+|oh|ah|um|uh|i see|go on"
 _MURMURS = re.compile(rf"(?:\W*(?:{_MURMUR})\b){{1,4}}\W*", re.IGNORECASE)
 _NODS = re.compile(rf"(?:\W*(?:yes|{_MURMUR})\b){{1,4}}\W*", re.IGNORECASE)
+_PRESENT = re.compile(r"(?:here|present|aye|nay)\W*", re.IGNORECASE)
 _BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…|\w [\[(]cross-?talk[\d: ]*[\])]\.?)["'”’ ]*(?:\[[^]]*])?$""", re.I)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
 _DEPENDENT = re.compile(r"(?:because|'?cause|since|given|i mean|i ask|after all)\b", re.IGNORECASE)
@@ -109,6 +111,15 @@ def is_nod(text: str) -> bool:
 def is_murmur(text: str) -> bool:
     """Tell whether the text is a nod that is weaker than `Yes`."""
     return _MURMURS.fullmatch(text[:60]) is not None
+
+
+def calls_next(talk: Sequence[Utterance], i: int) -> bool:
+    """Tell whether the last sentence of turn `i` is no more than the next speaker's name: `And Mr. Ross?`"""
+    last = talk[i].sentences[-1]
+    bare = len(last) < 50 and all(word[0].isupper() for word in last.split()[1:])
+    return bare and any(
+        addresses(last, each.speaker) or _PRESENT.fullmatch(each.text) for each in talk[i + 1 : i + 2]
+    )
 
 
 def follow_conversation(turns: Sequence[Speech], answers: Sequence[bool]) -> list[Utterance]:

@@ -10,16 +10,14 @@ from nonanswer.reading.transcripts.exchanges import thresholds
 from nonanswer.reading.transcripts.exchanges.conversation import (
     BRIEF,
     Utterance,
+    calls_next,
     count_words,
     is_broken,
     is_murmur,
 )
-from nonanswer.reading.transcripts.exchanges.features import calls_next
 from nonanswer.reading.transcripts.speakers.names import marks_answerer
 
 _SAME_QUESTION = re.compile(r"\bsame question(?: (?:to|for)\b|,|\W*$)", re.IGNORECASE)
-_SERIAL = re.compile(r"(?<=[.?]) [(\[][A-Z]*\d[\d/-]{3,}[)\]]$")
-"""The number that a parliament prints after a tabled question."""
 _RESTATES = re.compile(r"\W*(?:or|i mean|in other words|yes or no)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"\b(?:that|this|those|these|it|them|if so|if not|response|reaction|comments?|thoughts|agree|respond)\b",
@@ -56,7 +54,7 @@ def find_questions(talk: Sequence[Utterance], i: int, tagged: Sequence[float]) -
         odds[-1] = max(odds[-1], thresholds.SURE)
     elif max(odds) < 0 and (asks(parts[-1]) or _draws_reply(talk, i)):
         examines = any(marks_answerer(each.speaker) for each in talk[i + 1 : i + 2])
-        odds[-1] = max(*odds, thresholds.QUESTION if examines else thresholds.PROMPT)
+        odds[-1] = max(*odds, thresholds.EXAMINED if examines else thresholds.PROMPT)
     for run in _group_sentences(parts, odds):
         first, best = run[0], max(run, key=odds.__getitem__)
         lead_in = parts[first - 1] if first and _leans_back(" ".join(parts[first : run[-1] + 1])) else ""
@@ -66,7 +64,7 @@ def find_questions(talk: Sequence[Utterance], i: int, tagged: Sequence[float]) -
             i,
             best,
             turn.spans[first][0],
-            turn.spans[run[-1]][0] + len(_SERIAL.sub("", parts[run[-1]])),
+            turn.spans[run[-1]][1],
             odds[best],
         )
 

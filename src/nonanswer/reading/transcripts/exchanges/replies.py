@@ -8,6 +8,7 @@ from nonanswer.classifiers.encoder.asking import asks, is_inverted
 from nonanswer.reading.transcripts.exchanges.conversation import (
     BRIEF,
     Utterance,
+    calls_next,
     count_words,
     is_broken,
     is_murmur,
@@ -15,17 +16,11 @@ from nonanswer.reading.transcripts.exchanges.conversation import (
     is_resumed,
     splice,
 )
-from nonanswer.reading.transcripts.exchanges.features import (
-    calls_next,
-    ends_by_naming,
-    find_calls,
-    is_called,
-    overlap,
-)
+from nonanswer.reading.transcripts.exchanges.features import overlap
 from nonanswer.reading.transcripts.exchanges.questions import Question
-from nonanswer.reading.transcripts.exchanges.thresholds import NO_REPLY, POSSIBLE_REPLY, SURE
+from nonanswer.reading.transcripts.exchanges.thresholds import NO_REPLY, POSSIBLE_REPLY, REPLY, SURE
 from nonanswer.reading.transcripts.speakers import runs_on
-from nonanswer.reading.transcripts.speakers.names import is_shared
+from nonanswer.reading.transcripts.speakers.names import addresses, is_shared, mentions
 from nonanswer.taxonomy import EVASION
 
 _CALL = 6
@@ -66,7 +61,8 @@ class Replies:
         best = max(odds, key=odds.__getitem__, default=0)
         if not best or odds[best] < NO_REPLY or self._is_overtaken(question.turn, asked, best):
             return []
-        sure = odds[best]
+        # An odd reply may be an evasion. Only the model may rule out one that comes at once.
+        sure = max(odds[best], REPLY) if best == first else odds[best]
         if addressed and talk[addressed[0]].speaker != talk[best].speaker:
             if odds.get(addressed[0], NO_REPLY) > POSSIBLE_REPLY or talk[best].words < BRIEF:
                 best = addressed[0]
@@ -83,7 +79,7 @@ class Replies:
         talk, text = self._talk, self._talk[i].text
         if i + 1 in odds and not _heckles(talk[i + 1].text, asked):
             j, labels = i + 1, _NO_ANSWER
-            hands_off = ends_by_naming(talk[i], talk[j]) and not _DENIES.match(text)
+            hands_off = mentions(text, talk[j].speaker) and not _DENIES.match(text)
             certain = hands_off or (not called and (is_murmur(text) or _heckles(text, asked)))
             if not certain and (called or _DENIES.match(text)):
                 return reply
@@ -107,8 +103,8 @@ class Replies:
         # A name or "both of you" in the sentence before holds unless the question has its own.
         before = [sentence for sentence in sentences[max(0, n - 1) : n] if "thank" not in sentence.casefold()]
         for sentence in (sentences[n], *before):
-            calls, to_all = find_calls(sentence), _TO_SEVERAL.search(sentence)
-            if called := [j for who, j in firsts.items() if to_all or is_called(who, calls)]:
+            to_all = _TO_SEVERAL.search(sentence)
+            if called := [j for who, j in firsts.items() if to_all or addresses(sentence, who)]:
                 return sorted(called)
         return []
 
@@ -134,7 +130,7 @@ class Replies:
                 pieces.add(j)
         said = splice([talk[j] for j in sorted(pieces)])
         unstarted = said.words < BRIEF and len(said.sentences) == 1
-        talks_on = is_resumed(said.text) and len(pieces) == 1
+        talks_on = is_resumed(said.text) and said.text.lstrip("—–…-. ")[:1].islower() and len(pieces) == 1
         unread = any(each.pieces[0].doubt for each in talk[max(pieces) + 1 : max(pieces) + 2])
         return Reply(said, sure, unread or (is_broken(said.text) and (unstarted or talks_on)))
 

@@ -62,13 +62,13 @@ class Trees:
 
 @dataclass(frozen=True)
 class Tagger:
-    sentence_weights: Mapping[str, float]
-    reply_weights: Mapping[str, float]
+    sentence_weights: Mapping[str, int]
+    reply_weights: Mapping[str, int]
     question_trees: Trees
     reply_trees: Trees
 
 
-def score_terms(terms: set[str], weights: Mapping[str, float]) -> float:
+def score_terms(terms: set[str], weights: Mapping[str, int]) -> float:
     # The weights are whole hundredths, so that the order of the set cannot change the sum.
     return sum(weights.get(term, 0) for term in terms) / 100
 

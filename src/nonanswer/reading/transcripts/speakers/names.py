@@ -15,13 +15,17 @@ _SHARED = re.compile(
     r"questioner|voice|audience(?: member)?|participant|(?:fe)?male(?: speaker| voice)?|(?:hon\. )?member)",
     re.IGNORECASE,
 )
-_ASKS = re.compile(r"q|question|interviewer|reporter|journalist|correspondent", re.IGNORECASE)
+_ASKS = re.compile(r"q(?: \(.+\))?|question|interviewer|reporter|journalist|correspondent", re.IGNORECASE)
 _ANSWERS = re.compile(r"a(?: \(.+\))?|answer|interviewee|the (?:witness|deponent)", re.IGNORECASE)
 _INTERPRETS = re.compile(r"(?:the )?(?:[\w-]+ )?(?:interpreter|translator)(?: \d+)?", re.IGNORECASE)
 _STANDS_BY = re.compile(
-    r"operator|(?:the |mr\.? |madam )(?:deputy |lord )?speaker|(?:several |some )?(?:hon\. )?members"
+    r"operator|aide|(?:the |mr\.? |madam )(?:deputy |lord )?speaker|(?:several |some )?(?:hon\. )?members"
     r"|noble lords|the (?:court|(?:court )?reporter|clerk|videographer|presiding officer)",
     re.IGNORECASE,
+)
+_VOCATIVE = re.compile(
+    r"(?:^|[,:—–] ?|-- ?|^(?:And )?[Tt]o the |\b(?i:and|so|then|maybe|for|for the|you) )"
+    r"((?:[A-Z][\w'’-]{0,30}\.? (?:and (?:for |to )?|or )?){0,7}[A-Z][\w'’-]{0,30})(?=[,:]| ?[—–]| -|[.?]$)"
 )
 
 
@@ -81,7 +85,15 @@ def parse_name(label: str) -> Name:
     return Name(titles, tuple(word for word in rest[:-1] if len(word) > 1), initials, rest[-1], seat)
 
 
-def is_named(label: str, words: frozenset[str]) -> bool:
-    """Tell whether the person's surname or first name is among these lower-case words."""
-    name = parse_name(label)
-    return not words.isdisjoint((name.surname, *name.given[:1]))
+def mentions(text: str, label: str) -> bool:
+    """Tell whether the person's surname or first name stands in the text."""
+    name, capitalised = parse_name(label), " ".join(re.findall(r"\b[A-ZÀ-Þ][\w'’-]+", text))
+    return not {name.surname, *name.given[:1]}.isdisjoint(name_words(capitalised))
+
+
+def addresses(sentence: str, label: str) -> bool:
+    """Tell whether the sentence speaks to the person by name, or by their title with no other name."""
+    titles = set(parse_name(label).titles) - {"mr", "mrs", "ms"}
+    calls = _VOCATIVE.findall(sentence[:1000])
+    bare = (set(name_words(call)) - {"and", "so", "mr", "madam"} for call in calls)
+    return mentions(" ".join(calls), label) or (bool(titles) and titles in bare)

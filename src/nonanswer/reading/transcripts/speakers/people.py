@@ -85,8 +85,9 @@ def _short_labels(labels: Sequence[str]) -> list[str]:
         short.append(holders.get(match[1] if match else label) or without_description(label))
         if "(" in label and not match and is_name(aside := label.partition("(")[2].partition(")")[0]):
             seats[short[-1]].add(aside)
-    # `Mr Ross (Leeds)` and `Mr Ross (York)` differ only in their descriptions.
-    return [label if len(seats[name]) > 1 else name for label, name in zip(labels, short, strict=True)]
+    # `Mr Ross (Leeds)` and `Mr Ross (York)` differ only in their descriptions, as do a trial's witnesses.
+    kept = {"Q", "A", *(name for name in seats if len(seats[name]) > 1)}
+    return [label if name in kept else name for label, name in zip(labels, short, strict=True)]
 
 
 def _is_office(text: str) -> bool:
@@ -107,8 +108,8 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
         fits = [group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)]
         if _letters(label) in by_letters:
             fits = [by_letters[_letters(label)]]
-        elif len(by_word[name.surname]) > _MAX_NAMESAKES:
-            fits = []  # Among so many namesakes, one that fits is not shown to be the only one.
+        elif len(by_word[name.surname]) > _MAX_NAMESAKES or name.surname in ("q", "a"):
+            fits = []  # One that fits is not shown to be the only one.
         by_letters[_letters(label)] = fits[0] if len(fits) == 1 else []
         if len(fits) == 1:
             fits[0].append(label)
@@ -124,21 +125,14 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
         monogram = "".join(word[0] for word in (*name.given, name.surname) if word)
         for word in {name.surname, *name.given[:1], *([monogram] if name.given else [])}:
             by_word[word].append(groups[-1])
-    shown = [
-        max(group, key=lambda label: (label in chosen, not _is_run_together(label, group), counts[label]))
-        for group in groups
-    ]
+    run_together = {label.replace(" ", "") for label in counts if " " in label}
+    shown = [max(group, key=lambda x: (x in chosen, x not in run_together, counts[x])) for group in groups]
     _warn_of_typos(shown, counts, notes)
     return {label: best for group, best in zip(groups, shown, strict=True) for label in group}
 
 
 def _letters(label: str) -> str:
     return "".join(name_words(label)) or label
-
-
-def _is_run_together(label: str, group: Sequence[str]) -> bool:
-    """Whether it is `AnnRoss` beside `Ann Ross`."""
-    return any(other != label and other.replace(" ", "") == label for other in group)
 
 
 def _detail(name: Name) -> tuple[Sequence[str], ...]:
@@ -149,11 +143,8 @@ def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]], fuller_use
     a, b = parse_name(label), parse_name(fuller)
     if ("(" in label and "(" in fuller) or (a.seat and b.seat and a.seat != b.seat):
         return False
-    if (
-        a.initials
-        and (b.initials or b.given)
-        and a.initials[0] not in (*b.initials, *(g[0] for g in b.given))
-    ):
+    initials = (*b.initials, *(given[0] for given in b.given))
+    if a.initials and initials and a.initials[0] not in initials:
         return False
     in_conversation = frozenset((label, fuller)) in neighbours
     if a.surname != b.surname:

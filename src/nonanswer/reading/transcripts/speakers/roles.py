@@ -1,24 +1,27 @@
 """Who asks and who answers, from how each person behaves."""
 
+import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from nonanswer._util.names import name_words
 from nonanswer._util.text import sentences
 from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts.records import Speech
 from nonanswer.reading.transcripts.speakers.names import (
-    is_named,
     marks_answerer,
     marks_asker,
     marks_bystander,
+    mentions,
 )
 
+_QUOTATION = re.compile(r'["“][^"“”]*["”]')
 _ENDING = 400
 """A turn asks if one of its last three sentences does, within this many characters of its end."""
 _BRIEF = 200
 """A reply of fewer characters may be a heckle or a hand-off, so that the next speaker replies too."""
+_CHAIN = 5
+"""A question that is passed on finds its reply in fewer turns than this."""
 _SESSION = 6
 """Somebody who replies within this many turns of a main answerer sits on the same panel."""
 
@@ -43,7 +46,7 @@ def _find_answerers(turns: Sequence[Speech]) -> set[str]:
     if 0 < sum(map(marks_asker, people)) <= 2 * len(marked):
         return set(marked)
     asking = _find_asking(live)
-    pairs = _find_pairs(live, asking)
+    pairs = list(_find_pairs(live, asking))
     direct = set(pairs)
     given: Counter[str] = Counter()
     drawn: Counter[str] = Counter()
@@ -61,7 +64,7 @@ def _find_asking(turns: Sequence[Speech]) -> list[bool]:
     """Which turns end on a question. A reply that repeats the question and goes on does not."""
     asking = [False]
     for turn in turns:
-        ending = sentences(turn.text[-_ENDING:])
+        ending = sentences(_QUOTATION.sub("this.", turn.text[-_ENDING:]))
         asking.append(
             marks_asker(turn.speaker) or any(map(_may_ask, ending[-1:] if asking[-1] else ending[-3:]))
         )
@@ -70,30 +73,25 @@ def _find_asking(turns: Sequence[Speech]) -> list[bool]:
 
 
 def _may_ask(sentence: str) -> bool:
-    return asks(sentence) or "same question" in sentence.casefold()
+    plain = sentence.casefold()
+    return (asks(sentence) or "same question" in plain) and not plain.endswith(("give way?", "yield?"))
 
 
-def _find_pairs(turns: Sequence[Speech], asking: Sequence[bool]) -> list[Pair]:
-    def may_reply(i: int, j: int) -> bool:
-        turn = turns[j]
-        if turn.speaker == turns[i].speaker or turn.new_topic or marks_asker(turn.speaker):
-            return False
-        hands_off = any(
-            _names(turn, other) for other in turns[j + 1 : j + 2] if other.speaker != turns[i].speaker
-        )
-        return not asking[j] or (j == i + 1 and (not 40 < len(turn.text) < 500 or hands_off))
-
-    pairs = []
-    for i in filter(asking.__getitem__, range(len(turns) - 1)):
-        first, second = i + 1, i + 2
-        replies = may_reply(i, first)
-        pairs += [(i, first)] if replies else []
-        if second < len(turns) and may_reply(i, second) and replies:
-            gives_way = not asking[first] and (
-                len(turns[first].text) < _BRIEF or _names(turns[i], turns[second])
-            )
-            pairs += [(i, second)] if gives_way or _names(turns[first], turns[second]) else []
-    return pairs
+def _find_pairs(turns: Sequence[Speech], asking: Sequence[bool]) -> Iterator[Pair]:
+    """Each asking turn with the next, and with those to whom that one leaves the floor."""
+    for i in filter(asking.__getitem__, range(len(turns))):
+        for j in range(i + 1, min(i + _CHAIN, len(turns))):
+            turn, after = turns[j], [t for t in turns[j + 1 : j + 2] if t.speaker != turns[i].speaker]
+            if turn.speaker == turns[i].speaker or turn.new_topic or marks_asker(turn.speaker):
+                break
+            hands_off, size = any(_names(turn, other) for other in after), len(turn.text)
+            # A reply may end by asking back, but a turn of middling length that asks is a question.
+            replies = not asking[j] or (j == i + 1 and (hands_off or not 40 < size < 500))
+            if replies and (j == i + 1 or turn.speaker != turns[i + 1].speaker):
+                yield i, j
+            gives_way = size < (_BRIEF if j == i + 1 else 40) and (j > i + 1 or not asking[j])
+            if not (gives_way or (replies and (hands_off or any(_names(turns[i], t) for t in after)))):
+                break
 
 
 def _find_chairs(turns: Sequence[Speech], asking: Sequence[bool]) -> set[str]:
@@ -107,7 +105,7 @@ def _find_chairs(turns: Sequence[Speech], asking: Sequence[bool]) -> set[str]:
 
 
 def _names(turn: Speech, other: Speech) -> bool:
-    return is_named(other.speaker, frozenset(name_words(turn.text[-_ENDING:])))
+    return mentions(turn.text[-_ENDING:], other.speaker)
 
 
 def _select_answerers(
