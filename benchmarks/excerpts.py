@@ -1,10 +1,12 @@
-"""Real excerpts as exchanges, with the model-labelled threads and topics of `labels/excerpts.jsonl`."""
+"""Real speech as exchanges, with the model-labelled threads and topics in `labels/`."""
 
 import json
 import lzma
 import os
 from pathlib import Path
 from typing import NamedTuple
+
+import pyarrow.parquet
 
 from nonanswer.records import Exchange
 
@@ -21,10 +23,30 @@ class Excerpt(NamedTuple):
 
 def read_excerpts(split: str) -> list[Excerpt]:
     """Read the `dev` or the `test` excerpts. Each marked question that has a reply is an exchange."""
-    labels = [json.loads(line) for line in (LABELS / "excerpts.jsonl").read_text().splitlines()]
     with lzma.open(SHARED / "data/speech/exchanges-train.jsonl.xz") as file:
         texts = {excerpt["name"]: excerpt for excerpt in map(json.loads, file)}
-    return [_join_labels(texts[each["name"]], each) for each in labels if each["split"] == split]
+    return [_join_labels(texts[each["name"]], each) for each in _read_labels("excerpts.jsonl", split)]
+
+
+def read_briefings(split: str) -> list[Excerpt]:
+    """Read the sound rows of whole briefings. The data has each one's turns in a random order."""
+    labels = _read_labels("briefings.jsonl", split)
+    wanted = [("event", "in", [each["name"] for each in labels])]
+    rows = pyarrow.parquet.read_table(SHARED / "data/speech/train.parquet", filters=wanted).to_pylist()
+    briefings = []
+    for each in labels:
+        thread_of = {number: thread[0] for thread in each["threads"] for number in thread}
+        briefings.append(briefing := Excerpt([], [], []))
+        for number, row in enumerate(row for row in rows if row["event"] == each["name"]):
+            if not row["fault"]:
+                briefing.exchanges.append(Exchange(row["question"], row["answer"], row["context"]))
+                briefing.threads.append(thread_of.get(number, number))
+    return briefings
+
+
+def _read_labels(name: str, split: str) -> list[dict]:
+    labels = map(json.loads, (LABELS / name).read_text().splitlines())
+    return [each for each in labels if each["split"] == split]
 
 
 def _join_labels(text: dict, labels: dict) -> Excerpt:

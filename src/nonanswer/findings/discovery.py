@@ -21,6 +21,8 @@ _FEWEST_ROWS = 2
 _CANDIDATES = 12
 """How many of a cluster's most distinctive phrases compete, by meaning, to name it."""
 _NAME_PHRASES = 2
+_LEAST_FIT = 0.2
+"""The least cosine of a name with its cluster. One that nothing names, as of fragments, is no topic."""
 _TELLING = 0.35
 """The least weight of a word in a name."""
 _NAME_WORD = re.compile(r"[^\W\d_][\w-]*\w(?:['’]\w+)?|[^\w\s]")
@@ -76,7 +78,8 @@ def _count_phrases(exchange: Exchange, spellings: dict[_Phrase, Counter[str]]) -
         for token in _NAME_WORD.findall(text[:2_000]):
             written = re.sub("['’]s$", "", token)
             word = look_up(written.lower())
-            if word.weight < _TELLING or not written.replace("-", "").isalnum():
+            is_word = written.replace("-", "").isalnum() and (len(written) > 2 or written.isupper())
+            if not (is_word and word.is_noun and word.weight >= _TELLING):
                 previous = None
                 continue
             phrases: dict[_Phrase, str] = {(word.stem,): written}
@@ -98,11 +101,12 @@ def _add_up(rows: Iterable[dict[_Phrase, float]]) -> Counter[_Phrase]:
 
 def _choose_name(candidates: Sequence[tuple[_Phrase, str, float]], centre: Vectors, embed: Embed) -> str:
     """Join the phrases that are both distinctive and near the cluster's meaning, none repeating a word."""
-    ranked = sorted(candidates, key=lambda each: -(each[2] ** 0.5) * float(embed(each[1]) @ centre))
+    fit = {spelling: float(normalize(embed(spelling)) @ centre) for _, spelling, _ in candidates}
+    ranked = sorted(candidates, key=lambda each: -(each[2] ** 0.5) * fit[each[1]])
     parts: list[str] = []
     used: set[str] = set()
     for stems, spelling, _ in ranked:
-        if used.isdisjoint(stems) and len(parts) < _NAME_PHRASES:
+        if fit[spelling] > _LEAST_FIT and used.isdisjoint(stems) and len(parts) < _NAME_PHRASES:
             parts.append(spelling)
             used.update(stems)
     name = ", ".join(parts)

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,12 +22,17 @@ Features = dict[str, float]
 _Bag = dict[str, float]
 """The weight of each stem in a text."""
 
+FOLLOW_UP, REPEAT = "follow-up", "repeat"
+"""The kinds of link: coming back at a reply that was just given, and asking the same at any distance."""
+
 _NEAR = 8
-"""A question is compared with this many before it. Past this many turns, distance no longer counts."""
+"""A question may follow up any of this many before it."""
 _FAR = 6
-"""And with this many from further back: those with which it shares the most telling words."""
+"""It may repeat any of this many: those with which it shares the most telling words."""
+_JUST_ASKED = 2
+"""Within this many turns a question can only be a follow-up, since it shares words in any case."""
 _USES_KEPT = 20
-"""How many of a word's latest uses can bring in a question from further back."""
+"""How many of a word's latest uses count towards that."""
 _QUESTION_WORDS, _TURN_WORDS = 80, 200
 """How much is read of a question, and of the asker's turn or the reply."""
 _UNRELATED, _SAME = 0.15, 0.65
@@ -36,6 +42,13 @@ _UNSEEN_TURNS = 8
 
 _ASKING = frozenset(("why", "when", "who", "how", "what", "where"))
 _NEGATION = re.compile(r"n['’]t\b|\b(?:no|not|never)\b", re.IGNORECASE)
+
+
+class Link(NamedTuple):
+    earlier: int
+    """The index of the earlier question."""
+    kind: str
+    features: Features
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,24 +65,26 @@ class _Question:
     asking: frozenset[str]
 
 
-def describe_links(exchanges: Sequence[Exchange]) -> Iterator[dict[int, Features]]:
-    """For each question of one event, give the features of its link to each likely earlier one, by index."""
+def describe_links(exchanges: Sequence[Exchange]) -> Iterator[list[Link]]:
+    """For each question of one event, give its possible links to earlier ones."""
     questions = _read_questions(exchanges)
     turn_sizes = Counter(question.turn for question in questions)
     uses: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_USES_KEPT))
     for index, question in enumerate(questions):
-        near = range(max(index - _NEAR, 0), index)
         shared: defaultdict[int, float] = defaultdict(float)
         for stem, weight in question.asked.items():
             for earlier in uses[stem]:
-                if earlier < near.start:
+                if question.turn - questions[earlier].turn > _JUST_ASKED:
                     shared[earlier] += weight
             uses[stem].append(index)
         opening = _describe_opening(question, turn_sizes[question.turn])
-        yield {
-            earlier: _describe_link(questions[earlier], question, opening)
-            for earlier in (*nlargest(_FAR, shared, key=shared.__getitem__), *near)
-        }
+        yield [
+            Link(earlier, FOLLOW_UP, _describe_follow_up(questions[earlier], question, opening))
+            for earlier in range(max(index - _NEAR, 0), index)
+        ] + [
+            Link(earlier, REPEAT, _describe_repeat(questions[earlier], question))
+            for earlier in nlargest(_FAR, shared, key=shared.__getitem__)
+        ]
 
 
 def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
@@ -82,14 +97,15 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
         )
         for each in exchanges
     ]
-    # A word that fills the event, such as the speaker's title, says little about any two of its questions.
+    # A word that fills the event, says little about any two of its questions, and an answerer's name nothing.
     spoken = {turn: (*context, *reply) for turn, (_, context, reply) in zip(turns, texts, strict=False)}
     spread = Counter(word for words in spoken.values() for word in set(words))
     size = len(spoken) + _UNSEEN_TURNS + 1
+    names = {word for label in {each.speaker for each in exchanges} for word in split_words(label)}
     lexicon = {}
     for word in {word for parts in texts for part in parts for word in part}:
         rarity = math.log(size / (max(spread[word], 1) + 0.5)) / math.log(size / 1.5)
-        lexicon[word] = look_up(word)._replace(weight=look_up(word).weight * rarity)
+        lexicon[word] = look_up(word)._replace(weight=0 if word in names else look_up(word).weight * rarity)
     return [
         _Question(
             exchange,
@@ -124,7 +140,7 @@ def _describe_opening(question: _Question, parts: int) -> Features:
     }
 
 
-def _describe_link(earlier: _Question, later: _Question, opening: Features) -> Features:
+def _describe_follow_up(earlier: _Question, later: _Question, opening: Features) -> Features:
     distance = later.turn - earlier.turn
     length, earlier_length = (sum(word.weight for word in each.words) for each in (later, earlier))
     repeated, kept = _match_words(later.words, earlier.words)
@@ -132,7 +148,7 @@ def _describe_link(earlier: _Question, later: _Question, opening: Features) -> F
         "link": 1,
         "same turn": distance == 0,
         "next turn": distance == 1,
-        "distance": math.log(min(max(distance, 1), _NEAR)),
+        "distance": math.log(max(distance, 1)),
         "other asker": earlier.exchange.asker != later.exchange.asker,
         "share repeated": repeated / (length + 1),
         "share kept": kept / (earlier_length + 1),
@@ -150,6 +166,20 @@ def _describe_link(earlier: _Question, later: _Question, opening: Features) -> F
             "earlier reply cut short": earlier.exchange.answer.rstrip().endswith(("-", "—", "–")),
         }
     return features
+
+
+def _describe_repeat(earlier: _Question, later: _Question) -> Features:
+    lengths = [sum(word.weight for word in each.words) for each in (later, earlier)]
+    matched = _match_words(later.words, earlier.words)
+    shares = [part / (whole + 1) for part, whole in zip(matched, lengths, strict=True)]
+    sizes = [sum(each.context.values()) + 1 for each in (later, earlier)]
+    return {
+        "link": 1,
+        "smaller share": min(shares),
+        "larger share": max(shares),
+        "shorter length": math.log1p(min(lengths)),
+        "turns alike": _overlap(later.context, earlier.context) / math.sqrt(math.prod(sizes)),
+    }
 
 
 def _overlap(bag: _Bag, other: _Bag) -> float:

@@ -9,14 +9,14 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from nonanswer.findings.links import Features, describe_links
+from nonanswer.findings.links import FOLLOW_UP, REPEAT, Features, Link, describe_links
 from nonanswer.records import Exchange, Verdict, event_of
 from nonanswer.taxonomy import by_slug
 
 WEIGHTS_FILE = Path(__file__).with_name("thread_weights.json")
-"""The weight of each feature of a link. `python benchmarks/threads.py --fit` writes it."""
-THRESHOLD = 0.33
-"""How likely a link must be, against starting a new thread. Chosen on the development excerpts."""
+"""By kind of link, each feature's weight. `python benchmarks/threads.py --fit` writes it."""
+THRESHOLDS = {FOLLOW_UP: 0.33, REPEAT: 0.3}
+"""How likely a link must be, against starting a new thread. Chosen on the development data."""
 _BLOCK = 2_500
 """A long table is linked in blocks: this many rows and the rest of the last event, twice as many at most."""
 
@@ -39,20 +39,23 @@ def add_threads(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
 
 
 def choose_links(
-    candidates: Iterable[Mapping[int, Features]], weights: Features, threshold: float = THRESHOLD
+    candidates: Iterable[Iterable[Link]],
+    weights: Mapping[str, Features],
+    thresholds: Mapping[str, float] = THRESHOLDS,
 ) -> list[int]:
     """Join each question to the thread of its best link, if that is good enough.
 
     Returns, for each question, the index of the first question of its thread.
     """
+    bars = {kind: math.log(threshold / (1 - threshold)) for kind, threshold in thresholds.items()}
     starts: list[int] = []
     for links in candidates:
-        scores = [
-            (sum(weights[name] * value for name, value in features.items()), earlier)
-            for earlier, features in links.items()
+        margins = [
+            (sum(weights[kind][name] * value for name, value in features.items()) - bars[kind], earlier)
+            for earlier, kind, features in links
         ]
-        score, earlier = max(scores, default=(-math.inf, 0))
-        starts.append(starts[earlier] if score > math.log(threshold / (1 - threshold)) else len(starts))
+        margin, earlier = max(margins, default=(0, 0))
+        starts.append(starts[earlier] if margin > 0 else len(starts))
     return starts
 
 

@@ -1,9 +1,10 @@
-"""Words, with a weight and a vector each, taken from the default model's vocabulary without running it."""
+"""Words, each with a weight for how much it tells, and a vector from the default model's vocabulary."""
 
-import json
+import math
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -16,28 +17,33 @@ from nonanswer.classifiers.loading import DEFAULT_MODEL
 
 Vectors = NDArray[np.float32]
 
+COMMON_WORDS_FILE = Path(__file__).with_name("common_words.tsv")
+"""A word, the share of turns that have it, and 1 for a likely noun. `benchmarks/common_words.py` writes it."""
+
 _CLITIC = re.compile(r"(?:n?['’]t|['’]\w{1,2})\b")
 _WORD = re.compile(r"[^\W_]{1,40}")
 _ENDING = re.compile(r"(?:ing|ed|es|s|e)$")
 _STEM_LETTERS = 5
-_COMMON, _RARE = 6.5, 11.0
-"""The surprisal, in nats, at which a word's weight starts to rise ("can"), and at which it reaches 1."""
+_COMMON, _RARE = 0.15, 0.003
+"""A word's weight starts to rise when it is in less than this share of turns, and is 1 at that share."""
 _LEAST_WEIGHT = 0.02
 
 
 class Word(NamedTuple):
     stem: str
     weight: float
-    """From nearly 0 for "the" to 1 for a word that is rare in general English."""
+    """From nearly 0 for "the" to 1 for a word that is rare in questions and replies."""
     vector: Vectors
+    is_noun: bool
+    """Whether it is used as a noun, a name or an adjective. A rare word is taken to be."""
 
 
 class _Vocabulary(NamedTuple):
     tokenizer: Tokenizer
-    surprisals: Vectors
     embeddings: NDArray[np.int8]
     scales: Vectors
     centre: Vectors
+    common: dict[str, tuple[float, bool]]
 
 
 def split_words(text: str, most: int | None = None) -> list[str]:
@@ -49,12 +55,13 @@ def split_words(text: str, most: int | None = None) -> list[str]:
 @lru_cache(maxsize=20_000)
 def look_up(word: str) -> Word:
     """Describe a lower-case word. A name is found under its capital letter."""
-    tokenizer, surprisals, embeddings, scales, centre = _load_vocabulary()
-    spellings = [tokenizer.encode(each, add_special_tokens=False).ids for each in (word, word.capitalize())]
-    pieces = min(spellings, key=lambda ids: surprisals[ids].sum())
-    weight = (float(surprisals[pieces].sum()) - _COMMON) / (_RARE - _COMMON)
-    vector = surprisals[pieces] @ (embeddings[pieces] * scales[pieces] - centre)
-    return Word(_ENDING.sub("", word)[:_STEM_LETTERS], min(max(weight, _LEAST_WEIGHT), 1), normalize(vector))
+    tokenizer, embeddings, scales, centre, common = _load_vocabulary()
+    spellings = (tokenizer.encode(each, add_special_tokens=False).ids for each in (word, word.capitalize()))
+    pieces = min(spellings, key=len)
+    vector = normalize((embeddings[pieces] * scales[pieces] - centre).sum(axis=0))
+    share, is_noun = common.get(word, (_RARE, not word.endswith(("ly", "ed"))))
+    weight = min(max(math.log(_COMMON / share) / math.log(_COMMON / _RARE), _LEAST_WEIGHT), 1)
+    return Word(_ENDING.sub("", word)[:_STEM_LETTERS], weight, vector, is_noun)
 
 
 def embed_words(words: Iterable[str]) -> Vectors:
@@ -73,12 +80,12 @@ def normalize(vectors: Vectors) -> Vectors:
 
 @cache
 def _load_vocabulary() -> _Vocabulary:
-    text = (DEFAULT_MODEL / "tokenizer.json").read_text(encoding="utf-8")
-    surprisals = np.array([-score for _, score in json.loads(text)["model"]["vocab"]], np.float32)
     names, tensors = {EMBEDDINGS[0], EMBEDDINGS[0] + SCALE}, {}
     for path in DEFAULT_MODEL.glob(WEIGHT_FILES):
         with safe_open(path, "np") as file:
             tensors |= {name: file.get_tensor(name) for name in names.intersection(file.keys())}
     embeddings, scales = (tensors[name] for name in sorted(names))
     centre = (embeddings[::8] * scales[::8]).mean(axis=0)
-    return _Vocabulary(Tokenizer.from_str(text), surprisals, embeddings, scales, centre)
+    lines = map(str.split, COMMON_WORDS_FILE.read_text(encoding="utf-8").splitlines())
+    common = {word: (float(share), noun == "1") for word, share, noun in lines}
+    return _Vocabulary(Tokenizer.from_file(str(DEFAULT_MODEL / "tokenizer.json")), embeddings, scales, centre, common)
