@@ -10,7 +10,9 @@ from nonanswer.findings.words import COMMON_WORDS_FILE, split_words
 
 WORDS = 3_000
 BEFORE_A_NOUN = re.compile(r"\b(?:the|an?|his|their|our|its|your|of|on|in|about|for|with|from) (\w+)")
-BEFORE_A_VERB = re.compile(r"\b(?:i|you|we|he|she|they|to|will|would|can|have|has|be|been|is|are|was|not) (\w+)")
+BEFORE_A_VERB = re.compile(
+    r"\b(?:i|you|we|he|she|they|to|will|would|can|have|has|be|been|is|are|was|not) (\w+)"
+)
 NOUN_SHARE = 0.04
 """A word can name a topic if this share of its uses is in a noun's place, and fewer are in a verb's."""
 NAME = re.compile(r"(?<=[a-z] )[A-Z]\w+")

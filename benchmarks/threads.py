@@ -85,7 +85,9 @@ def fit() -> None:
     for kind in data:
         for step in (-0.1, 0, 0.1):
             thresholds = THRESHOLDS | {kind: THRESHOLDS[kind] + step}
-            found = [choose_links(theirs, folds[n % FOLDS], thresholds) for n, theirs in enumerate(links[kind])]
+            found = [
+                choose_links(theirs, folds[n % FOLDS], thresholds) for n, theirs in enumerate(links[kind])
+            ]
             title = f"Cross-validated, {kind} at {thresholds[kind]:.2f}"
             print_score(title, data[kind], found, ordered=kind == FOLLOW_UP)
     WEIGHTS_FILE.write_text(json.dumps(fit_without(None), indent=2) + "\n")
@@ -95,7 +97,9 @@ def score_held_out() -> None:
     excerpts, briefings = read_excerpts("test"), read_briefings("test")
     for name, each in {"excerpts": excerpts, "briefings": briefings}.items():
         print(f"{len(each)} {name}, {sum(len(one.exchanges) for one in each)} questions")
-    print_score("Excerpts, all in one thread", excerpts, [[0] * len(e.threads) for e in excerpts], ordered=True)
+    print_score(
+        "Excerpts, all in one thread", excerpts, [[0] * len(e.threads) for e in excerpts], ordered=True
+    )
     found = [[row.thread for row in add_threads(each.exchanges)] for each in excerpts]
     print_score("Excerpts", excerpts, found, ordered=True)
     weights = json.loads(WEIGHTS_FILE.read_bytes())

@@ -24,7 +24,7 @@ OTHER = "Other"
 # These were chosen on the development excerpts of `benchmarks/topics.py`.
 _PARTS = {"question": 0.5, "context": 1.0, "answer": 1.0}
 """How much each text of a row counts. The asker's turn holds the question too."""
-_MENTION = 0.2
+_MENTION = 0.35
 """What it adds to a topic's cosine, at most, that the row has the topic's very words."""
 _NEIGHBOUR = 0.25
 """How much the rows before and after count, since a subject usually lasts for a few questions."""

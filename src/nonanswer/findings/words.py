@@ -27,6 +27,8 @@ _STEM_LETTERS = 5
 _COMMON, _RARE = 0.15, 0.003
 """A word's weight starts to rise when it is in less than this share of turns, and is 1 at that share."""
 _LEAST_WEIGHT = 0.02
+_NOT_A_NOUN = 0.3
+"""How much other words count, beside nouns, towards what a text is about."""
 
 
 class Word(NamedTuple):
@@ -68,7 +70,7 @@ def embed_words(words: Iterable[str]) -> Vectors:
     """Return the weighted mean of the words' vectors, at length 1."""
     total = np.zeros_like(_load_vocabulary().centre)
     for word in map(look_up, dict.fromkeys(words)):
-        total += word.weight**2 * word.vector
+        total += word.weight * (1 if word.is_noun else _NOT_A_NOUN) * word.vector
     return normalize(total)
 
 
@@ -88,4 +90,6 @@ def _load_vocabulary() -> _Vocabulary:
     centre = (embeddings[::8] * scales[::8]).mean(axis=0)
     lines = map(str.split, COMMON_WORDS_FILE.read_text(encoding="utf-8").splitlines())
     common = {word: (float(share), noun == "1") for word, share, noun in lines}
-    return _Vocabulary(Tokenizer.from_file(str(DEFAULT_MODEL / "tokenizer.json")), embeddings, scales, centre, common)
+    return _Vocabulary(
+        Tokenizer.from_file(str(DEFAULT_MODEL / "tokenizer.json")), embeddings, scales, centre, common
+    )
