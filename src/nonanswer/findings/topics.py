@@ -12,7 +12,7 @@ import numpy as np
 from nonanswer.findings.discovery import discover_topics
 from nonanswer.findings.embedding import Embed, load_embedder
 from nonanswer.findings.topic_files import check_topics, read_topics
-from nonanswer.findings.words import Vectors, look_up, normalize, split_words
+from nonanswer.findings.words import Vectors, look_up, normalize, split_words, strip_ending
 from nonanswer.records import Exchange
 
 Topics = str | Path | Mapping[str, str] | Mapping[str, Sequence[str]]
@@ -30,6 +30,7 @@ _NEIGHBOUR = 0.25
 """How much the rows before and after count, since a subject usually lasts for a few questions."""
 _LEAST_SCORE = 0.16
 """A row that is no nearer than this to any topic is `OTHER`."""
+_WORDS_READ = 200
 _TELLING = 0.2
 """A topic's phrase is mentioned if each of its words that weighs more than this is."""
 
@@ -107,7 +108,8 @@ def _find_mentions(exchanges: Iterable[Exchange], topics: Mapping[str, str]) -> 
 
 
 def _weigh_stems(text: str) -> dict[str, float]:
-    return {word.stem: word.weight for word in map(look_up, split_words(text, 200)) if word.weight > _TELLING}
+    weights = {strip_ending(word): look_up(word).weight for word in split_words(text, _WORDS_READ)}
+    return {stem: weight for stem, weight in weights.items() if weight > _TELLING}
 
 
 def _mention(phrases: Iterable[dict[str, float]], stems: dict[str, float]) -> float:

@@ -18,7 +18,7 @@ from nonanswer.classifiers.loading import DEFAULT_MODEL
 Vectors = NDArray[np.float32]
 
 COMMON_WORDS_FILE = Path(__file__).with_name("common_words.tsv")
-"""A word, the share of turns that have it, and 1 for a likely noun. `benchmarks/common_words.py` writes it."""
+"""A word, the share of turns with it, and 1 for a likely noun. `benchmarks/common_words.py` writes it."""
 
 _CLITIC = re.compile(r"(?:n?['’]t|['’]\w{1,2})\b")
 _WORD = re.compile(r"[^\W_]{1,40}")
@@ -33,6 +33,7 @@ _NOT_A_NOUN = 0.3
 
 class Word(NamedTuple):
     stem: str
+    """Its first letters, which related words share, and now and then an unrelated one."""
     weight: float
     """From nearly 0 for "the" to 1 for a word that is rare in questions and replies."""
     vector: Vectors
@@ -54,6 +55,11 @@ def split_words(text: str, most: int | None = None) -> list[str]:
     return words[:most]
 
 
+def strip_ending(word: str) -> str:
+    """Return what a word's inflections have in common: `vot` for vote, votes, voted and voting."""
+    return _ENDING.sub("", word)
+
+
 @lru_cache(maxsize=20_000)
 def look_up(word: str) -> Word:
     """Describe a lower-case word. A name is found under its capital letter."""
@@ -63,7 +69,7 @@ def look_up(word: str) -> Word:
     vector = normalize((embeddings[pieces] * scales[pieces] - centre).sum(axis=0))
     share, is_noun = common.get(word, (_RARE, not word.endswith(("ly", "ed"))))
     weight = min(max(math.log(_COMMON / share) / math.log(_COMMON / _RARE), _LEAST_WEIGHT), 1)
-    return Word(_ENDING.sub("", word)[:_STEM_LETTERS], weight, vector, is_noun)
+    return Word(strip_ending(word)[:_STEM_LETTERS], weight, vector, is_noun)
 
 
 def embed_words(words: Iterable[str]) -> Vectors:
