@@ -4,6 +4,7 @@ from sample_verdicts import PRESSED, verdict
 
 from nonanswer.findings.summary import summarize
 from nonanswer.records import Review
+from nonanswer.reporting.console.findings import show_findings
 
 
 def numbers(threads):
@@ -61,3 +62,11 @@ def test_topics_and_askers_come_in_the_order_of_refusals():
         for row, name in zip(PRESSED, ["Q", "QUESTION"], strict=False)
     ]
     assert summarize(unnamed).askers == []
+
+
+def test_the_terminal_shows_the_threads_in_order_and_the_topics(capsys):
+    show_findings(summarize(PRESSED))
+    shown = " ".join(capsys.readouterr().out.split())
+    assert "Asked three times, never answered 1. Who paid for the trip? (Deflection;" in shown
+    assert "Answered at the second attempt 1. Will the fares rise?" in shown
+    assert "Money 3 3 1 Ferry 2 1 0" in shown

@@ -226,4 +226,5 @@ def test_the_dialog_keeps_the_reply_in_view(visit, width):
     page = visit(viewport={"width": width, "height": 640})
     page.get_by_label("Relabel 2").click()
     expect(page.locator("dialog mark", has_text="the price")).to_be_in_viewport(ratio=0.9)
+    expect(page.locator("#relabel-title")).to_be_in_viewport(ratio=0.9)
     expect(page.locator('dialog [value="apply"]')).to_be_in_viewport()

@@ -70,11 +70,14 @@ def analyze(
     -o, --corrections, --answerer and --alias can each be given several times.
     """
     from nonanswer.cli.progress import Messages
+    from nonanswer.findings.summary import summarize
     from nonanswer.pipeline.analysis import Analysis, Settings
     from nonanswer.reading.columns import Columns
     from nonanswer.reading.inputs import Reader
+    from nonanswer.reporting.console.findings import show_findings
     from nonanswer.reporting.console.results import show_results
     from nonanswer.reporting.files.tables import write_jsonl
+    from nonanswer.reporting.html.report import MAX_ROWS
     from nonanswer.reporting.outputs import check_outputs, check_room, write_outputs
 
     outputs = outputs or []
@@ -102,6 +105,8 @@ def analyze(
             write_jsonl(run.verdicts, sys.stdout)
         else:
             show_results(run.verdicts, measurements, rows=not outputs)
+            if len(run.verdicts) <= MAX_ROWS:  # Findings hold every row in memory.
+                show_findings(summarize(run.verdicts, limit=3))
     for output in outputs:
         messages.say(f"Wrote {output}")
     if run.failures:

@@ -13,6 +13,8 @@ from nonanswer.records import Verdict, cell, event_of
 from nonanswer.taxonomy import by_slug
 
 _ANSWER, _REFUSAL, _NON_REPLY = "Clear Reply", "Declining to answer", "Clear Non-Reply"
+_WHOLE_QUESTION = 8
+"""In words."""
 
 
 class Finding(NamedTuple):
@@ -46,6 +48,12 @@ class Thread:
     def answered_at(self) -> int | None:
         """The first attempt, from 1, that got a clear reply."""
         return next((n for n, attempt in enumerate(self.attempts, 1) if attempt.is_answered), None)
+
+    @property
+    def point(self) -> str:
+        """The first question that is long enough to be understood alone."""
+        questions = [attempt.verdict.exchange.question for attempt in self.attempts]
+        return max(questions, key=lambda question: min(len(question.split()), _WHOLE_QUESTION))
 
     @property
     def topic(self) -> str:

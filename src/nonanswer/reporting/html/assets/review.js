@@ -122,8 +122,8 @@ function relabel(row) {
   current.focus();
   const passages = all("mark", dialog);
   const own = passages.find((mark) => mark.dataset.for?.split(", ").includes(row.number)) ?? passages[0];
-  one("#relabel-words").scrollTop = 0;
-  own?.scrollIntoView({ block: "nearest" });
+  one("#relabel-reply").scrollTop = 0;
+  own?.scrollIntoView({ block: "center" });
 }
 
 function save() {
