@@ -101,6 +101,11 @@ def test_a_half_filled_sheet_says_so(rest):
     assert not FOUND.warnings
 
 
+def test_a_sheet_is_not_taken_for_results():
+    with pytest.raises(NonanswerError, match="after --coded"):
+        nonanswer.compare(CODED)
+
+
 def test_a_group_with_too_few_coded_rows_has_no_rate():
     found = nonanswer.compare(RESULTS, ["speaker", "source"], coded=CODED)
     assert {bool(rates.shares) == (rates.coded >= 10) for rates in found.groups.values()} == {True}

@@ -98,6 +98,10 @@ def _trim(
     found: set[str] = set()
     for row in rows:
         names = by_slug(tuple(row))
+        if "draw_key" in names:
+            raise NonanswerError(
+                f"{file}: this is a coding sheet, not results. Give it to compare after --coded."
+            )
         cells = {name: row.get(name, "") for name in kept} | {name: cell(row, name) for name in _NAMES}
         for column in columns:
             value = find_group(row, column, file)

@@ -33,6 +33,8 @@ _INSTRUCTIONS = (
     "look at the model's labels.",
     "Ask what would settle this one question, then find what the reply does about that. An answer to a "
     "neighbouring question earns nothing. Whether the reply is true plays no part.",
+    "An answer anywhere in the reply counts, and so does a flat denial. 'Ask them' and 'nothing to "
+    "announce' are Declining to answer. A refusal that is followed by the answer is no refusal.",
     "Put one of the nine evasion labels in coded_evasion. The clarity label follows from it. To code only "
     "the three clarity labels, fill coded_clarity instead.",
     "Work from the top, and skip no row for being hard. The rows are in random order, so if you stop "

@@ -38,7 +38,8 @@ def with_interval(share: Share) -> str:
 
 def in_points(difference: Difference) -> str:
     gap, low, high = (
-        f"{round(100 * value):+d}" for value in (difference.difference, difference.low, difference.high)
+        f"{round(100 * value):+d}".replace("+0", "0")
+        for value in (difference.difference, difference.low, difference.high)
     )
     return f"{gap} points ({low} to {high})"
 
