@@ -74,7 +74,7 @@ def make_project(folder: Path, size: int) -> None:
                 turns += [Turn(asker, question, place, "asker"), Turn(speaker, answer, place, "answerer")]
                 exchange = Exchange(question, answer, question, asker, speaker, name, place, turns=numbers)
                 [verdict] = RandomLabels().judge([exchange])
-                row_id = rows.save_row(db, None, source_id, verdict, position=position, file_hash="")
+                row_id = rows.save_row(db, None, source_id, verdict, position)
                 if position % 2:
                     words = rows.load_row(db, row_id).words
                     record_decision(db, "Ana", "label", "General", words, source_id=source_id, row_id=row_id)

@@ -153,6 +153,7 @@ def test_an_added_question_is_verbatim_survives_a_reading_and_can_be_undone(app,
         "Ida Quill",
         "And I send mine to the fishermen.",
     )
+    assert added.exchange.thread and added.exchange.source_hash == app.verdicts()[0].exchange.source_hash
     assert (added.review_status, added.corrected_evasion) == ("added", "General")
     assert "already there" in tab.open("/files/1/turns/9/add").press(
         "Add this question", {"question": added.exchange.question}, status=400

@@ -124,6 +124,32 @@ def test_speakers_are_named_merged_and_parted_again(app, tab):
     assert app.reviews() == before
 
 
+def test_twins_keep_their_decisions_when_their_names_are_swapped_or_one_stops_answering(app, open_tab):
+    tab = open_tab()
+    tab.upload("h.txt", TWINS)
+    tab.open("/check").press("General")
+    tab.open("/files/1").press(
+        "Save speakers", {"Name of TOM VANE": "BEN COLE", "Name of BEN COLE": "TOM VANE"}
+    )
+    assert [(each.exchange.location, each.review.label) for each in app.verdicts()] == [
+        ("line 1", "General"),
+        ("line 3", ""),
+    ]
+    tab.press("Save speakers", {"BEN COLE answers": None})
+    assert "TOM VANE" not in [speaker for speaker, *_ in app.reviews()]
+    tab.press("Take back")
+    assert app.reviews() == [("BEN COLE", "Not as such.", "General")]
+
+
+def test_an_added_question_follows_an_edit_but_not_to_another_speaker(app, tab):
+    tab.open("/files/1/turns/9/add").press("Add this question", {"question": "Thank you both."})
+    edit(app, tab, "BEN COLE: Is the pier safe to walk on?\n\nMS THORN: Yes, it is safe.\n\n" + BRIEFING)
+    assert (app.verdicts()[-1].review_status, app.verdicts()[-1].exchange.location) == ("added", "line 23")
+    edit(app, tab, BRIEFING.replace("MAYOR QUILL: And I send", "MS THORN: And I send"))
+    assert app.reviews() == []
+    assert "1 question with decisions" in tab.text()
+
+
 def test_who_answers_can_be_set(app, tab, open_tab):
     stale = open_tab("Ben").open("/files/1")
     tab.open("/files/1").press("Save speakers", {"MS THORN answers": None})

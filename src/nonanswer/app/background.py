@@ -9,7 +9,7 @@ from sqlite3 import Connection
 from threading import Event, Lock, Thread
 from typing import NamedTuple
 
-from nonanswer.app.reading import assign_topics, finish_reading, read_source
+from nonanswer.app.reading import assign_topics, finish_reading, link_added_rows, read_source
 from nonanswer.app.store import sources
 from nonanswer.app.store.project import Project, transaction
 from nonanswer.classifiers.base import Classifier
@@ -60,7 +60,8 @@ class ReadingQueue:
                 with self._project.connect() as db:
                     while waiting := [each for each in sources.list_sources(db) if each.state == "waiting"]:
                         self._read(db, waiting[0])
-                    self.progress, self.error = Progress(None, "Finding topics"), ""
+                    self.progress, self.error = Progress(None, "Finding threads and topics"), ""
+                    link_added_rows(db)
                     assign_topics(db)
             except Exception as error:
                 self.error = _describe(error)

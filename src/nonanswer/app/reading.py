@@ -1,18 +1,17 @@
-"""Reading a project's files with `nonanswer.analyze`, and keeping every decision with its row meanwhile."""
+"""Reading a project's files with `nonanswer.analyze`, and giving their rows threads and topics."""
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection
 
 from nonanswer import api
-from nonanswer._util.text import squeeze
+from nonanswer.app.rereading import Reading, replace_rows
 from nonanswer.app.store import rows, sources
 from nonanswer.app.store.decisions import find_latest
 from nonanswer.app.store.project import Project, now, transaction
-from nonanswer.app.store.rows import StoredRow
 from nonanswer.app.store.sources import Source
 from nonanswer.classifiers.base import Classifier
 from nonanswer.errors import NonanswerError
@@ -23,7 +22,7 @@ from nonanswer.matching import Catalog, RowKey
 from nonanswer.pipeline.analysis import describe_omissions
 from nonanswer.reading.transcripts.formats import read_paragraphs
 from nonanswer.reading.transcripts.records import UNKNOWN, NoSpeakersError
-from nonanswer.records import Exchange, Turn, Verdict
+from nonanswer.records import Exchange, Verdict
 from nonanswer.results import Results
 
 
@@ -68,12 +67,12 @@ def read_source(
         return
     transcript = next(iter(results.transcripts.values()), None)
     turns, people = (transcript.turns, dict(transcript.people)) if transcript else ((), {})
-    renamed = {name: people[label] for label, name in json.loads(source.people).items() if label in people}
+    reading = Reading(results, turns, people, json.loads(source.people), source.file_hash == file_hash)
     with transaction(db):
         if sources.load_source(db, source.id).state != "waiting":  # It was removed meanwhile.
             return
         copy_of = None if source.included or source.copy_of else _find_original(db, results)
-        _replace_rows(db, source, results, turns, file_hash, renamed, model)
+        replace_rows(db, source.id, reading, model)
         sources.save_turns(db, source.id, turns)
         sources.save_omissions(db, source.id, results)
         sources.update_source(
@@ -174,104 +173,31 @@ def _find_original(db: Connection, results: Results) -> int | None:
     return None
 
 
-def _replace_rows(
-    db: Connection,
-    source: Source,
-    verdicts: Sequence[Verdict],
-    turns: Sequence[Turn],
-    file_hash: str,
-    renamed: Mapping[str, str],
-    model: Classifier,
-) -> None:
-    old = rows.load_rows(db, "source_id = ?", source.id)  # With what was decided during the reading.
-    matches = rows.match_stored_rows(old, [verdict.exchange for verdict in verdicts], file_hash, renamed)
-    db.execute("UPDATE rows SET current = 0 WHERE source_id = ?", [source.id])
-    for position, verdict in enumerate(verdicts):
-        row_id = matches[position].id if position in matches else None
-        rows.save_row(db, row_id, source.id, verdict, position=position, file_hash=file_hash)
-    matched = {row.id for row in matches.values()}
-    added = [row for row in old if row.id not in matched and row.find_latest("add")]
-    for row in added:
-        if exchange := _find_again(row, turns, file_hash, renamed):
-            [verdict] = model.classify([exchange])
-            rows.save_row(
-                db, row.id, source.id, verdict, position=len(verdicts), file_hash=file_hash, added=True
-            )
-    decided = "source_id = ? AND id IN (SELECT row_id FROM decisions)"
-    rows.refresh_rows(db, rows.load_rows(db, decided, source.id))
-    if added:
-        link_rows(db, source.id)
-
-
-def _find_again(
-    row: StoredRow, turns: Sequence[Turn], file_hash: str, renamed: Mapping[str, str]
-) -> Exchange | None:
-    """Find a question that a person added in a new reading: the same people, with the same words."""
-    exchange = row.exchange
-    first, *replies = exchange.turns
-    parts = [squeeze(part) for part in exchange.answer.split("\n\n")]
-    found = []
-    for start, turn in enumerate(turns):
-        if squeeze(exchange.question) not in turn.text:
-            continue
-        numbers = [number - first + start for number in replies]
-        replied = [turns[number] for number in numbers if 0 <= number < len(turns)]
-        if len(replied) < len(numbers) or not all(
-            part in " ".join(t.text for t in replied) for part in parts
-        ):
-            continue
-        speaker = replied[0].speaker if replied else exchange.speaker
-        if row.file_hash == file_hash or speaker == renamed.get(exchange.speaker, exchange.speaker):
-            places = (
-                exchange.answer_places
-                if row.file_hash == file_hash
-                else tuple((0, t.location) for t in replied[:1])
-            )
-            location = exchange.location if row.file_hash == file_hash else turn.location
-            found.append(
-                replace(
-                    exchange,
-                    asker=turn.speaker,
-                    speaker=speaker,
-                    location=location,
-                    turns=(start, *numbers),
-                    answer_places=places,
-                )
-            )
-    if len(found) > 1:  # Only an unchanged file says which of them was meant.
-        found = [each for each in found if row.file_hash == file_hash and each.turns == exchange.turns]
-    return found[0] if found else None
-
-
-def link_rows(db: Connection, source_id: int) -> None:
-    """Work out the threads and ids of a transcript's rows again, now that a person has added one."""
-    found = rows.load_rows(db, "source_id = ? AND current", source_id)
-    source_hash = next((row.exchange.source_hash for row in found if not row.added), "")
-    taken = {row.exchange.id for row in found if not row.added}
-    linked = add_threads(replace(row.exchange, thread="", source_hash=source_hash) for row in found)
-    for row, exchange in zip(found, linked, strict=True):
-        while row.added and exchange.id in taken:
-            exchange = replace(exchange, occurrence=exchange.occurrence + 1)
-        taken.add(exchange.id)
-        rows.save_verdict(db, row.id, replace(row.original, exchange=exchange))
+def link_added_rows(db: Connection) -> None:
+    """Work out the threads again in each transcript to which a person has added a question."""
+    query = """SELECT DISTINCT source_id FROM rows JOIN verdicts ON row_id = id
+               WHERE added AND current AND json_extract(verdict, '$.exchange.thread') IS NULL"""
+    for [source_id] in db.execute(query).fetchall():
+        found = rows.load_rows(db, "source_id = ? AND current", source_id)
+        linked = list(add_threads(replace(row.exchange, thread="") for row in found))
+        with transaction(db):
+            for row, exchange in zip(found, linked, strict=True):
+                if exchange.thread != row.exchange.thread:
+                    rows.save_verdict(db, row.id, replace(row.original, exchange=exchange))
 
 
 def assign_topics(db: Connection) -> None:
-    """Give every row one of the topics that a person last asked for."""
+    """Give every row one of the topics that a person last asked for, unless all have one."""
     decision = find_latest(db, kind="topics")
-    if (
-        decision is None
-        or not db.execute("SELECT 1 FROM included_rows WHERE topics_id != ?", [decision.id]).fetchone()
-    ):
+    behind = "SELECT 1 FROM included_rows WHERE topics_id != ? LIMIT 1"
+    if decision is None or not db.execute(behind, [decision.id]).fetchall():
         return
     found = rows.load_included_rows(db)
     topics = parse_topics(decision.value) if decision.value else "auto"
-    assigned = list(add_topics([row.exchange for row in found], topics, offline=True))
+    assigned = add_topics([row.exchange for row in found], topics, offline=True)
+    cells = [(each.topic, decision.id, row.id) for row, each in zip(found, assigned, strict=True)]
     with transaction(db):
-        query = "UPDATE rows SET topic = ?, topics_id = ? WHERE id = ?"
-        db.executemany(
-            query, [(e.topic, decision.id, row.id) for row, e in zip(found, assigned, strict=True)]
-        )
+        db.executemany("UPDATE rows SET topic = ?, topics_id = ? WHERE id = ?", cells)
 
 
 def _texts(exchange: Exchange) -> tuple[str, str, str]:

@@ -4,7 +4,6 @@ from starlette.responses import Response
 
 from nonanswer._util.text import squeeze
 from nonanswer.app.pages.checking import SCREEN
-from nonanswer.app.reading import link_rows
 from nonanswer.app.store import rows, sources
 from nonanswer.app.store.decisions import record_decision
 from nonanswer.app.store.project import ConflictError, transaction
@@ -14,8 +13,6 @@ from nonanswer.errors import NonanswerError
 from nonanswer.records import Exchange
 
 _REPLIES_OFFERED = 8
-_AFTER_THE_READERS = 1 << 30
-"""The position of an added row among those of its turn."""
 
 
 def show_form(visit: Visit) -> Response:
@@ -80,17 +77,12 @@ def _add(visit: Visit, source: Source, exchange: Exchange) -> Response:
         twins = rows.load_rows(db, "source_id = ? AND current AND digest = ?", source.id, exchange.digest)
         if any(twin.exchange.turns == exchange.turns for twin in twins):
             raise NonanswerError("This question is already there, with this reply.")
-        row_id = rows.save_row(
-            db, None, source.id, verdict, position=_AFTER_THE_READERS, file_hash=source.file_hash, added=True
-        )
-        link_rows(db, source.id)
-        decision = record_decision(
-            db, person, "add", "", rows.load_row(db, row_id).words, source_id=source.id, row_id=row_id
-        )
+        row = rows.load_row(db, rows.save_added_row(db, None, source.id, verdict))
+        decision = record_decision(db, person, "add", "", row.words, source_id=source.id, row_id=row.id)
     visit.remember(SCREEN, decision, visit.url(SCREEN, source=source.id))
-    visit.app.queue.wake()  # For its topic.
+    visit.app.queue.wake()  # For its thread and its topic.
     return saved(
-        "Saved: the question is added. Now check its label.", visit.url(SCREEN, source=source.id, row=row_id)
+        "Saved: the question is added. Now check its label.", visit.url(SCREEN, source=source.id, row=row.id)
     )
 
 

@@ -93,14 +93,15 @@ async function poll() {
 // Changes
 
 async function post(url, body) {
-  say("Saving…", "working");
+  const isExport = url.startsWith("/export");
+  say(isExport ? "Exporting…" : "Saving…", "working");
   const response = await fetch(url, { method: "POST", body, headers: { "X-Tab": TAB } }).catch(() =>
     Promise.reject(new Error(`Not saved. ${NO_ANSWER}`)),
   );
   const isOurs = response.headers.get("content-type")?.includes("json");
   const reply = isOurs ? await response.json() : { message: await response.text() };
   if (response.status === 409) await show(location.href);
-  if (!response.ok) throw new Error(`Not saved. ${reply.message}`);
+  if (!response.ok) throw new Error(`Not ${isExport ? "exported" : "saved"}. ${reply.message}`);
   return reply;
 }
 

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from sqlite3 import Connection
@@ -13,11 +13,12 @@ from pydantic import TypeAdapter
 
 from nonanswer.app.store.decisions import Decision, apply_decisions, keep_standing
 from nonanswer.errors import NonanswerError
-from nonanswer.matching import RowKey, match_rows
 from nonanswer.records import REJECTIONS, Exchange, Verdict
 from nonanswer.reporting import wording
 
 _VERDICT = TypeAdapter(Verdict)
+_ADDED = 1 << 30
+"""The position of a row that a person added: after the others of its turn."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,6 @@ class StoredRow:
     source_id: int
     current: bool
     added: bool
-    file_hash: str
     original: Verdict
     """The model's own verdict."""
     log: Sequence[Decision]
@@ -74,7 +74,7 @@ class StoredRow:
 def load_rows(db: Connection, where: str, *values: Any) -> list[StoredRow]:
     """Return the rows that an SQL condition on `rows` picks, in the order of their sources."""
     query = f"""
-        SELECT id, source_id, current, added, file_hash, verdict, topic FROM rows JOIN verdicts ON row_id = id
+        SELECT id, source_id, current, added, verdict, topic FROM rows JOIN verdicts ON row_id = id
         WHERE {where} ORDER BY source_id, turn, position, id"""
     found = db.execute(query, values).fetchall()
     logs = defaultdict(list)
@@ -83,16 +83,9 @@ def load_rows(db: Connection, where: str, *values: Any) -> list[StoredRow]:
         logs[each["row_id"]].append(Decision(*each))
     return [
         StoredRow(
-            row_id,
-            source,
-            bool(current),
-            bool(added),
-            file,
-            _VERDICT.validate_json(text),
-            logs[row_id],
-            topic,
+            row_id, source, bool(current), bool(added), _VERDICT.validate_json(text), logs[row_id], topic
         )
-        for row_id, source, current, added, file, text, topic in found
+        for row_id, source, current, added, text, topic in found
     ]
 
 
@@ -119,46 +112,13 @@ UNMATCHED = """
 """Picks the rows that hold a person's work, and that the last reading of their source did not find."""
 
 
-def match_stored_rows(
-    old: Sequence[StoredRow], new: Sequence[Exchange], file_hash: str, aliases: Mapping[str, str]
-) -> dict[int, StoredRow]:
-    """Find the stored row of each exchange in a new reading of one source, by the exchange's index.
-
-    The rows of the last reading come first. What is left may be a row with decisions that was lost earlier.
-    """
-    keys = [RowKey.of(exchange) for exchange in new]
-    matches: dict[int, StoredRow] = {}
-    lost = [row for row in reversed(old) if not row.current and row.standing]
-    for rows in ([row for row in old if row.current], lost):
-        # In a file that has not changed, only a person's naming can have changed who said something.
-        theirs = [
-            replace(RowKey.of(row.exchange), speaker="")
-            if row.file_hash == file_hash
-            else RowKey.of(row.exchange)
-            for row in rows
-        ]
-        for i, j in match_rows(theirs, keys, aliases).items():
-            if j not in matches or not matches[j].standing:
-                matches[j] = rows[i]
-    return matches
-
-
-def save_row(
-    db: Connection,
-    row_id: int | None,
-    source_id: int,
-    verdict: Verdict,
-    *,
-    position: int,
-    file_hash: str,
-    added: bool = False,
-) -> int:
+def save_row(db: Connection, row_id: int | None, source_id: int, verdict: Verdict, position: int) -> int:
     """Make a verdict that of a current row, or of a new one if `row_id` is None. Returns the row's id."""
     exchange = verdict.exchange
-    row = StoredRow(0, source_id, True, added, file_hash, verdict, ())
-    place = (source_id, added, exchange.turns[0] if exchange.turns else 0, position, file_hash)
+    row = StoredRow(0, source_id, True, position == _ADDED, verdict, ())
+    place = (source_id, row.added, exchange.turns[0] if exchange.turns else 0, position)
     copies = (exchange.digest, wording.answerer(exchange), verdict.confidence, row.label, row.is_checked)
-    query = "REPLACE INTO rows VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, ?, '', 0)"
+    query = "REPLACE INTO rows VALUES (?, ?, 1, ?, ?, ?, ?, ?, ?, ?, ?, '', 0)"
     row_id = db.execute(query, (row_id, *place, *copies)).lastrowid or 0
     save_verdict(db, row_id, verdict)
     db.execute(
@@ -166,6 +126,20 @@ def save_row(
         (row_id, exchange.question, exchange.answer, f"{exchange.asker} {exchange.speaker}"),
     )
     return row_id
+
+
+def save_added_row(db: Connection, row_id: int | None, source_id: int, verdict: Verdict) -> int:
+    """Like `save_row`, for a question that a person added. It gets an id of its own, and no thread yet."""
+    current = "source_id = ? AND current"
+    twins = load_rows(db, f"{current} AND digest = ?", source_id, verdict.exchange.digest)
+    others = load_rows(db, f"id = (SELECT id FROM rows WHERE {current} AND NOT added LIMIT 1)", source_id)
+    exchange = replace(
+        verdict.exchange,
+        occurrence=1 + max((twin.exchange.occurrence for twin in twins), default=0),
+        source_hash=others[0].exchange.source_hash if others else verdict.exchange.source_hash,
+        thread="",
+    )
+    return save_row(db, row_id, source_id, replace(verdict, exchange=exchange), _ADDED)
 
 
 def save_verdict(db: Connection, row_id: int, verdict: Verdict) -> None:

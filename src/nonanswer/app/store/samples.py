@@ -74,7 +74,7 @@ def load_item(db: Connection, sample_id: int, number: int) -> dict[str, str]:
 
 def load_codes(db: Connection, sample_id: int) -> Codes:
     by_coder: dict[str, dict[str, str]] = defaultdict(dict)
-    settled = {}
+    settled: dict[str, str] = {}
     for decision in find_decisions(db, sample_id=sample_id):
         (by_coder[decision.person] if decision.kind == "code" else settled)[decision.item or ""] = (
             decision.value

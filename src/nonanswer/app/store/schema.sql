@@ -89,7 +89,6 @@ CREATE TABLE IF NOT EXISTS rows (
     added INTEGER NOT NULL,  -- By a person, and not found by the reader.
     turn INTEGER NOT NULL,
     position INTEGER NOT NULL,
-    file_hash TEXT NOT NULL,  -- Of the file that it was last found in.
     -- Copies of what the verdict and the decisions say, to filter and sort by.
     digest TEXT NOT NULL,
     speaker TEXT NOT NULL,
@@ -102,6 +101,7 @@ CREATE TABLE IF NOT EXISTS rows (
 CREATE INDEX IF NOT EXISTS rows_in_order ON rows (source_id, current, turn, position, checked);
 CREATE INDEX IF NOT EXISTS rows_by_digest ON rows (digest);
 CREATE INDEX IF NOT EXISTS rows_by_speaker ON rows (speaker, source_id, current);
+CREATE INDEX IF NOT EXISTS added_rows ON rows (source_id) WHERE added;
 CREATE VIEW IF NOT EXISTS included_rows AS
     SELECT * FROM rows WHERE current AND source_id IN (SELECT id FROM sources WHERE included);
 
