@@ -1,11 +1,12 @@
 import json
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
 import nonanswer
+from nonanswer.classifiers import loading
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.records import Exchange, Measurement, Verdict
@@ -324,6 +325,18 @@ def test_without_a_sample_everything_says_how_often_the_model_errs():
             in text
         )
         assert "nonanswer sample" in text
+
+
+def test_a_results_file_gets_the_error_rate_of_the_packaged_model_that_it_names(tmp_path, monkeypatch):
+    name = nonanswer.load().name
+    manifest = json.loads((loading.DEFAULT_MODEL / "manifest.json").read_text())
+    manifest["measurements"] = [asdict(Measurement("a test set", 100, 0.7, 0.4))]
+    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
+    monkeypatch.setattr(loading, "DEFAULT_MODEL", tmp_path)
+    rows = verdicts("Ines", 1, 2, model=name)
+    assert "clarity label was wrong on 30% of 100" in compared("speaker", rows).notes[0]
+    assert "evasion label was wrong on 60% of 100" in compared("speaker", rows, level="evasion").notes[0]
+    assert "not recorded" in compared("speaker", verdicts("Ines", 1, 2, model="default@0")).notes[0]
 
 
 @pytest.mark.parametrize("by", ["speaker", ["month", "speaker"]])
