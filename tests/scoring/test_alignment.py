@@ -68,3 +68,9 @@ def test_rows_find_their_partners(aligned, predicted, gold):
 def test_files_that_do_not_line_up_are_refused_at_the_first_place(aligned, predicted, gold, message):
     with pytest.raises(NonanswerError, match=message):
         aligned(predicted, gold)
+
+
+def test_identical_exchanges_that_shared_an_id_in_an_old_file_go_to_their_own_speakers(aligned):
+    predicted = "id,speaker,evasion;q3c93690a2d73-1,Tom,Dodging;q3c93690a2d73-2,Ben,Explicit"
+    gold = "id,speaker,corrected_evasion;q3c93690a2d73-1,Ben,General;q3c93690a2d73-1,Tom,General"
+    assert aligned(predicted, gold) == ["Explicit", "Dodging"]

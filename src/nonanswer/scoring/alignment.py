@@ -1,13 +1,14 @@
 """Finding the prediction that belongs to each gold row, or refusing files that do not line up."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product, takewhile
 from operator import eq
-from pathlib import PureWindowsPath
 
 from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
+from nonanswer.matching import ROW_ID, RowKey, join_rows
 from nonanswer.records import Labelled, cell
 from nonanswer.taxonomy import slug
 
@@ -87,38 +88,41 @@ def _shared_ids(predicted: Rows, gold: Rows) -> tuple[list[str], list[str]] | No
 
 
 def _by_id(predicted: Rows, gold: Rows, ours: list[str], theirs: list[str]) -> list[Labelled]:
-    for marks, gold_marks in zip(_marks(predicted), _marks(gold), strict=True):
-        keys, gold_keys = _keys(ours, marks), _keys(theirs, gold_marks)
-        if all(marks) and set(keys) >= set(gold_keys):
+    # The user's own ids may recur. The text then tells their rows apart, if both sides have it.
+    has_text = all(row.exchange.question for row in (*predicted, *gold))
+    recurring = {name for ids in (ours, theirs) for name, n in Counter(ids).items() if n > 1 and has_text}
+    for by_source in (True, False):  # A column called source may mean something else in the gold.
+        keys = _keys(gold, theirs, recurring, by_source), _keys(predicted, ours, recurring, by_source)
+        if len(joined := join_rows(*keys)) == len(gold):
             break
-    waiting = dict(zip(keys, predicted, strict=True))
-    ordered = []
-    for key, truth in zip(gold_keys, gold, strict=True):
-        if key not in waiting:
-            raise NonanswerError(f"{describe_place(truth)}: no prediction has the id {key[0]!r}. {_MEND}")
-        ordered.append(waiting.pop(key))
+    waiting, ordered = dict(enumerate(predicted)), []
+    for index, truth in enumerate(gold):
+        if not (free := [each for each in joined.get(index, ()) if each in waiting]):
+            raise NonanswerError(
+                f"{describe_place(truth)}: no prediction has the id {theirs[index]!r}. {_MEND}"
+            )
+        ordered.append(waiting.pop(min(free)))
     if waiting and _PARTIAL.isdisjoint(map(slug, gold[0].exchange.extra)):
-        key, guess = next(iter(waiting.items()))
-        cause = "is used more often than" if key[0] in theirs else "is not"
-        raise NonanswerError(f"{describe_place(guess)}: the id {key[0]!r} {cause} in the gold. {_MEND}")
+        index, guess = next(iter(waiting.items()))
+        cause = "is used more often than" if ours[index] in theirs else "is not"
+        raise NonanswerError(f"{describe_place(guess)}: the id {ours[index]!r} {cause} in the gold. {_MEND}")
     return ordered
 
 
-def _marks(rows: Rows) -> Iterator[list[str]]:
-    """What may tell apart the rows of an id that recurs: their source, their text, or only their order."""
-    sources = _column(rows, "source")
-    yield sources
-    yield [PureWindowsPath(source).name for source in sources]
-    yield [row.exchange.digest for row in rows]
-    yield [""] * len(rows)
-
-
-def _keys(ids: list[str], marks: list[str]) -> list[tuple[str, str, int]]:
+def _keys(rows: Rows, ids: list[str], recurring: set[str], by_source: bool) -> list[RowKey]:
     seen: Counter[tuple[str, str]] = Counter()
     keys = []
-    for pair in zip(ids, marks, strict=True):
-        seen[pair] += 1
-        keys.append((*pair, seen[pair]))
+    for row, name in zip(rows, ids, strict=True):
+        exchange = row.exchange
+        key = RowKey.from_row({**exchange.extra, "speaker": exchange.speaker})
+        key = key if by_source else replace(key, source="", source_hash="")
+        if match := ROW_ID.fullmatch(name):
+            key = replace(key, digest=match[1], occurrence=int(match[2]))
+        else:
+            digest = f"{name} {exchange.digest if name in recurring else ''}"
+            seen[key.source, digest] += 1
+            key = RowKey(key.source, "", "", digest, seen[key.source, digest], "", "", "", "")
+        keys.append(key if by_source else replace(key, speaker=""))
     return keys
 
 
