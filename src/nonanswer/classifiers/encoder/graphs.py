@@ -1,7 +1,7 @@
 """A chain of ONNX graphs, run so that a row's result depends on that row alone."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -36,15 +36,6 @@ class Graphs:
             outputs = session.run(None, {entry.name: arrays[entry.name] for entry in session.get_inputs()})
             arrays |= {entry.name: value for entry, value in zip(session.get_outputs(), outputs, strict=True)}
         return arrays
-
-    def run_all(self, rows: Iterable[Tokens], *outputs: str) -> Iterator[Arrays]:
-        """The named outputs of each row, in order. An output that the graphs do not have is left out."""
-
-        def run(tokens: Tokens) -> Arrays:
-            return {name: value for name, value in self.run(tokens).items() if name in outputs}
-
-        with ThreadPoolExecutor(self.threads) as pool:
-            yield from pool.map(run, rows)
 
 
 def open_graph(path: Path) -> onnxruntime.InferenceSession:

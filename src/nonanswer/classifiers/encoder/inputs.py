@@ -136,7 +136,7 @@ class Tokeniser:
         def focus_on_answer(window: AnswerTokens) -> Floats:
             assert read_focus
             tokens = frame([window], False)
-            return read_focus(tokens)[tokens.parts == Part.ANSWER]
+            return np.extract(tokens.parts == Part.ANSWER, read_focus(tokens))
 
         is_distorted = self.is_distorted and self.is_distorted(exchange.answer)
         encoded = self._encode_all(said, Part.ANSWER)

@@ -72,9 +72,11 @@ class _Graph:
         self.nodes.append(helper.make_node(operator, names, outputs, domain=domain, **attributes))
         return outputs
 
-    def split(self, value: str, parts: int) -> list[str]:
+    def linear_split(self, rows: str, matrix: str, parts: int) -> list[str]:
+        """A product with a matrix that holds several side by side."""
+        joined = self.linear(rows, matrix)
         outputs = [f"v{len(self.nodes)}.{i}" for i in range(parts)]
-        return self.add("Split", [value], outputs, {"axis": -1, "num_outputs": parts})
+        return self.add("Split", joined, outputs, {"axis": -1, "num_outputs": parts})
 
     def embed(self, table: str) -> str:
         rows = self("Cast", self("Gather", table, "ids"), to=TensorProto.FLOAT)
@@ -164,9 +166,8 @@ def _t5(graph: _Graph, config: Config) -> str:
         layer = f"encoder.block.{block}.layer.1"
         dense = f"{layer}.DenseReluDense"
         gate, value = graph.linear(norm(states, f"{layer}.layer_norm"), f"{dense}.wi_0", f"{dense}.wi_1")
-        states = graph(
-            "Add", states, *graph.linear(graph("Mul", graph("FastGelu", gate), value), f"{dense}.wo")
-        )
+        gated = graph("Mul", graph("FastGelu", gate), value)
+        states = graph("Add", states, *graph.linear(gated, f"{dense}.wo"))
     return norm(states, "encoder.final_layer_norm")
 
 
@@ -198,17 +199,16 @@ def _modernbert(graph: _Graph, config: Config) -> str:
     for block, kind in enumerate(config["layer_types"]):
         layer = f"layers.{block}"
         normed = norm(states, f"{layer}.attn_norm") if block else states
-        query, key, value = graph.split(*graph.linear(normed, f"{layer}.attn.Wqkv"), 3)
+        query, key, value = graph.linear_split(normed, f"{layer}.attn.Wqkv", 3)
         query, key = (graph("RotaryEmbedding", each, *rotations[kind]) for each in (query, key))
         if kind == "sliding_attention":
             mixed = attend_nearby(query, key, value)
         else:
             mixed = graph("MultiHeadAttention", query, key, value, num_heads=heads)
         states = graph("Add", states, *graph.linear(mixed, f"{layer}.attn.Wo"))
-        gate, value = graph.split(*graph.linear(norm(states, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi"), 2)
-        states = graph(
-            "Add", states, *graph.linear(graph("Mul", graph("Gelu", gate), value), f"{layer}.mlp.Wo")
-        )
+        gate, value = graph.linear_split(norm(states, f"{layer}.mlp_norm"), f"{layer}.mlp.Wi", 2)
+        gated = graph("Mul", graph("Gelu", gate), value)
+        states = graph("Add", states, *graph.linear(gated, f"{layer}.mlp.Wo"))
     return norm(states, "final_norm")
 
 
