@@ -1,30 +1,20 @@
-"""Which rows are the same row: one key, and one join for corrections, duplicates and comparisons.
+"""Finding the rows that have the same key, or that are the same row under a key that has changed."""
 
-A row belongs to its speaker in its source, and a source is known by its words, not by its name.
-"""
-
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import PureWindowsPath
 from types import MappingProxyType
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-from nonanswer._util.cells import as_text
 from nonanswer._util.names import names_nobody
 from nonanswer._util.text import squeeze
-from nonanswer.records import Exchange, cell
-from nonanswer.taxonomy import by_slug
-
-ROW_ID = re.compile(r"q([0-9a-f]{12})-(\d+)")
+from nonanswer.matching.keys import SENTENCE_BREAK, RowKey, are_alike
 
 OPENING = 200
 """This many characters of a question and of its reply are enough to find a copy by."""
-_SAMPLES = 8
-"""How many of a source's sentences, or a table's rows, its hash has a sample of."""
 _BRIEF = 60
 """A turn of fewer characters may recur by chance within one source."""
 _UNMISTAKABLE = 400
@@ -32,97 +22,8 @@ _UNMISTAKABLE = 400
 _COMMON = 50
 """An exchange that more sources than this have, or a place with more rows, is no guide to any one."""
 
-_SENTENCE_BREAK = re.compile(r"(?<=[.?!])\s+|\s*\[…\]\s*")
 _DATE = re.compile(r"(\d{4})[-_.]?(\d\d)[-_.]?(\d\d)")
 _NO_ALIASES: Mapping[str, str] = MappingProxyType({})
-
-
-class SourceHash:
-    """Builds a `source_hash`: `t` for a transcript or `p` for pairs, a hash of it all, and a MinHash sample.
-
-    The second part changes with any edit. Most of the third outlasts a light one.
-    """
-
-    def __init__(self, kind: Literal["t", "p"] = "p") -> None:
-        self._kind, self._whole = kind, hashlib.sha256()
-        self._sample: list[str] = []
-
-    @classmethod
-    def of_transcript(cls, turns: Iterable[str]) -> str:
-        """Hash the texts of a transcript's turns. Who spoke them, and how they are paired, play no part."""
-        built = cls("t")
-        for sentence in (piece for text in turns for piece in _SENTENCE_BREAK.split(text)):
-            letters = re.sub(r"\W+", "", sentence.casefold())
-            built._add(letters, letters)
-        return str(built)
-
-    def add_pair(self, exchange: Exchange) -> None:
-        """Add a row of a table of pairs. Its other cells count too, since they may tell two events apart."""
-        cells = [exchange.context, exchange.asker, exchange.speaker, *map(as_text, exchange.extra.values())]
-        digest = exchange.digest
-        self._add(digest, "\n".join([digest, *sorted(filter(None, map(squeeze, cells)))]))
-
-    def _add(self, sampled: str, whole: str) -> None:
-        self._whole.update(whole.encode(errors="replace"))
-        item = hashlib.sha256(sampled.encode(errors="replace")).hexdigest()
-        if sampled and item not in self._sample:
-            self._sample = sorted([*self._sample, item])[:_SAMPLES]
-
-    def __str__(self) -> str:
-        return f"{self._kind}{self._whole.hexdigest()[:8]}-{''.join(item[-3:] for item in self._sample)}"
-
-
-def are_alike(first: str, second: str) -> bool:
-    """Tell whether two source hashes have most of their samples in common."""
-    one, other = (set(re.findall("...", each.partition("-")[2])) for each in (first, second))
-    return 2 * len(one & other) > max(len(one), len(other))
-
-
-@dataclass(frozen=True, slots=True)
-class RowKey:
-    """What a row is known by. A field that a stored file does not have is empty."""
-
-    source: str
-    source_hash: str
-    speaker: str
-    digest: str
-    occurrence: int
-    location: str
-    question: str
-    answer: str
-    context: str
-    passed_over: str = ""
-    """Words that an earlier reader may have taken for the reply."""
-
-    @classmethod
-    def of(cls, exchange: Exchange) -> "RowKey":
-        """Make the key of an exchange."""
-        each = exchange
-        identity = each.source, each.source_hash, each.speaker, each.digest, each.occurrence
-        return cls(*identity, each.location, each.question, each.answer, each.context, each.passed_over)
-
-    @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> "RowKey":
-        """Make the key of a result row. Its id outranks its text, which a spreadsheet may have altered."""
-        names = by_slug(tuple(row))
-        wanted = ("id", "source", "source_hash", "speaker", "location", "question", "answer", "context")
-        row_id, source, source_hash, speaker, location, *texts = (cell(row, names.get(n, n)) for n in wanted)
-        question, answer, context = texts
-        match = ROW_ID.fullmatch(row_id)
-        if match:
-            digest, occurrence = match[1], int(match[2])
-        else:
-            digest, occurrence = Exchange(question, answer).digest if question or answer else row_id, 1
-        return cls(source, source_hash, speaker, digest, occurrence, location, question, answer, context)
-
-    @property
-    def id(self) -> str:
-        return f"q{self.digest}-{self.occurrence}"
-
-    @property
-    def order(self) -> tuple[list[int], int]:
-        """Sorts the rows of a source as they stand in it."""
-        return [int(number) for number in re.findall(r"\d{1,18}", self.location)], self.occurrence
 
 
 def match_rows(
@@ -449,7 +350,7 @@ def _overlap(old: RowKey, new: RowKey) -> int:
         return 0
     if one == other:
         return 3
-    return (_SENTENCE_BREAK.split(one)[-1] in other) + (_SENTENCE_BREAK.split(other)[-1] in one)
+    return (SENTENCE_BREAK.split(one)[-1] in other) + (SENTENCE_BREAK.split(other)[-1] in one)
 
 
 def _reads_alike(first: RowKey, second: RowKey) -> bool:
@@ -463,7 +364,7 @@ def _reads_alike(first: RowKey, second: RowKey) -> bool:
 
 def _is_within(part: str, whole: str) -> bool:
     """Whether each sentence of one text is in another."""
-    sentences, whole = _SENTENCE_BREAK.split(squeeze(part)), squeeze(whole)
+    sentences, whole = SENTENCE_BREAK.split(squeeze(part)), squeeze(whole)
     return any(sentences) and all(sentence in whole for sentence in sentences)
 
 
