@@ -57,6 +57,8 @@ class _Question:
     turn: int
     words: list[Word]
     """The question's own words, weighted for the event."""
+    length: float
+    """Their weight in all."""
     asked: _Bag
     context: _Bag
     reply: _Bag
@@ -97,7 +99,7 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
         )
         for each in exchanges
     ]
-    # A word that fills the event, says little about any two of its questions, and an answerer's name nothing.
+    # A word that fills the event says little about any two of its questions, and an answerer's name nothing.
     spoken = {turn: (*context, *reply) for turn, (_, context, reply) in zip(turns, texts, strict=False)}
     spread = Counter(word for words in spoken.values() for word in set(words))
     size = len(spoken) + _UNSEEN_TURNS + 1
@@ -111,6 +113,7 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
             exchange,
             turn,
             [lexicon[word] for word in dict.fromkeys(asked)],
+            sum(lexicon[word].weight for word in dict.fromkeys(asked)),
             *(_fill_bag(words, lexicon) for words in (asked, context, reply, context + reply)),
             asking=_ASKING.intersection(asked),
         )
@@ -142,7 +145,7 @@ def _describe_opening(question: _Question, parts: int) -> Features:
 
 def _describe_follow_up(earlier: _Question, later: _Question, opening: Features) -> Features:
     distance = later.turn - earlier.turn
-    length, earlier_length = (sum(word.weight for word in each.words) for each in (later, earlier))
+    length, earlier_length = later.length, earlier.length
     repeated, kept = _match_words(later.words, earlier.words)
     features: Features = {
         "link": 1,
@@ -169,7 +172,7 @@ def _describe_follow_up(earlier: _Question, later: _Question, opening: Features)
 
 
 def _describe_repeat(earlier: _Question, later: _Question) -> Features:
-    lengths = [sum(word.weight for word in each.words) for each in (later, earlier)]
+    lengths = later.length, earlier.length
     matched = _match_words(later.words, earlier.words)
     shares = [part / (whole + 1) for part, whole in zip(matched, lengths, strict=True)]
     sizes = [sum(each.context.values()) + 1 for each in (later, earlier)]
