@@ -11,14 +11,12 @@ WIDTH = 1040
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("page", type=Path)
 parser.add_argument("-o", "--output", type=Path, default=Path(__file__).with_name("report.png"))
-parser.add_argument("--turns", type=int, default=2, help="how many turns to show under the summary")
+parser.add_argument("--until", default="#rates", help="the CSS selector of the last part to show")
 arguments = parser.parse_args()
 
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
     page = browser.new_page(viewport={"width": WIDTH, "height": 4000}, device_scale_factor=1.5)
     page.goto(arguments.page.resolve().as_uri())
-    last = page.locator(".turn").all()[: arguments.turns][-1]
-    last.scroll_into_view_if_needed()
-    bottom = last.evaluate("turn => turn.getBoundingClientRect().bottom")
-    page.screenshot(path=arguments.output, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 14})
+    bottom = page.locator(arguments.until).first.evaluate("part => part.getBoundingClientRect().bottom")
+    page.screenshot(path=arguments.output, clip={"x": 0, "y": 0, "width": WIDTH, "height": bottom + 24})
