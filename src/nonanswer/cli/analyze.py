@@ -29,12 +29,20 @@ def analyze(
     *,
     outputs: Annotated[
         list[Path] | None,
-        typer.Option("-o", "--output", metavar="FILE", help="Write .csv, .jsonl, .xlsx, .parquet or .html."),
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write .csv, .jsonl, .xlsx, .parquet or .html. May be repeated.",
+        ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result rows as JSON Lines.")] = False,
     corrections: Annotated[
         list[Path] | None,
-        typer.Option(metavar="FILE", help="Your labels: corrected results, or the file that a report saved."),
+        typer.Option(
+            metavar="FILE",
+            help="Your labels: corrected results, or the file that a report saved. May be repeated.",
+        ),
     ] = None,
     answerers: Answerers = None,
     aliases: Aliases = None,
@@ -65,10 +73,7 @@ def analyze(
     dry_run: DryRun = False,
     llm: "LlmOptions",
 ) -> None:
-    """Find each question and label its reply.
-
-    -o, --corrections, --answerer and --alias can each be given several times.
-    """
+    """Find each question and label its reply."""
     from nonanswer.cli.progress import Messages
     from nonanswer.findings.summary import summarize
     from nonanswer.pipeline.analysis import Analysis, Settings

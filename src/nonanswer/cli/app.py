@@ -8,10 +8,17 @@ import typer
 
 def open_app(
     folder: Annotated[
-        Path, typer.Argument(help="The project folder. It is created if it does not exist.")
+        Path, typer.Argument(metavar="FOLDER", help="The project folder. It is created if it does not exist.")
     ] = Path(),
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", show_default=False, help="[default: any free port]")
+        int,
+        typer.Option(
+            min=0,
+            max=65535,
+            metavar="N",
+            show_default=False,
+            help="The port to listen on. [default: any free port]",
+        ),
     ] = 0,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the address.")] = False,
     model: Annotated[

@@ -18,8 +18,8 @@ SETTINGS = {"ignore_unknown_options": True}
 
 @with_llm_options
 def ask(
-    question: Annotated[str, typer.Argument(metavar="QUESTION")],
-    answer: Annotated[str, typer.Argument(metavar="ANSWER")],
+    question: Annotated[str, typer.Argument(metavar="QUESTION", help="The question, in quotes.")],
+    answer: Annotated[str, typer.Argument(metavar="ANSWER", help="The whole reply, in quotes.")],
     *,
     context: Annotated[str, typer.Option(metavar="TEXT", help="The asker's whole turn.")] = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print the result row as JSON.")] = False,

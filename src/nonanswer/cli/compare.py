@@ -12,7 +12,7 @@ from nonanswer.errors import NonanswerError
 
 
 def compare(
-    results: Annotated[list[str], typer.Argument(help="Tables that `analyze` wrote.")],
+    results: Annotated[list[str], typer.Argument(metavar="RESULTS", help="Tables that `analyze` wrote.")],
     by: Annotated[
         list[str] | None,
         typer.Option(

@@ -7,7 +7,11 @@ import typer
 
 def evaluate(
     predictions: Annotated[
-        str, typer.Argument(help="Results, a table with a clarity or evasion column, or one label a line.")
+        str,
+        typer.Argument(
+            metavar="PREDICTIONS",
+            help="Results, a table with a clarity or evasion column, or one label a line.",
+        ),
     ],
     gold: Annotated[
         str, typer.Option(metavar="FILE", help="Reference labels, a coded sample or corrected results.")
@@ -16,8 +20,10 @@ def evaluate(
         str | None, typer.Option(metavar="FILE", help="Other predictions, for a paired test.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    seed: Annotated[int, typer.Option(min=0, help="The seed of the resampling.")] = 12345,
-    resamples: Annotated[int, typer.Option(min=100, max=100_000, help="How many resamples to draw.")] = 2000,
+    seed: Annotated[int, typer.Option(min=0, metavar="S", help="The seed of the resampling.")] = 12345,
+    resamples: Annotated[
+        int, typer.Option(min=100, max=100_000, metavar="N", help="How many resamples to draw.")
+    ] = 2000,
 ) -> None:
     """Score predictions against gold labels, or one coder against another."""
     from nonanswer import api

@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 Model = Annotated[
     str | None,
     typer.Option(
-        "--model", metavar="MODEL", help="A model folder, a Hugging Face id, or llm:NAME. [default: built in]"
+        "--model",
+        metavar="MODEL",
+        help="large, a model folder, a Hugging Face id, or llm:NAME. [default: built in]",
     ),
 ]
 
@@ -29,7 +31,7 @@ DryRun = Annotated[
 
 _OPTIONS = {
     "base_url": (str, "URL", "the address of an OpenAI-compatible server. [default: OpenAI]"),
-    "strategy": (str, "NAME", "guide, staged, zero-shot, few-shot or cascade. [default: guide]"),
+    "strategy": (str, "NAME", "one of guide, staged, zero-shot, few-shot or cascade. [default: guide]"),
     "examples": (Path, "FILE", "a labelled table to take examples from (staged, few-shot)."),
     "prompts": (Path, "DIR", "your own templates; see `nonanswer prompts`."),
     "workers": (int, "N", "the most calls in flight at once. [default: 4]"),

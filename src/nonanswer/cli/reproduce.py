@@ -28,16 +28,22 @@ def _option(metavar: str, text: str, *names: str) -> Any:
 
 
 def reproduce(
-    paper: Annotated[Paper, typer.Argument(help="Whose experiments to run.")],
+    paper: Annotated[
+        Paper, typer.Argument(metavar="PAPER", help="Whose experiments to run: kclarity or pfw.")
+    ],
     output: Annotated[
         Path | None, _option("DIR", "Where the runs and the report go.", "-o", "--output")
     ] = None,
     scale: Annotated[
-        Scale, typer.Option(help="smoke: tiny models. small: for two cores. paper: as published, for a GPU.")
+        Scale,
+        typer.Option(
+            metavar="smoke|small|paper",
+            help="smoke: tiny models. small: for two cores. paper: as published, for a GPU.",
+        ),
     ] = Scale.small,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List the runs and estimate the time.")] = False,
     only: Annotated[
-        list[str] | None, _option("SYSTEM", "Run only this system. Repeatable. --dry-run lists them.")
+        list[str] | None, _option("SYSTEM", "Run only this system. May be repeated. --dry-run lists them.")
     ] = None,
     data: Annotated[
         Path | None, _option("DIR", "QEvasion's train.parquet and test.parquet. [default: from the hub]")
@@ -50,7 +56,7 @@ def reproduce(
     ] = None,
     models: Annotated[
         list[str] | None,
-        _option("MODEL", "large, or llm:NAME for the paper's LLM table. Repeatable.", "--model"),
+        _option("MODEL", "large, or llm:NAME for the paper's LLM table. May be repeated.", "--model"),
     ] = None,
     base_url: Annotated[str | None, _option("URL", "LLM: the server's address. [default: OpenAI]")] = None,
     workers: Annotated[int | None, _option("N", "LLM: the most calls in flight at once.")] = None,

@@ -10,7 +10,7 @@ from nonanswer.errors import NonanswerError
 
 
 def sample(
-    results: Annotated[list[str], typer.Argument(help="Tables that `analyze` wrote.")],
+    results: Annotated[list[str], typer.Argument(metavar="RESULTS", help="Tables that `analyze` wrote.")],
     n: Annotated[
         int | None, typer.Option("-n", "--rows", min=1, metavar="N", help="How many rows to draw.")
     ] = None,
@@ -23,7 +23,10 @@ def sample(
     ] = None,
     by: Annotated[
         list[str] | None,
-        typer.Option(metavar="COLUMN", help="Draw the same number of rows for each value of this column."),
+        typer.Option(
+            metavar="COLUMN",
+            help="Draw the same number of rows for each value of this column. May be repeated.",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, metavar="S", help="The same seed draws the same rows.")] = 0,
     outputs: Annotated[

@@ -8,11 +8,17 @@ from nonanswer.errors import NonanswerError
 
 Answerers = Annotated[
     list[str] | None,
-    typer.Option("--answerer", metavar="NAME", help="Who answers. [default: inferred from the transcript]"),
+    typer.Option(
+        "--answerer",
+        metavar="NAME",
+        help="Who answers. May be repeated. [default: inferred from the transcript]",
+    ),
 ]
 Aliases = Annotated[
     list[str] | None,
-    typer.Option("--alias", metavar="LABEL=NAME", help="Treat the speaker LABEL as the person NAME."),
+    typer.Option(
+        "--alias", metavar="LABEL=NAME", help="Treat the speaker LABEL as the person NAME. May be repeated."
+    ),
 ]
 Encoding = Annotated[
     str | None,

@@ -10,9 +10,13 @@ from nonanswer._util.text import printable
 
 def submit(
     predictions: Annotated[
-        str, typer.Argument(help="Results, a table with a clarity or evasion column, or one label a line.")
+        str,
+        typer.Argument(
+            metavar="PREDICTIONS",
+            help="Results, a table with a clarity or evasion column, or one label a line.",
+        ),
     ],
-    task: Annotated[int, typer.Option(min=1, max=2, metavar="{1,2}", help="1 is clarity, 2 is evasion.")],
+    task: Annotated[int, typer.Option(min=1, max=2, metavar="1|2", help="1 is clarity, 2 is evasion.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="ZIP", help="The zip to write.")],
 ) -> None:
     """Write a submission for the CLARITY task on Codabench."""

@@ -8,22 +8,31 @@ import typer
 
 
 def train(
-    data: Annotated[str, typer.Option(help="Labelled or corrected rows, or ailsntua/QEvasion.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The new model folder.")],
+    data: Annotated[
+        str, typer.Option(metavar="FILE", help="Labelled or corrected rows, or ailsntua/QEvasion.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The new model folder.")],
     recipe: Annotated[
-        Path | None, typer.Argument(help="A TOML recipe. Without one, training goes on from a trained model.")
+        Path | None,
+        typer.Argument(
+            metavar="RECIPE", help="A TOML recipe. Without one, training continues from a trained model."
+        ),
     ] = None,
     start_from: Annotated[
         str | None,
-        typer.Option("--from", metavar="MODEL", help="The model to go on from: default, large or a folder."),
+        typer.Option(
+            "--from", metavar="MODEL", help="The model to continue from: default, large or a folder."
+        ),
     ] = None,
     model_labels: Annotated[
         bool,
         typer.Option("--model-labels", help="Also learn from the labels that an LLM gave in a results file."),
     ] = False,
-    test: Annotated[str | None, typer.Option(help="A labelled table to score for the model's card.")] = None,
+    test: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A labelled table to score for the model's card.")
+    ] = None,
     device: Annotated[
-        str | None, typer.Option(help="cpu or cuda. The default is a GPU if there is one.")
+        str | None, typer.Option(metavar="cpu|cuda", help="Where to train. [default: a GPU if there is one]")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Estimate the time, and train nothing.")] = False,
 ) -> None:
