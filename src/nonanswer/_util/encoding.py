@@ -43,7 +43,9 @@ def find_encoding(file: BinaryIO, name: str, encoding: str | None = None) -> str
             ) from None
         return "utf-8-sig" if same_as_utf_8 else encoding
     file.seek(0)
-    wide = b"\0" in (start := file.read(1024))
+    start = file.read(1024)
+    # Text in one byte a letter may hold a stray control character, but not many.
+    wide = b"\0" in start and len(start.translate(None, _CONTROLS)) < 0.95 * len(start)
     sample = start if wide else _lines_not_in_utf_8(file, name).translate(None, _CONTROLS)
     if not sample:
         return "utf-8-sig"

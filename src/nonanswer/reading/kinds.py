@@ -37,7 +37,7 @@ _CAPTIONS = re.compile(
     r"WEBVTT|(?:.+\n)? *(?:\d+:)?\d\d:\d\d[,.]\d+ *-->.*\n(?:.+\n)+\s*\n|\d+\s*\n[\d:,. ]+-->"
 )
 _JSON = re.compile(r'\{\s*["}]|\[\s*[{\]]')
-_JSON_LINES = re.compile(r'.*\n\{\s*"\w')
+_JSON_LINES = re.compile(r'.*\n(?:\[\s*)?\{\s*"\w')
 """Under a stray first line, which is then reported as such."""
 _JSON_FIELD = re.compile(r'"([^"\\]{1,100})"\s*:(?!\s*(?:\[\s*)?\{)')
 _ROOT = re.compile(
@@ -78,7 +78,7 @@ def _inspect(file: BinaryIO, name: str, encoding: str | None) -> tuple[Format, s
         return _office_format(file, name), ""
     whole_words = head.rpartition(b" ")[0] if len(head) == BLOCK else head
     start = head.decode(find_encoding(io.BytesIO(whole_words), name, encoding), errors="replace")
-    return _text_format(re.sub(r"\r+\n?", "\n", start).lstrip("\ufeff").lstrip()), start
+    return _text_format(re.sub(r"\r{1,2}\n|\r", "\n", start).lstrip("\ufeff").lstrip()), start
 
 
 def _office_format(file: BinaryIO, name: str) -> Format:

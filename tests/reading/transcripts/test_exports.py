@@ -1,5 +1,7 @@
 """Meeting and transcription software, as people save or paste what it writes."""
 
+import unicodedata
+
 import pytest
 from documents import TALK, read_speeches, renamed, said, written
 
@@ -94,3 +96,20 @@ def test_words_after_a_clock_are_located_by_it():
     places = [reply.locate(reply.text.index(word)) for word in ("Well", "No", "Never")]
     assert places == ["line 2", "line 2 (00:01:00)", "line 3"]
     assert reply.cut(reply.text.index("No")).locate(5) == "line 3"
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda text: unicodedata.normalize("NFD", text),
+        lambda text: text.replace("\n", "\r"),
+        lambda text: text.replace("\n", "\r\r\n"),
+        lambda text: text.replace("depot", "de\0pot"),
+        lambda text: text.replace("Zoë", "\x1b[1mZoë\x1b[0m"),
+    ],
+    ids=["decomposed accents", "CR", "CR CR LF", "a stray NUL", "colours"],
+)
+@pytest.mark.parametrize("template", ["{who}: {text}\n\n", "{n}\n" + CUE + "{who}: {text}\n\n"])
+def test_a_file_that_was_saved_again(resave, template):
+    talk = renamed("Zoë Ross", "Tom Vane")
+    assert said(resave(written(template, talk)).encode()) == talk

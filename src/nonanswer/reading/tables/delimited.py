@@ -33,8 +33,9 @@ def read_delimited(file: TextIO, headings: frozenset[str], source: str) -> Itera
         dialect["quoting"] = csv.QUOTE_NONE  # Much TSV has no quoting: a quotation mark is the speaker's.
     grid: Iterator[tuple[str, list[str]]] = islice(_records(file, dialect, source), index, None)
     _, header = next(grid)
-    if delimiter == "|":  # Markdown draws a rule under the header.
-        grid = (row for row in grid if "".join(row[1]).strip("-: "))
+    # Markdown draws a rule under the header, and a fence around pasted text.
+    drawn = "-: `" if delimiter == "|" else ""
+    grid = (row for row in grid if (text := "".join(row[1])) != "```" and (not drawn or text.strip(drawn)))
     yield from under_header(_no_wider(grid, len(header), delimiter, source), header, headings, source)
 
 

@@ -3,8 +3,11 @@
 import io
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
+from unicodedata import normalize
 
+from nonanswer._util.cells import as_text
 from nonanswer._util.encoding import decode
 from nonanswer._util.text import squeeze
 from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS, first_column, is_turn_table
@@ -22,6 +25,9 @@ from nonanswer.reading.transcripts.records import SENTENCE_END, UNKNOWN, Line, N
 
 __all__ = ["is_turn_table", "read_lines", "read_paragraphs", "row_lines"]
 
+_NOISE = re.compile(r"\x1b\[[\d;]{0,20}m|[\0\ufeff]")
+"""Colours from a speech recogniser's terminal, and marks that joining files leaves."""
+_LINE_END = re.compile(r"\r{1,2}\n|\r")
 _LOCATION = re.compile(r"(?:line|page|paragraph|row|segment) \d|\d\d:\d\d:\d\d$")
 _TEXT_READERS = {"captions": read_captions, "json": read_json, "html": read_html, "xml": read_xml}
 
@@ -33,11 +39,17 @@ def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[L
     if kind in ("xlsx", "parquet"):
         raise notes.refusal("this is a table, not a document. Read it with `read_transcript`.")
     if kind in ("pdf", "docx"):
-        return tidy_exports((read_pdf if kind == "pdf" else read_word)(data, notes), notes)
-    text = decode(data, notes.name, encoding).lstrip("\ufeff")
-    if not text.strip():
-        raise notes.refusal("this file is empty.")
-    return tidy_exports(_TEXT_READERS.get(kind, read_text)(text, notes), notes)
+        lines = (read_pdf if kind == "pdf" else read_word)(data, notes)
+    else:
+        text = _LINE_END.sub("\n", _NOISE.sub("", decode(data, notes.name, encoding)))
+        if not text.strip():
+            raise notes.refusal("this file is empty.")
+        lines = _TEXT_READERS.get(kind, read_text)(text, notes)
+    # A Mac may store "é" as two characters, which is not the same name.
+    plain = [
+        line if line.text.isascii() else replace(line, text=normalize("NFC", line.text)) for line in lines
+    ]
+    return tidy_exports(plain, notes)
 
 
 def row_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], notes: Notes) -> list[Line]:
@@ -83,4 +95,4 @@ def _cell(value: Any) -> str:
         return _cell(value.get("name") or value.get("id"))
     if isinstance(value, list):
         return squeeze(" ".join(map(_cell, value)))
-    return "" if value is None or str(value) in ("nan", "<NA>") else squeeze(str(value))
+    return "" if str(value) == "<NA>" else squeeze(normalize("NFC", _NOISE.sub("", as_text(value))))

@@ -46,7 +46,7 @@ def read_captions(text: str, notes: Notes) -> list[Line]:
 
 
 def _split_cues(text: str) -> list[_Cue]:
-    text = "\n".join(row.rstrip() for row in re.split(r"\r+\n?|\n", text))
+    text = "\n".join(row.rstrip() for row in text.split("\n"))
     above, *parts = _TIMING.split(text)
     name = _split_identifier("\n-\n\n" + above.lstrip().removeprefix("WEBVTT"))[1]
     cues = []

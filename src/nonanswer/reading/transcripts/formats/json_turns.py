@@ -14,6 +14,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from nonanswer._util.cells import as_text
 from nonanswer._util.text import squeeze
 from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS
 from nonanswer.reading.transcripts.records import (
@@ -108,7 +109,7 @@ def _walk(value: Any, path: Path, outer: _Segment) -> Iterator[tuple[Path, _Segm
 
 def _read_segment(fields: Mapping[str, Any], outer: _Segment) -> _Segment:
     texts = (fields.get(key) for key in _TEXT_KEYS)
-    text = next(filter(None, map(_as_text, texts)), "")
+    text = next(filter(None, map(_as_words, texts)), "")
     speaker = next(filter(None, (_as_name(fields.get(key)) for key in _SPEAKER_KEYS)), "")
     if not speaker and text and isinstance(words := fields.get("words"), list):
         # WhisperX may leave the speaker off a segment whose words have one.
@@ -121,7 +122,7 @@ def _read_segment(fields: Mapping[str, Any], outer: _Segment) -> _Segment:
     return _Segment(text, speaker or outer.speaker, channel.removeprefix("ch_") or outer.channel, start)
 
 
-def _as_text(value: Any) -> str:
+def _as_words(value: Any) -> str:
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         value = " ".join(value)
     # Half an emoji, left where text was cut, cannot be written.
@@ -135,7 +136,7 @@ def _as_name(value: Any) -> str:
         keys = ("name", "displayname", "fullname", "speakername", "label", "participantrole", "id")
         names = [_as_name(fields.get(key)) for key in keys]
         return next(filter(None, [*names[:4], parts, *names[4:]]), "")
-    return squeeze(_as_text(str(value))).rstrip(":") if isinstance(value, str | int) else ""
+    return squeeze(_as_words(as_text(value))).rstrip(":") if isinstance(value, str | int | float) else ""
 
 
 def _as_seconds(value: Any) -> float | None:

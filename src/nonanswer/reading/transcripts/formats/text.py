@@ -7,9 +7,7 @@ from nonanswer.reading.transcripts.formats.grids import read_tabs
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
 
-_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
-"""Left in a transcript that was saved from a speech recogniser's terminal."""
-_FRONT_MATTER = re.compile(r"\s*---\r?\n[\w-]+:.{0,5000}?\n---[ \t]*(?=\r?\n)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*---\n[\w-]+:.{0,5000}?\n---[ \t]*(?=\n)", re.DOTALL)
 _MARKDOWN = re.compile(
     r"^(?:#{1,6} [\w*]|(?:[->] )?(\*\*?|__?)\w[^\n*_]{0,600}\1|\|[ :]*---)"
     r"|(?<!\S)\*\*\w[^\n*]{0,600}\*\*|\]\(https?://",
@@ -20,7 +18,7 @@ _STRUCK = re.compile(r"~~([^~\s][^~]{0,2000})~~|<!--(.{0,2000}?)-->", re.DOTALL)
 
 
 def read_text(text: str, notes: Notes) -> list[Line]:
-    text = re.sub(r"\r+\n?|[\u2028\u2029\x85\v]", "\n", _COLOUR.sub("", text))
+    text = re.sub(r"[\u2028\u2029\x85\v]", "\n", text)
     if front := _FRONT_MATTER.match(text):
         notes.skip("line 1", front[0], "front matter")
         text = "\n" * front[0].count("\n") + text[front.end() :]

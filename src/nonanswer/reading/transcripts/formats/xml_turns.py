@@ -4,6 +4,7 @@ Their tag names do not clash, so one walk reads them all.
 """
 
 import re
+from itertools import takewhile
 from typing import Any
 
 from nonanswer._util.text import squeeze, word_set
@@ -36,11 +37,15 @@ def read_xml(text: str, notes: Notes) -> list[Line]:
         encoding="utf-8", resolve_entities="internal", no_network=True, remove_comments=True, remove_pis=True
     )
     try:
-        root = etree.fromstring(re.sub(r"\r+\n?", "\n", text).lstrip().encode(errors="replace"), parser)
+        root = etree.fromstring(text.lstrip().encode(errors="replace"), parser)
     except etree.XMLSyntaxError as error:
         raise notes.refusal(f"this XML cannot be read ({error.msg}). Download it again.") from None
     for element in root.iter(etree.Element):
         element.tag = element.tag.rpartition("}")[2]
+    for speech in root.iter("speech"):
+        # TheyWorkForYou sets the record's own notes, such as "Question put", in italics after a speech.
+        for note in takewhile(lambda paragraph: paragraph.get("class") == "italic", speech[:0:-1]):
+            note.tag = "note"
     record = _Record(_list_people(root), notes)
     record.walk(root)
     record.end_paragraph()
@@ -94,7 +99,7 @@ class _Record:
             self.end_paragraph()
             if title := _words(element.find("title") if tag.endswith("info") else element):
                 self.lines.append(Line(title, f"line {element.sourceline}", style="heading"))
-        elif tag in _NOTES or (tag == "p" and _is_records_note(element)):
+        elif tag in _NOTES:
             if words := _words(element):
                 self.notes.skip(f"line {element.sourceline}", words, "not speech")
         elif tag in _TURNS or (tag.endswith("Content") and tag != "Content") or "speaker" in element.attrib:
@@ -158,13 +163,6 @@ class _Record:
             text = text.removeprefix("—").strip() if not self.shown else text
             self.lines.append(Line(text, location, opens=new, speaker=speaker if new else ""))
             self.shown = speaker
-
-
-def _is_records_note(paragraph: Any) -> bool:
-    """TheyWorkForYou sets notes such as "Question put" in italics, after a speech."""
-    if paragraph.get("class") != "italic" or paragraph.getprevious() is None:
-        return False
-    return all(other.get("class") == "italic" for other in paragraph.itersiblings())
 
 
 def _starts_with_name(paragraph: Any) -> bool:

@@ -14,7 +14,8 @@ def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
     """Return at least one speech, or refuse a file that is not English or does not say who speaks."""
     # A sitting may open in another language, so the sample is taken from all through it.
     sample = " ".join(line.text[: max(100, 5000 // len(lines))] for line in lines[:: 1 + len(lines) // 50])
-    if (len(sample) > 60 or not sample.isascii()) and is_foreign(sample):
+    latin = " ".join(filter(str.isascii, sample.split()))  # An interpreter's half of it may be English.
+    if (len(sample) > 60 or not sample.isascii()) and is_foreign(latin if len(latin) > 500 else sample):
         raise notes.refusal("this text is not in English, the only language that is read. Translate it.")
     lines = reflow(lines)
     labels = mend_labels(lines, find_labels(lines, notes), notes)
