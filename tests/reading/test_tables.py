@@ -228,3 +228,8 @@ def test_words_that_are_struck_out_in_a_cell_are_not_quoted(tmp_path):
 def test_a_json_list_under_a_key(saved):
     records = [dict(zip(HEADER, pair, strict=True)) for pair in PAIRS]
     assert pairs(saved(json.dumps({"title": "June", "data": records}, indent=1))) == PAIRS
+
+
+def test_json_lines_whose_first_row_is_very_long(saved):
+    rows = [("Why?", "No. " * 20_000), PAIRS[0]]
+    assert pairs(saved("\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in rows))) == rows

@@ -78,7 +78,10 @@ def _inspect(file: BinaryIO, name: str, encoding: str | None) -> tuple[Format, s
         return _office_format(file, name), ""
     whole_words = head.rpartition(b" ")[0] if len(head) == BLOCK else head
     start = head.decode(find_encoding(io.BytesIO(whole_words), name, encoding), errors="replace")
-    return _text_format(re.sub(r"\r{1,2}\n|\r", "\n", start).lstrip("\ufeff").lstrip()), start
+    kind = _text_format(re.sub(r"\r{1,2}\n|\r", "\n", start).lstrip("\ufeff").lstrip())
+    if kind == "json" and start.startswith("{") and "\n" not in start:  # Its first row may be very long.
+        kind = "json lines" if file.readline() and file.read(BLOCK).strip(b"\0 \r\n") else kind
+    return kind, start
 
 
 def _office_format(file: BinaryIO, name: str) -> Format:

@@ -185,6 +185,7 @@ def test_the_editors_last_words_are_not_the_speakers(template, ending):
         " [Editor's note: it shut in May.] ",
         " (Ed. note: it shut\nin May.) ",
         " [Note: see below] ",
+        " [The council later said that it shut in May.] ",
         "\nEditor's note: It shut in May.\n",
         "\n\nCorrection: It shut in May.\n\n",
     ],
@@ -231,3 +232,12 @@ def test_both_voices_of_a_radio_clip_are_recorded_though_both_are_also_live():
         f"{live}(SOUNDBITE OF ARCHIVED RECORDING)\nROSS: Well?\nVANE: Yes.\nBRAY: Why?"
     )
     assert [speech.recorded for speech in speeches] == [False, False, False, True, True, False]
+
+
+def test_a_last_paragraph_that_is_set_apart_is_reported_as_unread():
+    _, notes = read_speeches(written("{who}: {text}\n") + "\nIt will be slate.")
+    assert [part.text for part in notes.unread] == ["It will be slate."]
+
+
+def test_a_short_last_paragraph_with_no_stop_is_no_heading():
+    assert said(with_line("No"))[1] == ("Tom Vane", f"{TALK[1][1]} No")

@@ -167,3 +167,18 @@ def test_q_and_a_that_are_automatic_numbering():
         properties = document.add_paragraph(text)._p.get_or_add_pPr()
         properties.get_or_add_numPr().get_or_add_numId().val = 91 + n % 2
     assert said(saved(document)) == renamed("Q", "A")
+
+
+def test_a_name_in_bold_needs_no_colon():
+    document = docx.Document()
+    for who, text in TALK:
+        paragraph = document.add_paragraph()
+        paragraph.add_run(who).bold = True
+        paragraph.add_run(f" {text}")
+    assert said(saved(document)) == TALK
+    assert said(written("**{who}** {text}\n\n")) == said(written("<p><b>{who} </b>{text}</p>")) == TALK
+
+
+def test_a_transcript_that_is_folded_away_on_its_page_is_read():
+    turns = written("<p>{who}: {text}</p>", TALK * 15)
+    assert said(f'<div style="display:none">{turns}</div>') == TALK * 15

@@ -43,6 +43,13 @@ def split_speaker(cell: str) -> tuple[str, str]:
     return name.rstrip(".") if name in ("Q.", "A.") else name, time[1] if time else ""
 
 
+def set_off_name(text: str, bold: int) -> str:
+    """Put a tab after the first `bold` characters if they may be a name that has no colon but is in bold."""
+    name, rest = text[:bold].strip(), text[bold:]
+    apart = rest.lstrip()[:1].isupper() and " " in text[bold - 1 : bold + 1]
+    return f"{name}\t{rest.lstrip()}" if apart and name[-1:].isalnum() and _is_name(name) else text
+
+
 def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
     """Return a document's lines in order. The rows of a table of turns give only their speaker and speech."""
     by_width = defaultdict(list)

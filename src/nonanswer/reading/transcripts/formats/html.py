@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nonanswer._util.text import squeeze, word_set
-from nonanswer.reading.transcripts.formats.grids import Row, read_rows
+from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, set_off_name
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.records import SENTENCE_END, Emphasis, Line, Notes
 
@@ -14,6 +14,8 @@ _UNSEEN = word_set(
 )
 _STRUCK = word_set("s strike del")
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.IGNORECASE)
+_FOLDED = 2000
+"""A hidden element of this many characters is a transcript that is folded away behind a button."""
 _HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 _STYLES: dict[Emphasis, tuple[frozenset[str], re.Pattern[str]]] = {
     "bold": (word_set("b strong"), re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)")),
@@ -42,7 +44,7 @@ def read_html(text: str, notes: Notes) -> list[Line]:
         elif not page.enter(element, number):
             walk.skip_subtree()
     page.end_line()
-    return read_rows(page.rows, notes)
+    return read_tabs(read_rows(page.rows, notes), notes)
 
 
 @dataclass(slots=True)
@@ -63,6 +65,7 @@ class _Page:
         self.ancestors: list[int] = []
         self.styles: list[Emphasis] = [""]
         self.first: Line | None = None
+        self.bold_lead = 0
         self.table_row: _TableRow | None = None
 
     @property
@@ -82,9 +85,11 @@ class _Page:
             return False
         footnote = tag == "sup" and element.find("a") is not None
         if tag in _STRUCK or footnote or element.get("hidden") is not None or _HIDDEN.search(css):
-            if words := "".join(element.itertext()).strip():
-                self.notes.skip(self.location, words, "footnote" if footnote else "struck out or hidden")
-            return False
+            words = "".join(element.itertext()).strip()
+            if tag in _STRUCK or len(words) < _FOLDED:
+                if words:
+                    self.notes.skip(self.location, words, "footnote" if footnote else "struck out or hidden")
+                return False
         if tag == "pre":
             rows = enumerate("".join(element.itertext()).split("\n"), element.sourceline)
             for line in clean_pages([[Line(row, f"line {n}") for n, row in rows]], self.notes):
@@ -101,6 +106,8 @@ class _Page:
             self.pieces = [f"{term}:"]
         if element.tag in _BLOCKS:
             self.end_line()
+        elif element.tag in ("b", "strong") and self.first and self.first.style == "bold":
+            self.bold_lead = len(squeeze("".join(self.pieces))) if len(self.pieces) < 20 else 0
         if self.table_row and element.tag in ("td", "th"):
             self.table_row.cell_ends.append(len(self.rows))
         elif self.table_row and element.tag == "tr":
@@ -126,6 +133,7 @@ class _Page:
 
     def end_line(self) -> None:
         if self.first:
-            self.rows.append([[replace(self.first, text=squeeze("".join(self.pieces)))]])
+            text = set_off_name(squeeze("".join(self.pieces)), self.bold_lead)
+            self.rows.append([[replace(self.first, text=text)]])
             self.count += 1
-        self.pieces, self.first = [], None
+        self.pieces, self.first, self.bold_lead = [], None, 0

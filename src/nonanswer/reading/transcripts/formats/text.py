@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from nonanswer.reading.transcripts.formats.grids import read_tabs
+from nonanswer.reading.transcripts.formats.grids import read_tabs, set_off_name
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
 
@@ -58,7 +58,8 @@ def _without_markup(lines: list[Line]) -> list[Line]:
             if not style and all(token.level > 0 for token in tokens if token.type == "text"):
                 opened = {token.type for token in tokens[:2]}
                 style = "bold" if "strong_open" in opened else "italic" if "em_open" in opened else "other"
-            text = "".join(token.content for token in tokens if token.type != "image")
-        if text.strip("* \t") or len(text) > 2:
+            bold = len(tokens[1].content) if tokens[1:] and tokens[0].type == "strong_open" else 0
+            text = set_off_name("".join(token.content for token in tokens if token.type != "image"), bold)
+        if text.strip() not in ("", "**"):
             plain.append(replace(line, text=text.strip(), style=style, opens=line.opens or bool(mark)))
-    return [line for line in plain if line.text]
+    return plain

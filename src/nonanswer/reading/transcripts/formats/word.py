@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs
+from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, set_off_name
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
 
@@ -88,7 +88,7 @@ class _Reader:
     def read_paragraph(self, paragraph: Any) -> list[Line]:
         self.count += 1
         location, style = f"paragraph {self.count}", _value(paragraph, "pPr/pStyle")
-        pieces, fonts = [], []
+        pieces, fonts, bold, length = [], [], 0, 0
         # Runs are read one by one, as a paragraph's own text leaves out tracked insertions.
         for run in _within(paragraph, _W + "r", _W + "del", _W + "moveFrom"):
             if run.tag != _W + "r":
@@ -101,11 +101,13 @@ class _Reader:
             if not _UNSEEN.isdisjoint(font):
                 self.notes.skip(location, text, "struck out or hidden")
                 continue
+            bold += len(text) if "b" in font and bold == length else 0
+            length += len(text)
             pieces.append(text)
             fonts += [font] if any(map(str.isalnum, text)) else []
         looks = {tuple(font.get(key, "") for key in _SET_APART) for font in fonts}
         self.looks[location] = (style, *looks.pop()) if len(looks) == 1 else ()
-        rows = (self.list_label(paragraph, style) + "".join(pieces)).split("\n")
+        rows = (self.list_label(paragraph, style) + set_off_name("".join(pieces), bold)).split("\n")
         return [Line(row, location, style=self.emphasis(style, fonts)) for row in rows]
 
     def font_of(self, style: str) -> Font:

@@ -51,11 +51,11 @@ def find_headers(lines: Sequence[Line], labels: Labels) -> set[int]:
     return {i for i, shape in shapes.items() if shape in headers}
 
 
-def find_endings(lines: Sequence[Line], labels: Labels) -> set[int]:
-    """Return the titles between two rules, and what is set apart under the last speaker's words."""
+def find_endings(lines: Sequence[Line], labels: Labels) -> dict[int, bool]:
+    """Return titles between rules and what is set apart at the end, each with whether it may be speech."""
     rules = {i for i, line in enumerate(lines) if RULE.fullmatch(line.text)}
     titles = {i + 1 for i in rules if i + 2 in rules and (i - 1 not in labels or lines[i].text[0] == "=")}
-    endings = {i for i in titles if not FINISHED.search(lines[i].text)}
+    endings = {i: False for i in titles if not FINISHED.search(lines[i].text)}
     last = max(labels, default=len(lines))
     last += last not in labels or not labels[last].rest
     close_set = len(labels) > 2 and not any(line.spaced for line in lines[min(labels) + 1 : last + 1])
@@ -64,7 +64,7 @@ def find_endings(lines: Sequence[Line], labels: Labels) -> set[int]:
         apart = (close_set and line.spaced) or line.style not in ("", lines[last].style)
         at_rest = line.opens and SENTENCE_END.search(lines[i - 1].text)
         if (i - 1 in rules and i - 1 > last) or (at_rest and (apart or line.text.startswith(credits))):
-            endings.add(i)
+            endings[i] = i - 1 not in rules and not is_note(line.text)
     return endings
 
 

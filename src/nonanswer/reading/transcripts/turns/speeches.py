@@ -9,7 +9,7 @@ from nonanswer._util.names import name_words
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes, Place, Speech
 from nonanswer.reading.transcripts.turns import nonspeech
 from nonanswer.reading.transcripts.turns.labels import TIME, Label, Labels
-from nonanswer.reading.transcripts.turns.names import without_description
+from nonanswer.reading.transcripts.turns.names import is_name, without_description
 from nonanswer.reading.transcripts.turns.nonspeech import EDITOR, EXAMINER, RULE
 
 _STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
@@ -28,9 +28,11 @@ _BREAK = re.compile(r"(?i)[(\[](?:commercial(?: break)?|announcements|break|rece
 _UNSPOKEN = re.compile(
     rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:))({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
     rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|(?i:note|ed\.?):))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
+    r"|\[[A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^\[\]]){30,600}\.\]"
     r"|[(\[](?:\d{5,6}(?:/\d\d)?|AQ[OW] [\d/-]+|S\d\w-\d+)[)\]]$|^\[\d{1,2}\.\] )"
 )
 """Among the words: a recording's clock; or an editor's note, or the number that a record gives a question."""
+_UNOWNED = "under no speaker's label"
 _UNREAD_WORDS = 60
 """A longer passage under no label, or one with a question, is reported as unread."""
 
@@ -59,7 +61,7 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
         elif line.ancestors[: len(frame)] != frame or i in furniture:
             why = "page header or footer" if i in furniture else "outside the transcript"
         elif i in endings or i in oaths:
-            why = reader.close()
+            why = reader.close(unsure=endings.get(i, False))
         else:
             before_label = i + 1 in labels or (i + 2 in labels and RULE.fullmatch(below.text) is not None)
             why = reader.read(line, before_label, below.opens, reasons[-1] if i else "")
@@ -72,8 +74,8 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
 def _leave_out(lines: Sequence[Line], why: str, notes: Notes) -> None:
     text = " ".join(line.text for line in lines) if why else ""
     prose = "?" in text or sum(map(str.islower, text.split())) > _UNREAD_WORDS
-    if prose and why in ("not speech", "before the first speaker"):
-        notes.miss(lines[0].location, text, "under no speaker's label")
+    if why == _UNOWNED or (prose and why in ("not speech", "before the first speaker")):
+        notes.miss(lines[0].location, text, _UNOWNED)
     elif text:
         notes.skip(lines[0].location, text, why)
 
@@ -147,9 +149,9 @@ class _Reader:
         self.current = draft and _Draft(Speech(draft.speech.speaker, "", line.location, new_topic=True))
         self.drafts += [self.current] if self.current else []
 
-    def close(self) -> str:
+    def close(self, unsure: bool = False) -> str:
         self.current = None
-        return "not speech" if self.drafts else "before the first speaker"
+        return _UNOWNED if unsure else "not speech" if self.drafts else "before the first speaker"
 
     def finish(self, notes: Notes) -> list[Speech]:
         speeches, new_topic = [], False
@@ -194,7 +196,8 @@ def _is_heading(line: Line, previous: Line, before_label: bool, whole: bool, aft
     emphasised = line.style in ("bold", "italic") and line.style != previous.style and line.opens and whole
     if len(words) > 20 or SENTENCE_END.search(text) or text[-1] in ",;":
         return emphasised and line.style == "bold" and text[0] + text[-1] in ("“”", '""')  # A pull quote.
-    capitalised = sum(not word.islower() for word in words) > 0.6 * len(words)
+    brief = len(words) < 3 and not (shouted or is_name(text.rstrip(":")))  # "No" may only lack its stop.
+    capitalised = not brief and sum(not word.islower() for word in words) > 0.6 * len(words)
     at_rest = SENTENCE_END.search(previous.text) or _DIRECTION.fullmatch(previous.text)
     apart = (line.opens or shouted) if before_label else line.opens and whole and (shouted or line.spaced)
     return emphasised or bool(capitalised and at_rest and apart)
@@ -210,7 +213,8 @@ def _join_lines(draft: _Draft, notes: Notes) -> Speech:
             _leave_out(lines[-count:], "stage direction", notes)
             lines = lines[:-count]
     for line in lines:
-        pieces = _UNSPOKEN.split(line.text)
+        whole = len(lines) == 1 and _DIRECTION.fullmatch(line.text) and " " in line.text
+        pieces = [line.text] if whole else _UNSPOKEN.split(line.text)
         for words, clock, note in zip(pieces[::3], [*pieces[1::3], ""], [*pieces[2::3], ""], strict=True):
             if words := words.strip():
                 wrapped = not line.opens and re.fullmatch(r"\w-", parts[-1][-2:])
