@@ -14,6 +14,7 @@ EXPORTS = {
     "Teams pane after an hour": written("{who}\n1 hour 1 minute 1 second1:01:01\n{text}\n")
     + "AR\nAnn Ross stopped transcription",
     "Teams pane, two entries in a turn": written(PANE).replace("No. ", "No.\nTom Vane 0 minutes 9 seconds\n"),
+    "Teams pane, for screen readers": written("{who} 0 minutes {n} seconds\n{text}\n"),
     "Teams document": "Depot Recording\nMay 3, 2024, 2:00PM\n4m 5s\n\nAnn Ross started transcription\n"
     + written("\n{who}   0:0{n}\n{text}\n")
     + "\nAnn Ross stopped transcription",
@@ -113,3 +114,8 @@ def test_words_after_a_clock_are_located_by_it():
 def test_a_file_that_was_saved_again(resave, template):
     talk = renamed("Zoë Ross", "Tom Vane")
     assert said(resave(written(template, talk)).encode()) == talk
+
+
+def test_a_time_then_a_numbered_speaker_then_the_words():
+    talk = renamed("Speaker 1", "Speaker 2")
+    assert said(written("00:00:0{n} {who} {text}\n", talk)) == talk

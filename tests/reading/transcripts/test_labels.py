@@ -11,7 +11,7 @@ def with_line(line, talk=TALK):
     return written("{who}: {text}\n", talk[:2]) + f"{line}\n" + written("{who}: {text}\n", talk[2:])
 
 
-@pytest.mark.parametrize("name", ["PAGE", "Page", "Best", "Date", "WELL", "Good", "May", "Read", "Member 2"])
+@pytest.mark.parametrize("name", ["PAGE", "Page", "Best", "Date", "WELL", "Good", "May", "Read", "NOTE"])
 def test_any_word_that_recurs_as_a_label_is_a_speaker(name):
     talk = [*(LOUD if name.isupper() else TALK)]
     talk[2:2] = [(name, "That is a lie.")]
@@ -41,6 +41,8 @@ def test_somebody_who_speaks_once(talk, who, words):
         "Here is the one change:\nGannet Street: Closed.",
         "Gannet Street: £2 million.\nMill Lane: £3 million.",
         "Gannet Street: closes in May.",
+        "Monday: Nine to five.\nTuesday: Closed.",
+        "North Yard: shuts.\nSouth Yard: stays.\nNorth Yard: ten go.\nSouth Yard: five go.",
         "Budget: it is balanced.",
         "Phase 1: We close the yard.",
         "Look: We did our best.",
@@ -94,6 +96,8 @@ def test_a_new_speaker_after_a_turn_that_lacks_its_stop():
         (LOUD, "BEN COLE - ", "BEN COLE"),
         (LOUD, "ANN ROSS, ", "ANN ROSS"),
         (LOUD, "ann ross: ", "ANN ROSS"),
+        (renamed("ROSS", "VANE"), "COLE; ", "COLE"),
+        (TALK, "Ben Cole - ", "Ben Cole"),
         (TALK, "Ann Ross;", "Ann Ross"),
         (TALK, "Ann Ross. ", "Ann Ross"),
         (TALK, "Ann Ross ", "Ann Ross"),
@@ -169,6 +173,7 @@ def test_a_witness_who_speaks_of_an_oath_stays_one_person():
         ("{who}: {text}\n", "\nYes, you can subscribe for $5."),
         ("{who}: {text}\n\n", "This interview has been edited for length and clarity. Subscribe."),
         ("{who}: {text}\n\n", "This transcript was lightly edited."),
+        ("{who}: {text}\n", "Read more at https://example.org today."),
         ("{who}: {text}\n\n", "Editor's note: The roof was mended in May."),
         ("{who}: {text}\n\n", "Ann Ross is our transport reporter."),
         ("{who}: {text}\n\n", "(Reporting by Ann Ross; editing by Ben Cole)\nOur standards."),
@@ -241,3 +246,11 @@ def test_a_last_paragraph_that_is_set_apart_is_reported_as_unread():
 
 def test_a_short_last_paragraph_with_no_stop_is_no_heading():
     assert said(with_line("No"))[1] == ("Tom Vane", f"{TALK[1][1]} No")
+
+
+def test_a_list_in_a_reply_under_q_and_a():
+    assert said("Q: Which?\nA: One.\nMill Lane: shuts.\nQ: Why?")[1] == ("A", "One. Mill Lane: shuts.")
+
+
+def test_a_time_that_is_the_whole_reply():
+    assert said("ROSS: When?\nVANE: 10:30\nROSS: Why?\nVANE: Tides.")[1] == ("VANE", "10:30")

@@ -45,11 +45,14 @@ def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[L
         if not text.strip():
             raise notes.refusal("this file is empty.")
         lines = _TEXT_READERS.get(kind, read_text)(text, notes)
-    # A Mac may store "é" as two characters, which is not the same name.
-    plain = [
-        line if line.text.isascii() else replace(line, text=normalize("NFC", line.text)) for line in lines
-    ]
-    return tidy_exports(plain, notes)
+    return tidy_exports([_compose(line) for line in lines], notes)
+
+
+def _compose(line: Line) -> Line:
+    """A Mac may store `é` as two characters, which would not be the same name."""
+    if line.text.isascii() and line.speaker.isascii():
+        return line
+    return replace(line, text=normalize("NFC", line.text), speaker=normalize("NFC", line.speaker))
 
 
 def row_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], notes: Notes) -> list[Line]:

@@ -66,8 +66,10 @@ def _read_teams_pane(lines: list[Line]) -> list[Line]:
     below = {i for i in clocks if i + 1 < len(lines) and re.fullmatch(CLOCK, lines[i + 1].text)}
     clocks = {i: clock or lines[i + 1].text for i, clock in clocks.items() if clock or i in below}
     names = {lines[i - 1].text for i in clocks}
-    read = []
-    for i, line in enumerate(lines) if clocks else ():
+    entries = Counter(match[1] for line in lines if (match := _TEAMS_ENTRY.fullmatch(line.text)))
+    names |= set(entries) if entries.total() > max(len(entries), len(lines) / 4) else set()
+    read: list[Line] = []
+    for i, line in enumerate(lines) if names else ():
         entry = _TEAMS_ENTRY.fullmatch(line.text)
         if i + 1 in clocks:
             read.append(

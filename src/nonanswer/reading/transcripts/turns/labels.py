@@ -84,6 +84,8 @@ def with_time(text: str) -> Label | None:
     if not (lead := _LEADING_TIME.match(text)):
         return _match_label(_NAME_THEN_TIME, text) if ":" in text[:200] else None
     name = text[lead.end() :].strip("[]")
+    if numbered := re.match(r"(?i:speaker)[ _]\d+(?= \w)", name):
+        return Label(numbered[0], name[numbered.end() + 1 :], lead["time"] or "")
     spoken = not name[:1].isalpha() or FINISHED.search(name.rstrip("0123456789)"))
     return None if spoken else Label(name, "", lead["time"] or "")
 

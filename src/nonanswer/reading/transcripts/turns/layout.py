@@ -101,8 +101,9 @@ class _Candidates:
         self.speaking = {self.names[i] for i in found}
         for unlike in (lambda rest: rest[:1].islower(), lambda rest: rest[:1] in '"“`' or _is_title(rest)):
             # Words that start in lower case, a quotation or a title are no turn, unless others' turns are so.
-            if sum(unlike(found[i].rest) for i in self.models) < (1 - _HABIT) * len(self.models):
-                self.speaking &= {self.names[i] for i, label in found.items() if not unlike(label.rest)}
+            usual = {self.names[i] for i, label in (found | known).items() if not unlike(label.rest)}
+            odd = [unlike(label.rest) for i, label in (found | known).items() if self.names[i] in usual]
+            self.speaking &= usual if len(usual) > 1 and sum(odd) < (1 - _HABIT) * len(odd) else self.speaking
         self.speaking |= set(filter(is_role, self.counts))
         self.established = {self.names[i] for i in found if not self._interrupts(i)}
         self.surnames = Counter(name_words(name)[-1] for name in self.established if has_title(name))
@@ -166,7 +167,7 @@ class _Candidates:
     def _is_item(self, i: int) -> bool:
         """Whether it reads as an item of a list: a name that is used once, and nothing personal."""
         once = i in self.found and self.counts[self.names[i]] == 1 and not _is_titled(self.names[i])
-        return once and " " in self.found[i].rest and not _PERSONAL.search(self.found[i].rest)
+        return once and bool(self.found[i].rest) and not _PERSONAL.search(self.found[i].rest)
 
     def _is_speaker(self, i: int, name: str, rest: str) -> bool:
         count, fits, speaks = self.counts[name], all(test(i) for test in self.habits), name in self.speaking
@@ -181,12 +182,13 @@ class _Candidates:
             return True
         if self.style is styles.set_off or (loud and self.style is colon):
             return speaks and (name[-1].isdigit() or (self.style is colon and fits))
-        items = self._is_item(i) and (self._is_item(i - 1) or self._is_item(i + 1)) and self.some_recur
+        row = [j for j in (i - 1, i, i + 1) if self._is_item(j) and self._is_item(i)]
+        items = self.some_recur and len(row) > 1 and any(" " in self.found[j].rest for j in row)
         if not speaks or items or (rest and i in self.before and self.lines[i - 1].text.endswith(":")):
             return False
         # The words of a heading also occur in lower case.
         ordinary = full and not _is_titled(name) and self.vocabulary >= set(re.findall(r"\w+", name.lower()))
-        return (fits and not ordinary) or self._comes_between(i) or (full and bool(_PERSONAL.search(rest)))
+        return (fits and not ordinary) or self._comes_between(i) or (full and " I " in f" {rest}")
 
     def _before_full_stop(self, i: int, name: str, rest: str) -> bool:
         count, full = self.counts[name], " " in name or is_role(name)

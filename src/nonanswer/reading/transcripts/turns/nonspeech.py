@@ -18,10 +18,11 @@ _CLOSINGS = (
     r"[\[(]?(?:This|The) (?:\w+ )?(?:transcript|interview|conversation|Q&A) (?:\w+ ){1,4}"
     r"(?:edited|condensed|shortened|generated|transcribed)\b|(?i:this is a rush transcript)",
     rf"\w+ ended after {CLOCK}|.{{1,60}} (?:started|stopped) transcription$|(?i:\W?end of transcript)",
-    r"NOTE: |Note: The |Citation: |Question (?:put|agreed)\b",
+    r"Citation: |Question (?:put|agreed)\b|(?:Answers|Responses) (?:\w+ ){1,3}edited\b",
     r"(?:(?:[A-Z][\w.'’-]*|hon\.|\([^()]{1,60}\)) ){2,7}rose ?[—–-]+$",
 )
-CLOSING = re.compile("|".join(_CLOSINGS))
+_CLOSING = re.compile("|".join(_CLOSINGS))
+CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
 EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?= ?:))"
 RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
 EXAMINER = re.compile(
@@ -30,15 +31,13 @@ EXAMINER = re.compile(
 )
 _WITNESS = re.compile(r"[A-Z][\w'’.-]*(?: [A-Z][\w'’.-]*){1,4}(?=,|$| \(| was | having )")
 _OATH = re.compile(
-    r"(?!.*(?:\?|\bI\b|\b[Yy]ou\b|[A-Z]: ))(?i:.{0,120}(?:\b(?:duly|first|witness was) |[(,] ?|^)"
+    r"(?!.*(?:\?|\bI\b|\b[Yy]ou\b|[A-Z]: ))(?i:.{0,120}(?:\b(?:duly|first|was) |[(,] ?|^)"
     r"(?:sworn|affirmed)\b(?:\W*$|\W+(?:and|was|by|to|testif)))"
 )
 
 
 def is_note(text: str) -> bool:
-    return bool(
-        EXAMINER.fullmatch(text) or CLOSING.match(text) or re.match(EDITOR, text) or _OATH.match(text)
-    )
+    return any(re.match(each, text) for each in (_CLOSING, EDITOR, _OATH)) or bool(EXAMINER.fullmatch(text))
 
 
 def find_headers(lines: Sequence[Line], labels: Labels) -> set[int]:
@@ -62,8 +61,9 @@ def find_endings(lines: Sequence[Line], labels: Labels) -> dict[int, bool]:
     credits = tuple({f"{label.name} is " for label in labels.values() if " " in label.name})
     for i, line in enumerate(lines[last + 1 :], last + 1):
         apart = (close_set and line.spaced) or line.style not in ("", lines[last].style)
+        apart |= line.text.startswith(credits) or bool(re.search("https?:|^Subscribe|^Sign up", line.text))
         at_rest = line.opens and SENTENCE_END.search(lines[i - 1].text)
-        if (i - 1 in rules and i - 1 > last) or (at_rest and (apart or line.text.startswith(credits))):
+        if (i - 1 in rules and i - 1 > last) or (at_rest and apart):
             endings[i] = i - 1 not in rules and not is_note(line.text)
     return endings
 

@@ -26,7 +26,8 @@ _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
 _BREAK = re.compile(r"(?i)[(\[](?:commercial(?: break)?|announcements|break|recess)\.?[)\]]\.?")
 _UNSPOKEN = re.compile(
-    rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:))({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
+    rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:)|(?<=[.?!] )(?=00:\d\d:))"
+    rf"({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
     rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|(?i:note|ed\.?):))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
     r"|\[[A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^\[\]]){30,600}\.\]"
     r"|[(\[](?:\d{5,6}(?:/\d\d)?|AQ[OW] [\d/-]+|S\d\w-\d+)[)\]]$|^\[\d{1,2}\.\] )"
@@ -56,8 +57,10 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
     furniture, endings = nonspeech.find_headers(lines, labels), nonspeech.find_endings(lines, labels)
     reader, reasons = _Reader(), []
     for i, (line, below) in enumerate(zip(lines, [*lines[1:], *lines[-1:]], strict=True)):
-        if i in labels:
-            why = reader.open(labels[i], line)
+        if label := labels.get(i):
+            # With no words after it, the time in "ROSS: 10:30" is the reply.
+            spoken = line.text.endswith(f": {label.time}") and (i + 1 in labels or below is line)
+            why = reader.open(Label(label.name, label.time) if spoken else label, line)
         elif line.ancestors[: len(frame)] != frame or i in furniture:
             why = "page header or footer" if i in furniture else "outside the transcript"
         elif i in endings or i in oaths:
@@ -196,7 +199,9 @@ def _is_heading(line: Line, previous: Line, before_label: bool, whole: bool, aft
     emphasised = line.style in ("bold", "italic") and line.style != previous.style and line.opens and whole
     if len(words) > 20 or SENTENCE_END.search(text) or text[-1] in ",;":
         return emphasised and line.style == "bold" and text[0] + text[-1] in ("“”", '""')  # A pull quote.
-    brief = len(words) < 3 and not (shouted or is_name(text.rstrip(":")))  # "No" may only lack its stop.
+    brief = (
+        len(words) < 3 and text[-1].isalpha() and not (shouted or is_name(text))
+    )  # "No" may lack its stop.
     capitalised = not brief and sum(not word.islower() for word in words) > 0.6 * len(words)
     at_rest = SENTENCE_END.search(previous.text) or _DIRECTION.fullmatch(previous.text)
     apart = (line.opens or shouted) if before_label else line.opens and whole and (shouted or line.spaced)

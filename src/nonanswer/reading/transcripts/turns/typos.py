@@ -10,7 +10,7 @@ from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes, Spe
 from nonanswer.reading.transcripts.turns.labels import Label, Labels
 from nonanswer.reading.transcripts.turns.names import is_name, without_description
 
-_MARK = re.compile(r" ?(?P<sure>[:;：]) ?|(?: ?[.,]| ?[-–—]+)? (?=[A-Z][a-z]|I\b)")
+_MARK = re.compile(r" ?(?P<sure>[:;：]) ?|(?: ?[.,]|(?P<dash> ?[-–—]+))? (?=[A-Z][a-z]|I\b)")
 """What may stand between a name and its words in place of the document's own mark."""
 _INSIDE = re.compile(r"(?:^|(?<=[.?!\])] ))((?:[A-Z][\w'’-]{0,30}\.? ){0,3}[A-Z][\w'’-]{1,30})([.:;])(?!\S)")
 
@@ -23,7 +23,8 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
         inner = [i for i in range(start + 1, end) if lines[i].opens or SENTENCE_END.search(lines[i - 1].text)]
         # Between two labels of one speaker, a question or what follows one is somebody else's turn.
         again = end in labels and labels[start].name == labels[end].name
-        turns = {i for i in inner if again and "?" in lines[i - 1].text[-1:] + lines[end - 1].text[-1:]}
+        asked = {i for i in inner if "?" in lines[i].text or lines[i - 1].text.endswith("?")}
+        turns = (set(inner) if lines[end - 1].text.endswith("?") else asked) if again else set()
         found = {i: label for i in inner if (label := _mend(lines[i].text, known, i in turns))}
         for i, label in found.items():
             notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {label.name}.")
@@ -41,8 +42,10 @@ def _mend(text: str, known: dict[str, str], is_turn: bool) -> Label | None:
         loud = name.isupper() and not rest.isupper()
         if name.casefold() in known and (mark["sure"] or (len(name) > 1 and (loud or is_turn))):
             return Label(known[name.casefold()], rest)
-        signs = (mark["sure"] == ";") + loud + (is_turn or rest.endswith("?"))
-        if signs > 1 and " " in name and is_name(name) and rest[:1].isupper():
+        # A name that has no other label needs two signs, one of them in how it is written.
+        written = (mark["sure"] == ";") + bool(mark["dash"] and is_turn) + loud
+        signs = written + bool(is_turn or re.search(r"\?|\bI\b", rest))
+        if written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
             return Label(name, rest)
     return None
 
