@@ -71,7 +71,7 @@ def colon(text: str) -> Label | None:
 def full_stop(text: str) -> Label | None:
     """`Mr. ROSS of Ohio [presiding]. Yes.` and `ANN ROSS. Yes.`, but not `Mr. Ross.`, which calls on him."""
     label = _match_label(_STOP, text)
-    return label if label and (label.rest or label.name.isupper()) else None
+    return label if label and (label.rest or (label.name.isupper() and text[-4:] != " JR.")) else None
 
 
 def set_off(text: str) -> Label | None:
@@ -92,7 +92,9 @@ def with_time(text: str) -> Label | None:
 
 def alone(text: str) -> Label | None:
     """`Ann Ross`, `Ann Ross -- Analyst` or `Ann Ross (Leeds) (Lab)`, on a line of its own."""
-    spoken = len(text) >= 200 or re.search(r"(?<!Inc|Ltd|orp| Co| Jr)(?<!\b[A-Z])\.$|[,;?!—–-]$", text[-6:])
+    spoken = len(text) >= 200 or re.search(
+        r"(?<!Inc|Ltd|orp| Co| Jr| JR)(?<!\b[A-Z])\.$|[,;?!—–-]$", text[-6:]
+    )
     capitalised = not spoken and len(text.split()) > 2 * sum(word.islower() for word in text.split())
     return _match_label(_NAME_ALONE, text) if capitalised else None
 
@@ -107,6 +109,6 @@ def q_or_a(text: str, opens: bool) -> tuple[Label, bool] | None:
     if marked:
         sure = opens or name == "Q" or ":" in match["mark"]
     else:  # Not "A lot of people", "Q & A" or "Q3 was strong".
-        bare = match[0].strip() in ("Q", "A") and not re.match(r"&|and A\b", rest)
+        bare = (bool(match["time"]) or match[0].strip() in ("Q", "A")) and not re.match(r"&|and A\b", rest)
         sure = bare and (name == "Q" or (opens and not rest[:1].islower()))
     return (Label(name, rest), marked) if sure else None

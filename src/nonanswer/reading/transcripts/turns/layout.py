@@ -15,7 +15,8 @@ from nonanswer.reading.transcripts.turns.nonspeech import is_note
 
 Style = Callable[[str], Label | None]
 
-_WEIGHTS = {colon: 1, styles.full_stop: 1, styles.with_time: 1, styles.set_off: 0.5, styles.alone: 0.5}
+_WEIGHTS: dict[Style, float] = {colon: 1, styles.full_stop: 1, styles.with_time: 1}
+_WEIGHTS |= {styles.set_off: 0.5, styles.alone: 0.5}
 """What each style's labels count for. Headings and stage directions look like the last two."""
 _FREE_FORM: dict[Style, float] = {colon: 0.8, styles.with_time: 0.3}
 """The share of lines that carry a label when software has labelled every one, with any screen name."""
@@ -57,10 +58,12 @@ def _is_titled(name: str) -> bool:
 
 
 def _is_title(text: str) -> bool:
-    words = text.split()[:20]
-    return not re.search(r"[?!…]|[.—–-]\W*$|\w{3}\. ", text) and sum(map(str.islower, words)) * 2 <= len(
-        words
-    )
+    words, spoken = text.split()[:20], re.search(r"[?!…]|, [a-z]|[.—–-]\W*$|\w{3}\. ", text)
+    return not spoken and sum(map(str.islower, words)) * 2 <= len(words)
+
+
+def _is_cited(text: str) -> bool:
+    return text.startswith(('"', "“", "`")) or (" " in text and _is_title(text))
 
 
 def _ends_before(above: Line, line: Line) -> bool:
@@ -99,11 +102,12 @@ class _Candidates:
         self.some_recur = max(self.counts.values(), default=0) > 1
         self.habits = [t for t in self._list_traits() if sum(map(t, self.models)) > _HABIT * len(self.models)]
         self.speaking = {self.names[i] for i in found}
-        for unlike in (lambda rest: rest[:1].islower(), lambda rest: rest[:1] in '"“`' or _is_title(rest)):
+        for unlike in (lambda rest: rest[:1].islower(), _is_cited):
             # Words that start in lower case, a quotation or a title are no turn, unless others' turns are so.
             usual = {self.names[i] for i, label in (found | known).items() if not unlike(label.rest)}
             odd = [unlike(label.rest) for i, label in (found | known).items() if self.names[i] in usual]
             self.speaking &= usual if len(usual) > 1 and sum(odd) < (1 - _HABIT) * len(odd) else self.speaking
+        self.speaking |= {self.names[i] for i in found if self._is_loud(i) and _is_titled(self.names[i])}
         self.speaking |= set(filter(is_role, self.counts))
         self.established = {self.names[i] for i in found if not self._interrupts(i)}
         self.surnames = Counter(name_words(name)[-1] for name in self.established if has_title(name))
@@ -187,7 +191,8 @@ class _Candidates:
         if not speaks or items or (rest and i in self.before and self.lines[i - 1].text.endswith(":")):
             return False
         # The words of a heading also occur in lower case.
-        ordinary = full and not _is_titled(name) and self.vocabulary >= set(re.findall(r"\w+", name.lower()))
+        office = _is_titled(name) or is_role(name.split()[-1]) or self.style is styles.with_time
+        ordinary = full and not office and self.vocabulary >= set(re.findall(r"\w+", name.lower()))
         return (fits and not ordinary) or self._comes_between(i) or (full and " I " in f" {rest}")
 
     def _before_full_stop(self, i: int, name: str, rest: str) -> bool:

@@ -23,7 +23,7 @@ _CLOSINGS = (
 )
 _CLOSING = re.compile("|".join(_CLOSINGS))
 CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
-EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?= ?:))"
+EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I )))"
 RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
 EXAMINER = re.compile(
     r"(?:\w+[ -]){0,2}EXAMINATION(?: \(.{1,12}\))?:?|(?:.{0,20}EXAMINATION |(?i:(?:further )?questions ))?"

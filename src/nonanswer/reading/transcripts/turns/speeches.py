@@ -26,7 +26,7 @@ _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
 _BREAK = re.compile(r"(?i)[(\[](?:commercial(?: break)?|announcements|break|recess)\.?[)\]]\.?")
 _UNSPOKEN = re.compile(
-    rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:)|(?<=[.?!] )(?=00:\d\d:))"
+    rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:\d\d$|0\d:\d\d:[\d.,]+ )|(?<=[.?!] )(?=00:\d\d:))"
     rf"({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
     rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|(?i:note|ed\.?):))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
     r"|\[[A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^\[\]]){30,600}\.\]"
@@ -55,7 +55,7 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
     }
     labels = nonspeech.tell_apart(nonspeech.tell_apart(labels, "A", oaths), "Q", counsel)
     furniture, endings = nonspeech.find_headers(lines, labels), nonspeech.find_endings(lines, labels)
-    reader, reasons = _Reader(), []
+    reader, reasons = _Reader(), list[str]()
     for i, (line, below) in enumerate(zip(lines, [*lines[1:], *lines[-1:]], strict=True)):
         if label := labels.get(i):
             # With no words after it, the time in "ROSS: 10:30" is the reply.
@@ -96,12 +96,8 @@ class _Reader:
 
     def open(self, label: Label, line: Line) -> str:
         # A hearing's record ends with written questions, whose speakers are not labelled.
-        written = {"Question", "Answer"}
-        if (
-            label.name in written - {d.speech.speaker for d in self.drafts[:9]}
-            and self.drafts
-            and not self.current
-        ):
+        written = {"Question", "Answer"} - {draft.speech.speaker for draft in self.drafts[:9]}
+        if label.name in written and self.drafts and not self.current:
             return self.close()
         location = f"{line.location} ({label.time})" if label.time else line.location
         self.current = _Draft(Speech(label.name, "", location, self.new_topic, doubt=label.doubt))
@@ -199,9 +195,8 @@ def _is_heading(line: Line, previous: Line, before_label: bool, whole: bool, aft
     emphasised = line.style in ("bold", "italic") and line.style != previous.style and line.opens and whole
     if len(words) > 20 or SENTENCE_END.search(text) or text[-1] in ",;":
         return emphasised and line.style == "bold" and text[0] + text[-1] in ("“”", '""')  # A pull quote.
-    brief = (
-        len(words) < 3 and text[-1].isalpha() and not (shouted or is_name(text))
-    )  # "No" may lack its stop.
+    # "No" may only lack its stop.
+    brief = len(words) < 3 and text[-1].isalpha() and not (shouted or is_name(text))
     capitalised = not brief and sum(not word.islower() for word in words) > 0.6 * len(words)
     at_rest = SENTENCE_END.search(previous.text) or _DIRECTION.fullmatch(previous.text)
     apart = (line.opens or shouted) if before_label else line.opens and whole and (shouted or line.spaced)
@@ -223,9 +218,8 @@ def _join_lines(draft: _Draft, notes: Notes) -> Speech:
         for words, clock, note in zip(pieces[::3], [*pieces[1::3], ""], [*pieces[2::3], ""], strict=True):
             if words := words.strip():
                 wrapped = not line.opens and re.fullmatch(r"\w-", parts[-1][-2:])
-                parts.append(
-                    words if wrapped or not length or re.match(r"[.,?!](?!\S)", words) else f" {words}"
-                )
+                glued = wrapped or not length or re.match(r"[.,?!](?!\S)", words)
+                parts.append(words if glued else f" {words}")
                 length += len(parts[-1])
                 location = f"{line.location.partition(' (')[0]} ({time})" if time else line.location
                 places.append(Place(length - len(words), location))

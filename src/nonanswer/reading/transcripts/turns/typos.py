@@ -30,7 +30,8 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
             notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {label.name}.")
         mended |= found
         repeats += again and not found
-        if turns and not found and lines[i := min(turns)].opens and labels[start].rest:
+        reporters = labels[start].name[0] == "Q" and "a" not in known  # Two of them may follow each other.
+        if turns and not (found or reporters) and lines[i := min(turns)].opens and labels[start].rest:
             missing[i] = Label(labels[start].name, lines[i].text, doubt="a label seems to be missing")
     # Some documents repeat a speaker's label at each paragraph or pause.
     return mended | missing if len(missing) == repeats <= 2 + len(labels) // 50 else mended
