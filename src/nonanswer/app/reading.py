@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -31,7 +32,8 @@ class _Reusing(Classifier):
 
     def __init__(self, model: Classifier, known: Iterable[Verdict]) -> None:
         self.name, self.fingerprint = model.name, model.fingerprint
-        self.measurements, self.rows_at_once = model.measurements, model.rows_at_once
+        self.measurements = model.measurements
+        self.rows_at_once = 4 * (os.cpu_count() or 1)  # Few, so that the progress bar moves often.
         self._model = model
         # A verdict that came with a review, from a table of results, is not the model's alone.
         self._known = {
