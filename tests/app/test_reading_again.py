@@ -150,6 +150,22 @@ def test_an_added_question_follows_an_edit_but_not_to_another_speaker(app, tab):
     assert "1 question with decisions" in tab.text()
 
 
+def test_a_tables_answerers_are_merged_too(app, open_tab):
+    tab = open_tab()
+    tab.upload(
+        "pairs.csv", "question,answer,speaker\nWho paid?,No comment.,Quill\nWho paid?,No comment.,Ida Quill\n"
+    )
+    tab.open("/check").press("General")
+    tab.open("/files/1").press("Save speakers", {"Name of Quill": "Ida Quill"})
+    assert [(v.exchange.speaker, v.review.label) for v in app.verdicts()] == [
+        ("Ida Quill", "General"),
+        ("Ida Quill", ""),
+    ]
+    assert not tab.page.xpath("//*[@id='source']//p[@class='alert']")
+    tab.press("Take back")
+    assert app.reviews() == [("Quill", "No comment.", "General")]
+
+
 def test_who_answers_can_be_set(app, tab, open_tab):
     stale = open_tab("Ben").open("/files/1")
     tab.open("/files/1").press("Save speakers", {"MS THORN answers": None})

@@ -90,6 +90,13 @@ def test_exports_carry_the_decisions_to_python_and_replace_nothing(app, tab):
     ]
 
 
+def test_an_export_that_is_dropped_back_in_does_not_count_twice(app, tab):
+    tab.open("/export").press("Export as CSV")
+    tab.open("/").upload("results.csv", tab.downloaded)
+    assert "another version of briefing.txt" in tab.text()
+    assert len(app.verdicts()) == 4
+
+
 def test_results_from_the_command_line_open_with_their_reviews(app, open_tab):
     tab = open_tab()
     tab.upload(

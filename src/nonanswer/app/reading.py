@@ -68,7 +68,8 @@ def read_source(
             finish_reading(db, source, state="unmarked", file_stamp=stamp)
         return
     transcript = next(iter(results.transcripts.values()), None)
-    turns, people = (transcript.turns, dict(transcript.people)) if transcript else ((), {})
+    turns = transcript.turns if transcript else ()
+    people = dict(transcript.people) if transcript else _name_answerers(db, source, results)
     reading = Reading(results, turns, people, json.loads(source.people), source.file_hash == file_hash)
     with transaction(db):
         if sources.load_source(db, source.id).state != "waiting":  # It was removed meanwhile.
@@ -105,7 +106,10 @@ def _analyze(
 ) -> Results | None:
     """Return the results under the source's own name, or None if a person must first say who speaks."""
     path = project.resolve(source.path)
-    aliases, answerers = sources.load_naming(db, source.id)
+    # A table of pairs has no turns, and `analyze` takes no names for one.
+    aliases, answerers = (
+        sources.load_naming(db, source.id) if sources.count_turns(db, source.id) else ({}, [])
+    )
     try:
         results = api.analyze(path, model, aliases=aliases, answerers=answerers, progress=progress)
     except NonanswerError:
@@ -127,6 +131,16 @@ def _analyze(
     with transaction(db):
         sources.save_paragraphs(db, source.id, [])
     return _rename_source(results, str(path), source.name)
+
+
+def _name_answerers(db: Connection, source: Source, results: Results) -> dict[str, str]:
+    """Put the names that a person gave into the rows of a table of pairs. Returns each label's name."""
+    aliases, people = sources.load_naming(db, source.id).aliases, {}
+    for index, verdict in enumerate(results):
+        if label := verdict.exchange.speaker:
+            people[label] = aliases.get(label, label)
+            results[index] = replace(verdict, exchange=replace(verdict.exchange, speaker=people[label]))
+    return people
 
 
 def _lacks_speakers(path: Path) -> bool:
@@ -161,7 +175,7 @@ def _rename_source(results: Results, old: str, new: str) -> Results:
 
 
 def _find_original(db: Connection, results: Results) -> int | None:
-    """Return the id of the source that these results are a copy or another version of."""
+    """Return the id of the source that these results may be a copy or another version of."""
     keys = [RowKey.of(verdict.exchange) for verdict in results]
     query = """SELECT source_id FROM included_rows WHERE digest IN (SELECT value FROM json_each(?))
                GROUP BY source_id ORDER BY count(*) DESC LIMIT 3"""
@@ -170,7 +184,7 @@ def _find_original(db: Connection, results: Results) -> int | None:
         catalog.add(
             [RowKey.of(row.exchange) for row in rows.load_rows(db, "source_id = ? AND current", source_id)]
         )
-        if any(overlap.is_same_source for overlap in catalog.find(keys)):
+        if any(overlap.is_same_source or overlap.is_most for overlap in catalog.find(keys)):
             return int(source_id)
     return None
 

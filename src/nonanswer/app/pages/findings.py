@@ -45,16 +45,22 @@ class RateChoice:
 
     @classmethod
     def of(cls, visit: Visit) -> "RateChoice":
+        count = choose(visit.text("count") or "questions", UNITS)
+        sample = visit.number("sample", next(iter(list_coded_samples(visit.db)), 0))
         return cls(
             choose(visit.text("by") or "speaker", GROUPS),
             choose(visit.text("then") or "all", GROUPS),
             choose(visit.text("level") or "clarity", LEVELS),
-            choose(visit.text("count") or "questions", UNITS),
-            visit.number("sample", next(iter(list_coded_samples(visit.db)), 0)),
+            count,
+            sample if count == "questions" else 0,  # A sample of questions cannot adjust threads.
         )
 
     def compare(self, db: Connection, results: Results) -> Comparison:
         by = [column for column in dict.fromkeys((self.by, self.then)) if column != "all"]
+        if "topic" in by and not any(verdict.exchange.topic for verdict in results):
+            raise NonanswerError(
+                "There are no topics yet. Sort the questions into topics, at the top of Findings."
+            )
         if not self.sample:
             return compare(results, by, level=self.level, count=self.count)
         codes = samples.load_codes(db, samples.load_sample(db, self.sample).id)

@@ -54,10 +54,10 @@ def show_sources(visit: Visit) -> Response:
 def show_source(visit: Visit) -> Response:
     db, source = visit.db, sources.load_source(visit.db, visit.number("source"))
     counts = _count(visit).get(source.id, Counts())
-    [turns] = db.execute("SELECT count(*) FROM turns WHERE source_id = ?", [source.id]).fetchone()
+    turns = sources.count_turns(db, source.id)
     speakers = list_speakers(db, source)
     sizes = counts._asdict() | {"speakers": len(speakers), "turns": turns}
-    tab = choose(visit.text("tab") or ("speakers" if turns else "unmatched"), _TABS)
+    tab = choose(visit.text("tab") or "speakers", _TABS)
     pager = Pager.of(visit, sizes[tab])
     window = (source.id, pager.size, pager.start)
     items: object

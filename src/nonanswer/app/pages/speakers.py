@@ -29,10 +29,17 @@ class Speaker(NamedTuple):
 
 
 def list_speakers(db: Connection, source: Source) -> list[Speaker]:
-    """Return the speakers of a transcript, in the order in which they first speak."""
+    """Return a transcript's speakers, or a table's answerers, in the order in which they first speak."""
     labels = defaultdict(list)
     for label, name in json.loads(source.people).items():
         labels[name].append(label)
+    if not sources.count_turns(db, source.id):
+        query = "SELECT speaker, count(*) FROM rows WHERE source_id = ? AND current GROUP BY speaker"
+        replies = dict(db.execute(query, [source.id]).fetchall())
+        return [
+            Speaker(name, replies.get(clean_name(name), 0), False, "", theirs)
+            for name, theirs in labels.items()
+        ]
     query = """
         SELECT found.speaker, found.turns, found.answers, substr(text, 1, 300) FROM turns JOIN (
             SELECT speaker, count(*) AS turns, max(role = 'answerer') AS answers, min(number) AS first

@@ -141,6 +141,10 @@ def load_naming(db: Connection, source_id: int) -> Naming:
     return Naming(**json.loads(decision.value)) if decision else Naming({}, [])
 
 
+def count_turns(db: Connection, source_id: int) -> int:
+    return int(db.execute("SELECT count(*) FROM turns WHERE source_id = ?", [source_id]).fetchone()[0])
+
+
 def load_turns(db: Connection, source_id: int, start: int = 0, stop: int = 2**62) -> dict[int, Turn]:
     """Return the turns from `start` up to `stop`, by their numbers."""
     query = """SELECT number, speaker, text, location, role FROM turns
