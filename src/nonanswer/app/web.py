@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from jinja2 import PackageLoader
+from jinja2 import Environment, PackageLoader
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData
 from starlette.requests import Request
@@ -37,15 +38,6 @@ class App:
         self.cache = PageCache(project)
         self.undo_stacks: dict[tuple[str, ...], list[tuple[int, str]]] = defaultdict(list)
         """The decisions of each tab, person and screen, each with the address where it was made."""
-        self.templates = make_environment(PackageLoader("nonanswer.app"))
-        self.templates.filters |= {"time": _format_time, "parsed": json.loads, "thousands": "{:,}".format}
-        self.templates.globals |= {
-            "group_turns": group_turns,
-            "project_name": project.folder.name,
-            "MAX_BYTES": MAX_BYTES,
-            "LONGEST_NAME": LONGEST_NAME,
-            "LONGEST_NOTE": LONGEST_NOTE,
-        }
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +78,7 @@ class Visit:
         )
 
     def render(self, template: str, **context: Any) -> str:
-        return self.app.templates.get_template(template).render(visit=self, url=self.url, **context)
+        return _make_templates().get_template(template).render(visit=self, url=self.url, **context)
 
     def show(self, template: str, **context: Any) -> Response:
         return HTMLResponse(self.render(template, **context))
@@ -159,6 +151,19 @@ def choose(value: str, choices: Mapping[str, object] | tuple[str, ...]) -> str:
     if value not in choices:
         raise NonanswerError(f"{value[:40]!r} is not one of the choices. Reload the page.")
     return value
+
+
+@cache
+def _make_templates() -> Environment:
+    templates = make_environment(PackageLoader("nonanswer.app"))
+    templates.filters |= {"time": _format_time, "parsed": json.loads, "thousands": "{:,}".format}
+    templates.globals |= {
+        "group_turns": group_turns,
+        "MAX_BYTES": MAX_BYTES,
+        "LONGEST_NAME": LONGEST_NAME,
+        "LONGEST_NOTE": LONGEST_NOTE,
+    }
+    return templates
 
 
 def _format_time(moment: str) -> str:
