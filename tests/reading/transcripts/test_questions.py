@@ -66,9 +66,9 @@ def test_split_questions(turn, questions):
     assert split_questions(turn) == questions
 
 
-def test_a_run_of_follow_ups_does_not_gather_all_the_questions_before():
-    turn = "What will the town give up? Is it the library? Is it the ferry? Is it the lido?"
-    assert split_questions(turn)[-1] == "Is it the ferry? Is it the lido?"
+def test_a_follow_up_does_not_repeat_the_question_before_it():
+    turn = "Do guests have to be vaccinated? Will you check that at the gate?"
+    assert split_questions(turn) == ["Do guests have to be vaccinated?", "Will you check that at the gate?"]
 
 
 def test_thanks_are_no_question():

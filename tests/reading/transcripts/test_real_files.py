@@ -7,8 +7,14 @@ import pytest
 
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.transcripts import read_transcript
+from nonanswer.records import Verdict
 
-read = cache(read_transcript)
+
+@cache
+def read(path):
+    """Read with the tagger alone, as the model would take a minute over these files."""
+    return read_transcript(path, judge=lambda rows: [Verdict(row, "failed", "none") for row in rows])
+
 
 # The answerers' names, all turns, and the answerers' turns.
 EXPECTED = {
@@ -22,7 +28,6 @@ EXPECTED = {
     "tv_cnn_debate_2024-06-27.txt": (["biden", "trump"], 175, 93),
     "rev_debate_2020-09-29.txt": (["biden", "trump"], 766, 544),
     "earnings_fool_nvda_q3fy25.txt": (["huang", "kress"], 41, 17),
-    "asr_whisperx_debate_2024_clips.txt": ([], 13, 0),
 }
 
 
@@ -40,6 +45,42 @@ def test_turns_and_answerers(shared, name):
             assert all((exchange.speaker, piece) in said for piece in exchange.answer.split("\n\n"))
 
 
+@pytest.mark.parametrize(
+    ("name", "line", "nth", "speaker", "turns_later"),
+    [
+        ("earnings_fool_wday_q3fy21.txt", 217, 0, "Schlampp", 4),
+        ("earnings_fool_bby_q3fy21.txt", 174, 0, "Barry", 1),
+        ("earnings_fool_bby_q3fy21.txt", 174, -1, "Mohan", 2),
+        ("earnings_fool_nvda_q3fy25.txt", 104, 0, "Huang", 3),
+        ("earnings_fool_nvda_q3fy25.txt", 104, -1, "Kress", 2),
+        ("wh_jean-pierre_2024-07-02.md", 293, 0, "JEAN-PIERRE", 3),
+        ("wh_psaki_2021-06-28.md", 510, 0, "PSAKI", 1),
+    ],
+)
+def test_the_reply_after_a_hand_off_or_a_nod(shared, name, line, nth, speaker, turns_later):
+    row = [e for e in read(shared / "transcripts" / name).exchanges if e.location == f"line {line}"][nth]
+    assert (row.speaker.split()[-1], row.turns[1] - row.turns[0], row.cut_off) == (
+        speaker,
+        turns_later,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "line"), [("wh_jean-pierre_2024-07-02.md", 1000), ("wh_psaki_2021-06-28.md", 502)]
+)
+def test_a_reporter_who_is_passed_over_does_not_get_the_next_ones_reply(shared, name, line):
+    transcript = read(shared / "transcripts" / name)
+    assert f"line {line}" in [turn.location for turn in transcript.turns]
+    assert all(e.turns[-1] - e.turns[0] < 2 for e in transcript.exchanges if e.location == f"line {line}")
+
+
+def test_a_reel_of_clips_has_almost_no_questions(shared):
+    transcript = read(shared / "transcripts" / "asr_whisperx_debate_2024_clips.txt")
+    assert len(transcript.turns) == 13
+    assert len(transcript.exchanges) < 3
+
+
 def test_a_pdf_and_its_text_on_one_line_give_the_same_exchanges(shared):
     def exchanges(suffix):
         transcript = read(shared / "transcripts" / f"fomc_powell_2022-09-21{suffix}")
@@ -54,7 +95,7 @@ def test_a_misattribution_in_the_source_is_reported(shared):
 
 
 def test_a_roll_call_in_live_captions(shared):
-    transcript = read(shared / "transcripts" / "captions_seattle_2021-08-02.vtt")
+    transcript = read_transcript(shared / "transcripts" / "captions_seattle_2021-08-02.vtt")
     assert (len(transcript.turns), transcript.exchanges) == (17, ())
 
 

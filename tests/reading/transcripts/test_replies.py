@@ -212,6 +212,14 @@ def test_a_name_repeats_a_question_that_was_put_to_a_panel():
     ]
 
 
+@pytest.mark.parametrize("reply", ["We are looking at a range of options.", "I will not comment on that."])
+def test_an_evasion_is_not_replaced_by_a_rivals_answer(reply):
+    text = (
+        f"{OPENING}ANN ROSS: Will you close the library?\nTOM VANE: {reply}\nBEN COLE: Yes, I would close it."
+    )
+    assert pairs(read(text))[1:] == [("Will you close the library?", "TOM VANE", reply)]
+
+
 @pytest.mark.parametrize("reply", ["No.", "No. Wren, do you want to add to that?"])
 def test_a_denial_stands_although_a_colleague_adds_to_it(reply):
     transcript = read(f"{OPENING}ANN ROSS: Will you cut jobs?\nTOM VANE: {reply}\nWREN LEE: {LONG}")
@@ -259,6 +267,18 @@ def test_a_question_is_joined_across_a_nod():
         "Will you publish the --\n\n-- audit this week?",
         "Not this week.",
     )
+
+
+def test_a_no_that_breaks_into_a_question_is_the_reply_to_that_question():
+    transcript = read("""
+        Q: Does the closure hurt the talks?
+        VANE: Go ahead, Kelly.
+        Q: Was there any link between the closure and the visit of the minister —
+        VANE: No.
+        Q: — if — okay. And when will the depot open again?
+        VANE: In May.
+    """)
+    assert [e.question[:18] for e in transcript.exchanges if e.answer == "No."] == ["Was there any link"]
 
 
 def test_neighbouring_reporters_are_not_one_person():

@@ -57,6 +57,7 @@ def test_named_answerers_are_the_only_ones():
         ("Mr. Bray", "Mrs. Bray", 2),
         ("Senator Bray", "Mr. Bray", 2),
         ("Wren K. Lindqvist", "Wren T. Lindqvist", 2),
+        ("Marianne Vane", "Darianne Vane", 2),
         ("Mr. Johnson", "Mr. Johnston", 2),
         ("Speaker 1", "Speaker 2", 2),
         ("A (witness 1)", "A (witness 2)", 2),
@@ -105,7 +106,7 @@ def test_an_alias_for_the_name_that_is_shown_renames_each_spelling():
     assert names(*labels, aliases={"VANE": "The Mayor", "Tom Lee": "The Mayor"}) == ["The Mayor"] * 4
 
 
-def test_thousands_of_namesakes_stay_apart():
+def test_hundreds_of_namesakes_stay_apart():
     labels = [f"{a}{b}{c}a Ross" for a in "BCDFGHJKLM" for b in "aeiouy" for c in "bdgklmnprstvz"] + ["Ross"]
     assert names(*labels) == labels
 

@@ -10,6 +10,7 @@ from functools import cache
 
 from nonanswer._util.text import sentences
 from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.speech import has_speech
 from nonanswer.reading.transcripts.exchanges import thresholds
 from nonanswer.reading.transcripts.exchanges.candidates import Candidate, add_reply, propose_exchanges
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation, is_broken
@@ -24,20 +25,28 @@ from nonanswer.taxonomy import SOUNDNESS
 Judge = Callable[[Sequence[Exchange]], Sequence[Verdict]]
 """The default model's `classify`, or something that stands in front of it to keep its verdicts."""
 
+_OPENING = 900
+"""In characters: enough of a reply to show its subject."""
+
 
 def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[Exchange], list[Missed]]:
     """Find each question with its reply, and the likely questions that get no row."""
-    candidates = list(propose_exchanges(follow_conversation(cast.turns, cast.answers), source))
+    judge = judge or _judge_by_default
+    talk = follow_conversation(cast.turns, cast.answers)
+    candidates = list(_choose_colleagues(list(propose_exchanges(talk, source)), judge))
     doubtful = [candidate.exchange for candidate in candidates if _is_in_doubt(candidate)]
-    verdicts = iter((judge or _load_default().classify)(doubtful) if doubtful else ())
+    verdicts = iter(judge(doubtful) if doubtful else ())
     exchanges, missed = [], list(_find_passed_over(cast, source))
     for candidate in candidates:
         exchange, asks, reply = _weigh(candidate, next(verdicts)) if _is_in_doubt(candidate) else candidate
-        # A fragment is in no rate, so its row costs nothing.
-        fragment = exchange.cut_off and is_broken(exchange.question)
+        # A row that gets no label is in no rate, so a turn's plain last question may as well have one.
+        plain = exchange.context.endswith(exchange.question) and (
+            exchange.question[-1] == "?" or is_broken(exchange.question)
+        )
+        harmless = plain and (exchange.cut_off or not has_speech(exchange.answer))
         if asks < thresholds.MISSED:
             continue
-        if asks < thresholds.QUESTION and not fragment:
+        if asks < thresholds.QUESTION and not harmless:
             missed.append(Missed(exchange, "may not be a question"))
         elif reply:
             exchanges.append(replace(exchange, cut_off=exchange.cut_off or reply.odds < thresholds.REPLY))
@@ -54,6 +63,21 @@ def split_questions(turn_text: str, reply: str = "I think that we will have to s
     return [each.question for each in find_exchanges(cast, "", None)[0]] if turn_text.strip() else []
 
 
+def _choose_colleagues(candidates: Sequence[Candidate], judge: Judge) -> Iterator[Candidate]:
+    """Where two people shared a turn's questions, let the model tell from their openings who took which."""
+    openings = [
+        replace(exchange, answer=each.said.text[:_OPENING], cut_off=False)
+        for exchange, _, reply in candidates
+        if reply and reply.rival
+        for each in (reply, reply.rival)
+    ]
+    doubts = iter(v.soundness.get(SOUNDNESS[2], 0) for v in (judge(openings) if openings else ()))
+    for exchange, asks, reply in candidates:
+        if reply and reply.rival and next(doubts) > thresholds.RIVAL * (next(doubts) + 1e-3):
+            exchange, reply = add_reply(exchange, reply.rival), reply.rival
+        yield Candidate(exchange, asks, reply)
+
+
 def _is_in_doubt(candidate: Candidate) -> bool:
     exchange, asks, reply = candidate
     if not reply or exchange.cut_off:
@@ -68,7 +92,9 @@ def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
         return candidate
     sound, no_question, no_reply = (max(verdict.soundness[name], 1e-3) for name in SOUNDNESS)
     asks += thresholds.QUESTION_WEIGHT * math.log((sound + no_reply) / no_question)
-    if reply.sequel and verdict.evasion in reply.gives_way_if:
+    if reply.sequel and (
+        verdict.evasion == "Clarification" or math.log(sound / no_reply) < thresholds.STANDS
+    ):
         return Candidate(add_reply(exchange, reply.sequel), asks, reply.sequel)
     if verdict.evasion in ("Declining to answer", "Claims ignorance") and exchange.context.endswith(
         exchange.question
@@ -114,3 +140,7 @@ def _load_default() -> Classifier:
     from nonanswer.classifiers.loading import load
 
     return load()
+
+
+def _judge_by_default(exchanges: Sequence[Exchange]) -> Sequence[Verdict]:
+    return _load_default().classify(exchanges)

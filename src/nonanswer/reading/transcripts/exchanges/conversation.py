@@ -167,8 +167,10 @@ def _goes_on_asking(run: Sequence[Utterance], following: Sequence[Utterance], pu
     more_follows = only_nods and bool(reply) and not is_nod(reply)
     mid_sentence = runs_on(first.text, last.text)
     if (is_broken(first.text) and is_resumed(last.text)) or (mid_sentence and punctuated):
-        # A finished question may have had its reply in between.
-        return more_follows or ("?" not in first.text and (only_nods or not mid_sentence))
+        # What was already a question may have had its reply in between.
+        replied = any(b.answers and not is_nod(b.text) and not is_broken(b.text) for b in between)
+        replied = "?" in first.text or (replied and (mid_sentence or any(map(asks, first.sentences[-2:]))))
+        return more_follows or not replied
     if mid_sentence and not any(map(asks, sentences(last.text[:300]))):
         return more_follows and (reply[:2].casefold() == "no" or all(is_murmur(b.text) for b in between))
     return more_follows and _DEPENDENT.match(last.text) is not None

@@ -18,6 +18,8 @@ from nonanswer.reading.transcripts.exchanges.conversation import (
 from nonanswer.reading.transcripts.speakers.names import marks_answerer
 
 _SAME_QUESTION = re.compile(r"\bsame question(?: (?:to|for)\b|,|\W*$)", re.IGNORECASE)
+_UNPUNCTUATED = re.compile(r"(?:and |so |but )?(?:wh(?:o|at|y|en|ere|ich)|how) (?!i |we )[\w' ]{1,200}")
+"""The model leans on punctuation, which a speech recogniser may leave out."""
 _RESTATES = re.compile(r"\W*(?:or|i mean|in other words|yes or no)\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(
     r"\b(?:that|this|those|these|it|them|if so|if not|response|reaction|comments?|thoughts|agree|respond)\b",
@@ -50,15 +52,18 @@ def find_questions(talk: Sequence[Utterance], i: int, tagged: Sequence[float]) -
     turn, parts, odds = talk[i], talk[i].sentences, list(tagged)
     if calls_next(talk, i):
         odds[-1] = -math.inf
-    elif _SAME_QUESTION.search(parts[-1]):
+    elif _SAME_QUESTION.search(parts[-1]) or _UNPUNCTUATED.fullmatch(turn.text):
         odds[-1] = max(odds[-1], thresholds.SURE)
-    elif max(odds) < 0 and (asks(parts[-1]) or _draws_reply(talk, i)):
-        examines = any(marks_answerer(each.speaker) for each in talk[i + 1 : i + 2])
-        odds[-1] = max(*odds, thresholds.EXAMINED if examines else thresholds.PROMPT)
+    elif max(odds) < thresholds.QUESTION and _draws_reply(talk, i):
+        # The model must find the question in a statement, but need only accept one that is marked as such.
+        marked = asks(parts[-1]) or marks_answerer(talk[i + 1].speaker)
+        odds[-1] = max(*odds, thresholds.QUESTION if marked else thresholds.PROMPT)
+    elif max(odds) < 0 and asks(parts[-1]):
+        odds[-1] = max(*odds, thresholds.PROMPT)
     for run in _group_sentences(parts, odds):
         first, best = run[0], max(run, key=odds.__getitem__)
-        lead_in = parts[first - 1] if first and _leans_back(" ".join(parts[first : run[-1] + 1])) else ""
-        if 2 < count_words(lead_in) < _LONGEST and "thank" not in lead_in.casefold():
+        lead_in = parts[first - 1] if first else ""
+        if _leans_on(" ".join(parts[first : run[-1] + 1]), lead_in):
             first -= 1
         yield Question(
             i,
@@ -106,6 +111,11 @@ def _completes(before: Sequence[str], sentence: str) -> bool:
     )
 
 
-def _leans_back(question: str) -> bool:
+def _leans_on(question: str, before: str) -> bool:
+    """Whether the question means nothing without the sentence before. Another question has its own row."""
     words = count_words(question)
-    return words <= _BARE or (words <= _SHORT and _POINTS_BACK.search(question) is not None)
+    pointers = _POINTS_BACK.findall(question) if words <= _SHORT else []
+    leans = any(word[:3].casefold() == "if " for word in pointers) or (bool(pointers) and "?" not in before)
+    return (
+        (leans or words <= _BARE) and 2 < count_words(before) < _LONGEST and "thank" not in before.casefold()
+    )

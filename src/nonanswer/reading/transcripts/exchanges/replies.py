@@ -18,13 +18,14 @@ from nonanswer.reading.transcripts.exchanges.conversation import (
 )
 from nonanswer.reading.transcripts.exchanges.features import overlap
 from nonanswer.reading.transcripts.exchanges.questions import Question
-from nonanswer.reading.transcripts.exchanges.thresholds import NO_REPLY, POSSIBLE_REPLY, REPLY, SURE
+from nonanswer.reading.transcripts.exchanges.thresholds import NO_REPLY, POSSIBLE_REPLY, PROMPT, REPLY, SURE
 from nonanswer.reading.transcripts.speakers import runs_on
 from nonanswer.reading.transcripts.speakers.names import addresses, is_shared, mentions
-from nonanswer.taxonomy import EVASION
 
 _CALL = 6
 """A turn of no more words than this, which names the next speaker, only gives them the floor."""
+_CARRY = 8
+"""For how many sentences a name that was called still says who is being asked."""
 _MAX_PIECES = 100
 _TO_SEVERAL = re.compile(
     r"\b(?:(?:each|all|both|either|any) of (?:you|the witnesses)|you (?:each|both|two)|down the line)\b", re.I
@@ -33,7 +34,9 @@ _DENIES = re.compile(r"no[.,!]", re.IGNORECASE)
 _MISHEARD = re.compile(
     r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)|^(?:sorry|pardon(?: me)?)\?$", re.I
 )
-_NO_ANSWER = frozenset(EVASION) - {"Explicit", "Implicit", "Partial/half-answer"}
+_PASSES_ON = re.compile(
+    r"\b(?:(?:one|question) for|defer to|(?:it|that|this) over to) (?!me|us|you|an?)", re.I
+)
 
 
 class Reply(NamedTuple):
@@ -41,8 +44,9 @@ class Reply(NamedTuple):
     odds: float
     cut_off: bool = False
     sequel: "Reply | None" = None
-    """What followed it, and is the real reply if the model gives this one a label among `gives_way_if`."""
-    gives_way_if: frozenset[str] = frozenset()
+    """What followed it, and is the real reply if the model finds that this one is none."""
+    rival: "Reply | None" = None
+    """What a colleague said to the same turn, which may be the reply to this one of its questions."""
 
 
 class Replies:
@@ -55,57 +59,74 @@ class Replies:
         """Find the reply of each person who gets a row, given the log-odds that each nearby turn replies."""
         talk, first = self._talk, question.turn + 1
         asked = talk[question.turn].text[question.start : question.end]
-        addressed = self._find_addressed(question)
+        floor = list(self._list_floor(question.turn))
+        addressed = self._find_addressed(question, floor)
         if len(addressed) > 1:
             return [self._gather(j, {}, SURE) for j in addressed]
+        odds = {j: odds[j] for j in odds if not self._is_overtaken(question.turn, asked, j)}
         best = max(odds, key=odds.__getitem__, default=0)
-        if not best or odds[best] < NO_REPLY or self._is_overtaken(question.turn, asked, best):
+        if not best or odds[best] < NO_REPLY:
             return []
         # An odd reply may be an evasion. Only the model may rule out one that comes at once.
-        sure = max(odds[best], REPLY) if best == first else odds[best]
-        if addressed and talk[addressed[0]].speaker != talk[best].speaker:
-            if odds.get(addressed[0], NO_REPLY) > POSSIBLE_REPLY or talk[best].words < BRIEF:
-                best = addressed[0]
+        sure = max(odds[best], REPLY) if best in floor else odds[best]
+        if addressed and (best in floor or talk[best].speaker != talk[addressed[0]].speaker):
+            best = addressed[0]
         elif not addressed and best == first + 1 and first in odds and talk[first].words < BRIEF:
             # A brief reply is not lost because a colleague adds more.
             best = first if odds[first] > POSSIBLE_REPLY or _DENIES.match(talk[first].text) else best
         reply = self._gather(best, odds, sure)
-        return [
-            reply if talk[best].words >= BRIEF else self._follow(best, reply, asked, best in addressed, odds)
-        ]
+        if talk[best].words < BRIEF:
+            return [self._follow(best, reply, asked, best in addressed, odds)]
+        rivals = [j for j in floor if talk[j].speaker != talk[best].speaker and talk[j].words >= BRIEF]
+        if rivals and not addressed and best in floor and talk[question.turn].text.count("?") > 1:
+            reply = reply._replace(rival=self._gather(rivals[0], odds, sure))
+        return [reply]
 
     def _follow(self, i: int, reply: Reply, asked: str, called: bool, odds: Mapping[int, float]) -> Reply:
         """The reply, where the brief turn `i` may be a hand-off, a heckle or a request to repeat."""
         talk, text = self._talk, self._talk[i].text
         if i + 1 in odds and not _heckles(talk[i + 1].text, asked):
-            j, labels = i + 1, _NO_ANSWER
-            hands_off = mentions(text, talk[j].speaker) and not _DENIES.match(text)
+            j, denies = i + 1, _DENIES.match(text)
+            hands_off = not denies and (mentions(text, talk[j].speaker) or _PASSES_ON.search(text))
             certain = hands_off or (not called and (is_murmur(text) or _heckles(text, asked)))
-            if not certain and (called or _DENIES.match(text)):
+            if not certain and (called or denies):
                 return reply
         elif i + 2 in odds and talk[i + 2].speaker == talk[i].speaker:
-            j, labels, certain = i + 2, frozenset({"Clarification"}), _MISHEARD.search(text) is not None
+            j, certain = i + 2, _MISHEARD.search(text)
+            if not certain and odds[j] < NO_REPLY:
+                return reply
         else:
             return reply
         sequel = self._gather(j, {k: odds[k] for k in odds if k >= j}, reply.odds)
-        return sequel if certain else reply._replace(sequel=sequel, gives_way_if=labels)
+        return sequel if certain else reply._replace(sequel=sequel)
 
     def _is_overtaken(self, i: int, asked: str, j: int) -> bool:
-        """Whether somebody raised another subject straight after turn `i`, and turn `j` is their reply."""
-        asker, following = self._talk[i].speaker, self._talk[i + 1]
-        another = (following.speaker != asker or is_shared(asker)) and self._asking[i + 1] > 0
-        return another and not overlap(asked, following.text) and not overlap(asked, self._talk[j].text)
+        """Whether turn `j` replies to somebody else's question, which came after that of turn `i`."""
+        talk, asker, at_once = self._talk, self._talk[i].speaker, self._talk[i + 1]
+        others = [k for k in range(i + 1, j) if self._asking[k] > 0]
+        if not any(talk[k].speaker != asker or is_shared(asker) for k in others):
+            return False
+        if at_once.answers:  # Had the question been left open, the other might only have repeated it.
+            return not (is_nod(at_once.text) or is_broken(at_once.text) or "?" in at_once.text)
+        return not overlap(asked, at_once.text) and not overlap(asked, talk[j].text)
 
-    def _find_addressed(self, question: Question) -> list[int]:
+    def _find_addressed(self, question: Question, floor: Sequence[int]) -> list[int]:
         """The first turn of each replier to whom the question is put by name, or as one of a panel."""
-        sentences, n = self._talk[question.turn].sentences, question.sentence
-        firsts = {self._talk[j].speaker: j for j in reversed(list(self._list_floor(question.turn)))}
-        # A name or "both of you" in the sentence before holds unless the question has its own.
-        before = [sentence for sentence in sentences[max(0, n - 1) : n] if "thank" not in sentence.casefold()]
-        for sentence in (sentences[n], *before):
+        talk, firsts = self._talk, dict[str, int]()
+        for j in reversed(floor):
+            # Somebody who lets a colleague start replies when their own turn comes.
+            if talk[j].speaker not in firsts or not mentions(talk[j].text[:200], talk[j + 1].speaker):
+                firsts[talk[j].speaker] = j
+        # A name holds until another is called, but a greeting or thanks calls on nobody.
+        sentences, n = talk[question.turn].sentences, question.sentence
+        near = [*range(n, max(-1, n - _CARRY), -1), *range(n + 1, len(sentences))[:1]]
+        for k in near if len(firsts) > 1 else []:
+            sentence = sentences[k]
+            if k != n and ("thank" in sentence.casefold() or (k < n - 1 and count_words(sentence) < 5)):
+                continue
             to_all = _TO_SEVERAL.search(sentence)
-            if called := [j for who, j in firsts.items() if to_all or addresses(sentence, who)]:
-                return sorted(called)
+            if called := sorted(j for who, j in firsts.items() if to_all or addresses(sentence, who)):
+                return called if n - k < 2 or len(called) == 1 else []
         return []
 
     def _list_floor(self, i: int) -> Iterator[int]:
@@ -122,8 +143,9 @@ class Replies:
         """The reply that turn `start` is part of, with each turn that carries it on."""
         talk = self._talk
         own = [j for j in odds if talk[j].speaker == talk[start].speaker and odds[j] > 0]
-        # After a reply, the next `Q` may be another reporter on another subject.
-        pieces = {start, *(j for j in own if j == own[0] < start or not is_shared(talk[j - 1].speaker))}
+        # What follows a possible question, or another `Q`, may be the reply to that.
+        quiet = [j for j in own if self._asking[j - 1] < PROMPT and not is_shared(talk[j - 1].speaker)]
+        pieces = {start, *quiet, *(j for j in own[:1] if j < start)}
         pieces -= {j for j in pieces if j < start and is_nod(talk[j].text)}
         for j in sorted(pieces):
             while len(pieces) < _MAX_PIECES and (j := self._find_rest(j)) and j not in pieces:

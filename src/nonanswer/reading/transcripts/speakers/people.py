@@ -100,16 +100,19 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
     # The fullest names come first, so that a shorter one finds everybody whom it might be.
     ordered = sorted(counts, key=lambda label: [-len(part) for part in _detail(parse_name(label))])
     by_word: dict[str, list[list[str]]] = defaultdict(list)
+    surnames = Counter(parse_name(label).surname for label in counts)
     by_letters: dict[str, list[str]] = {}
     groups = []
     for label in ordered:
         name = parse_name(label)
-        namesakes = by_word[name.surname][:_MAX_NAMESAKES]
+        # Among very many namesakes, one that fits is not shown to be the only one.
+        apart = max(surnames[name.surname], len(by_word[name.surname])) > _MAX_NAMESAKES or name.surname in (
+            "q",
+            "a",
+        )
+        namesakes = [] if apart else by_word[name.surname]
         fits = [group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)]
-        if _letters(label) in by_letters:
-            fits = [by_letters[_letters(label)]]
-        elif len(by_word[name.surname]) > _MAX_NAMESAKES or name.surname in ("q", "a"):
-            fits = []  # One that fits is not shown to be the only one.
+        fits = [by_letters[_letters(label)]] if _letters(label) in by_letters else fits
         by_letters[_letters(label)] = fits[0] if len(fits) == 1 else []
         if len(fits) == 1:
             fits[0].append(label)
@@ -161,7 +164,7 @@ def _may_be(label: str, fuller: str, neighbours: set[frozenset[str]], fuller_use
 
 def _alike(a: str, b: str) -> bool:
     """`Tim` and `Timothy`, or `Colette` and `Collette`."""
-    return a.startswith(b) or b.startswith(a) or SequenceMatcher(None, a, b).ratio() > 0.82
+    return a.startswith(b) or b.startswith(a) or (a[0] == b[0] and SequenceMatcher(None, a, b).ratio() > 0.82)
 
 
 def _warn_of_typos(people: Sequence[str], counts: Counter[str], notes: Notes) -> None:
