@@ -9,7 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, Field, NonNegativeFloat, NonNegativeInt, ValidationError, model_validator
 
-from nonanswer._util.files import decode, local_path
+from nonanswer._util.encoding import decode
+from nonanswer._util.files import local_path
 from nonanswer.classifiers.encoder.inputs import InputFormat
 from nonanswer.classifiers.encoder.manifest import MANIFEST, Combine, Manifest
 from nonanswer.classifiers.encoder.masking import Kind

@@ -4,6 +4,11 @@ import unicodedata
 
 import pytest
 from documents import TALK, read_speeches, renamed, said, written
+from hypothesis import given
+from hypothesis import strategies as st
+
+from nonanswer.reading.transcripts.formats import read_paragraphs, row_lines
+from nonanswer.reading.transcripts.records import Notes
 
 CUE = "00:00:0{n}.000 --> 00:00:0{n}.900\n"
 PANE = "{who}\n0 minutes {n} seconds0:0{n}\n{who} 0 minutes {n} seconds\n{text}\n"
@@ -119,3 +124,27 @@ def test_a_file_that_was_saved_again(resave, template):
 def test_a_time_then_a_numbered_speaker_then_the_words():
     talk = renamed("Speaker 1", "Speaker 2")
     assert said(written("00:00:0{n} {who} {text}\n", talk)) == talk
+
+
+@given(
+    st.lists(st.sampled_from([" ", "\n", "\n\n", " [00:01:00] ", " [Note: cut] "]), min_size=1, max_size=12)
+)
+def test_every_word_is_located_on_its_own_line(gaps):
+    source = "ROSS: Is it so?\nVANE: It is" + "".join(f"{gap}word{n}x" for n, gap in enumerate(gaps))
+    [_, reply], _ = read_speeches(source)
+    for n in range(len(gaps)):
+        line = source[: source.index(f"word{n}x")].count("\n") + 1
+        assert reply.cut(reply.text.index(f"word{n}x")).location.partition(" (")[0] == f"line {line}"
+
+
+def test_captions_with_no_speakers_become_paragraphs_to_mark():
+    cues = written(CUE + "{text}\n\n", [("", "Will the depot"), ("", "close?"), ("", "No.")])
+    assert read_paragraphs(cues.encode(), "a") == [("00:00:01", "Will the depot close?"), ("00:00:03", "No.")]
+
+
+def test_a_table_of_turns_keeps_the_locations_that_parse_wrote():
+    rows = [
+        (f"row {n}", {"speaker": "Ann", "text": "Why?", "location": at})
+        for n, at in enumerate(["page 4", "Leeds"])
+    ]
+    assert [line.location for line in row_lines(rows, Notes("a"))] == ["page 4", "row 1"]

@@ -5,7 +5,8 @@ from pathlib import Path
 from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
-from nonanswer._util.files import decode, whole_file
+from nonanswer._util.encoding import decode
+from nonanswer._util.files import whole_file
 from nonanswer._util.text import squeeze
 from nonanswer.classifiers.llm.tasks import to_json
 from nonanswer.errors import NonanswerError

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from nonanswer._util.files import decode
+from nonanswer._util.encoding import decode
 from nonanswer._util.text import squeeze
 from nonanswer.classifiers.encoder.passages import Passage
 from nonanswer.errors import NonanswerError
