@@ -112,6 +112,7 @@ def test_a_download_is_announced_first_and_its_failure_names_the_way_round(brief
         ("t.yaml", "---\nCafé life:\n  - tea\n  - cake\nRail:\n"),
         ("t.csv", 'Topic,Words\nCafé life,"tea, cake"\nRail,\n'),
         ("t.csv", "sep=;\nCafé life;tea, cake\n;\nRail;\n"),
+        ("t.csv", 'My topics\n\nWords,Topic,Owner\n"tea, cake",Café life,Dana\n,Rail,Dana\n'),
         ("t.tsv", "Café life\ttea\tcake\nRail\n"),
         ("t.json", '{"Café life": ["tea", "cake"], "Rail": ""}'),
         ("t.toml", '"Café life" = "tea, cake"\nRail = []'),

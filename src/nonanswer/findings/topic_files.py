@@ -20,7 +20,9 @@ _LONGEST_NAME = 80
 _FORM = "Write one topic a line, as in: Transport: buses, ferries, road repairs"
 _BULLET = re.compile(r"^(?:[-*•·]|\d+[.)])\s+")
 _SEPARATOR = re.compile(r"\s*[:：\t]\s*|\s+[=–—-]\s+")
-_HEADINGS = ("name", "topic", "topics", "topic name")
+_NAME_HEADINGS = ("name", "topic", "topics", "topic name")
+_WORD_HEADINGS = ("description", "words", "keywords")
+_TITLE_ROWS = 10
 
 _Entry = tuple[str, str, str]
 """Where a topic stands, its name and its description."""
@@ -69,7 +71,7 @@ def _from_lines(text: str) -> Iterator[_Entry]:
     margin = 0
     for number, line in enumerate(text.splitlines(), 1):
         words = _BULLET.sub("", _clean(line)).replace("**", "")
-        if words.startswith("#") or not re.search(r"\w", words):
+        if _is_remark(words):
             continue
         indent = len(line) - len(line.lstrip())
         if entries and indent > margin and not _SEPARATOR.search(words):
@@ -100,11 +102,30 @@ def _read_sheet(data: bytes, name: str) -> list[list[str]]:
         raise NonanswerError(f"{name}: damaged, or not a workbook. Save it again, or as CSV.") from error
 
 
-def _from_cells(rows: Iterable[list[str]]) -> Iterator[_Entry]:
-    filled = [(number, [_clean(cell) for cell in row if _clean(cell)]) for number, row in enumerate(rows, 1)]
-    for position, (number, cells) in enumerate(row for row in filled if row[1]):
-        if position or cells[0].casefold() not in _HEADINGS:
-            yield f"row {number}", cells[0], ", ".join(cells[1:])
+def _from_cells(table: Iterable[list[str]]) -> Iterator[_Entry]:
+    """Without a header, the name is in the first column. Rows above a header are a title."""
+    rows = [[_clean(cell) for cell in row] for row in table]
+    start, name, words = 0, None, []
+    for number, row in enumerate(rows[:_TITLE_ROWS], 1):
+        headings = [cell.casefold() for cell in row]
+        described = [column for column, heading in enumerate(headings) if heading in _WORD_HEADINGS]
+        named = [column for column, heading in enumerate(headings) if heading in _NAME_HEADINGS]
+        if named and (described or named[0] == 0):
+            start, name, words = number, named[0], described
+            break
+    for number, row in enumerate(rows[start:], start + 1):
+        filled = {column: cell for column, cell in enumerate(row) if cell}
+        if not _is_remark(" ".join(filled.values())):
+            topic = filled.pop(min(filled) if name is None else name, "")
+            yield (
+                f"row {number}",
+                topic,
+                ", ".join(filled[column] for column in words or filled if column in filled),
+            )
+
+
+def _is_remark(text: str) -> bool:
+    return text.startswith(("#", "```")) or not re.search(r"\w", text)
 
 
 def _clean(text: str) -> str:
