@@ -114,7 +114,10 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
             turn,
             [lexicon[word] for word in dict.fromkeys(asked)],
             sum(lexicon[word].weight for word in dict.fromkeys(asked)),
-            *(_fill_bag(words, lexicon) for words in (asked, context, reply, context + reply)),
+            asked=_fill_bag(asked, lexicon),
+            context=_fill_bag(context, lexicon),
+            reply=_fill_bag(reply, lexicon),
+            said=_fill_bag(context + reply, lexicon),
             asking=_ASKING.intersection(asked),
         )
         for exchange, turn, (asked, context, reply) in zip(exchanges, turns, texts, strict=False)

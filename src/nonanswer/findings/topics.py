@@ -61,7 +61,9 @@ def add_topics(
     rows = []
     progress(0, len(sources))
     for exchange in exchanges:
-        rows.append(normalize(sum(weight * embed(text) for text, weight in _read_parts(exchange))))
+        rows.append(
+            normalize(np.sum([weight * embed(text) for text, weight in _read_parts(exchange)], axis=0))
+        )
         progress(len(rows), len(sources))
     if not rows:
         return

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from nonanswer.classifiers.encoder.weights import EMBEDDINGS, SCALE, WEIGHT_FILES
+from nonanswer.classifiers.encoder.weights import EMBEDDINGS, SCALE, WEIGHT_FILES, Weights
 from nonanswer.classifiers.loading import DEFAULT_MODEL
 
 Vectors = NDArray[np.float32]
@@ -88,7 +88,8 @@ def normalize(vectors: Vectors) -> Vectors:
 
 @cache
 def _load_vocabulary() -> _Vocabulary:
-    names, tensors = {EMBEDDINGS[0], EMBEDDINGS[0] + SCALE}, {}
+    names = {EMBEDDINGS[0], EMBEDDINGS[0] + SCALE}
+    tensors: Weights = {}
     for path in DEFAULT_MODEL.glob(WEIGHT_FILES):
         with safe_open(path, "np") as file:
             tensors |= {name: file.get_tensor(name) for name in names.intersection(file.keys())}

@@ -43,9 +43,8 @@ def write_page(
     """
     verdicts = list(islice(verdicts, MAX_ROWS + 1))
     check_size(len(verdicts), path)
-    names = short_names(
-        [*(each.exchange.source for each in (*verdicts, *missed)), *(p.source for p in unread)]
-    )
+    exchanges = [verdict.exchange for verdict in verdicts] + [each.exchange for each in missed]
+    names = short_names([each.source for each in exchanges] + [part.source for part in unread])
     turns = group_turns(verdicts, names)
     answerers: dict[str, list[Verdict]] = defaultdict(list)
     for turn in turns:

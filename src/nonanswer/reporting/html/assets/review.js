@@ -109,7 +109,7 @@ function relabel(row) {
   const reply = one(".reply", row.element.closest(".turn"))?.cloneNode(true);
   const { label, status } = reviewOf(row);
   const chosen = Object.hasOwn(data.rejections, status) ? status : label;
-  one("#relabel-title").textContent = row.question;
+  one("#relabel-title").textContent = `${row.number}. ${row.question}`;
   one("#relabel-reply").replaceChildren(reply ?? "");
   one("#relabel-model").textContent = data.labels[row.model].clarity ? `The model said: ${data.labels[row.model].name}.` : "";
   const current = all("input", choices).find((choice) => choice.value === chosen);
