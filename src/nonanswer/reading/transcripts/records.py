@@ -5,8 +5,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
+from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 
 MAX_BYTES = 50_000_000
@@ -15,6 +17,7 @@ UNKNOWN = "(unknown)"
 
 CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]{0,3}$""")
+_OFFSET = attrgetter("offset")
 
 Emphasis = Literal["", "heading", "bold", "italic", "other"]
 """`other` is any font, colour or paragraph style that most of the document is not in."""
@@ -72,13 +75,14 @@ class Speech:
 
     def locate(self, offset: int) -> str:
         """Return the page, line or time of `text[offset]`."""
-        return locate(self.places, offset, self.location)
+        index = bisect_right(self.places, offset, key=_OFFSET)
+        return self.places[index - 1].location if index else self.location
 
     def cut(self, start: int, end: int | None = None) -> "Speech":
         """Return `text[start:end]` as a speech of its own, without white space around it."""
         text = self.text[start:end].lstrip()
         start += len(self.text[start:end]) - len(text)
-        first, last = (bisect_right(self.places, at, key=_offset) for at in (start, start + len(text) - 1))
+        first, last = (bisect_right(self.places, at, key=_OFFSET) for at in (start, start + len(text) - 1))
         places = tuple(Place(offset - start, location) for offset, location in self.places[first:last])
         return replace(self, text=text.rstrip(), location=self.locate(start), places=places)
 
@@ -94,28 +98,6 @@ def cut_line(line: Line, offsets: Sequence[int]) -> list[Line]:
             piece = replace(line, text=text, location=location)
             pieces.append(replace(piece, opens=True, spaced=False, speaker="") if start else piece)
     return pieces
-
-
-def parse_time(clock: str) -> float:
-    """Return the seconds in a time such as `1:02:03,5`."""
-    parts = reversed(clock.replace(",", ".").split(":"))
-    return sum(float(part) * 60**power for power, part in enumerate(parts))
-
-
-def format_time(seconds: float) -> str:
-    """Return the location of words that were spoken this far into a recording."""
-    minutes, whole = divmod(int(seconds), 60)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{whole:02}"
-
-
-def _offset(place: Place) -> int:
-    return place.offset
-
-
-def locate(places: Sequence[Place], offset: int, default: str) -> str:
-    """Return the location of the last of `places` that starts at or before `offset`, or else `default`."""
-    index = bisect_right(places, offset, key=_offset)
-    return places[index - 1].location if index else default
 
 
 def join_speeches(speeches: Sequence[Speech]) -> Speech:
@@ -139,11 +121,11 @@ class Notes:
 
     def skip(self, location: str, text: str, why: str) -> None:
         """Record text that is known not to be speech."""
-        self.skipped.append(Skipped(location, " ".join(text.split()), why))
+        self.skipped.append(Skipped(location, squeeze(text), why))
 
     def miss(self, location: str, text: str, why: str) -> None:
         """Record a part of the file that may hold speech, but that nobody is quoted for."""
-        self.unread.append(Skipped(location, " ".join(text.split()), why))
+        self.unread.append(Skipped(location, squeeze(text), why))
 
     def warn(self, message: str) -> None:
         self.warnings.append(f"{self.name}: {message}")

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from nonanswer._util.text import squeeze
-from nonanswer.reading.transcripts.records import CLOCK, UNKNOWN, Line, Notes, format_time, parse_time
+from nonanswer.reading.transcripts.records import CLOCK, UNKNOWN, Line, Notes
 
 _TIMING = re.compile(rf"^[ \t]*({CLOCK})\S*[ \t]*--?>[ \t]*({CLOCK})?.*$", re.MULTILINE)
 _COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)\b(?:.+|\n(?!\n))*")
@@ -43,6 +43,18 @@ def read_captions(text: str, notes: Notes) -> list[Line]:
             line = Line(dash[1], cue.start, speaker=UNKNOWN) if dash else Line(piece, cue.start, opens=False)
             lines += [line] if piece else []
     return lines
+
+
+def parse_time(clock: str) -> float:
+    """Return the seconds in a time such as `1:02:03,5`."""
+    parts = reversed(clock.replace(",", ".").split(":"))
+    return sum(float(part) * 60**power for power, part in enumerate(parts))
+
+
+def format_time(seconds: float) -> str:
+    """Return the location of words that were spoken this far into a recording."""
+    minutes, whole = divmod(int(seconds), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{whole:02}"
 
 
 def _split_cues(text: str) -> list[_Cue]:

@@ -17,15 +17,8 @@ from typing import Any
 from nonanswer._util.cells import as_text
 from nonanswer._util.text import squeeze
 from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS
-from nonanswer.reading.transcripts.records import (
-    CLOCK,
-    SENTENCE_END,
-    UNKNOWN,
-    Line,
-    Notes,
-    format_time,
-    parse_time,
-)
+from nonanswer.reading.transcripts.formats.captions import format_time, parse_time
+from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, UNKNOWN, Line, Notes
 
 Path = tuple[str, ...]
 

@@ -43,16 +43,11 @@ def _prompts_and_asides(lines: Sequence[Line], labels: Labels) -> tuple[set[int]
     [(usual, _)] = Counter(lines[i].style for i in questions).most_common(1)
     # A subheading is set like a prompt too, but is short, has no final mark and is addressed to nobody.
     sentences = {i for i in emphasised if re.search(r"[.…][\"'”’]?$", lines[i].text)}
-    prompts = {i for i in sentences if lines[i].style == usual} | {
-        i
-        for i in emphasised - labels.keys()
-        if questions[0] < i < len(lines) - 1
-        and (lines[i - 1].style, lines[i].style, lines[i + 1].style) == ("", usual, "")
-        and (
-            re.search(r"(?i)\byour?\b", lines[i].text)
-            or (i < questions[-1] and _PROMPT.search(lines[i].text))
-        )
-    }
+    prompts = {i for i in sentences if lines[i].style == usual}
+    for i in (emphasised - labels.keys()).intersection(range(questions[0] + 1, len(lines) - 1)):
+        text = lines[i].text  # After the last question, it may be an advertisement.
+        asks = re.search(r"(?i)\byour?\b", text) or (i < questions[-1] and _PROMPT.search(text))
+        prompts |= {i} if asks and [line.style for line in lines[i - 1 : i + 2]] == ["", usual, ""] else set()
     prompts |= {i for i in questions if lines[i].style == usual or lines[i].style != "heading"}
     for i in sorted(emphasised, reverse=True):  # The earlier lines of a prompt that is wrapped.
         prompts |= {i} if i + 1 in prompts and not lines[i + 1].opens else set()

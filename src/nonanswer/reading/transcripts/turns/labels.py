@@ -92,10 +92,8 @@ def with_time(text: str) -> Label | None:
 
 def alone(text: str) -> Label | None:
     """`Ann Ross`, `Ann Ross -- Analyst` or `Ann Ross (Leeds) (Lab)`, on a line of its own."""
-    spoken = len(text) >= 200 or re.search(
-        r"(?<!Inc|Ltd|orp| Co| Jr| JR)(?<!\b[A-Z])\.$|[,;?!—–-]$", text[-6:]
-    )
-    capitalised = not spoken and len(text.split()) > 2 * sum(word.islower() for word in text.split())
+    ends = re.search(r"(?<!Inc|Ltd|orp| Co| Jr| JR)(?<!\b[A-Z])\.$|[,;?!—–-]$", text[-6:])
+    capitalised = len(text) < 200 and not ends and text.count(" ") >= 2 * sum(map(str.islower, text.split()))
     return _match_label(_NAME_ALONE, text) if capitalised else None
 
 

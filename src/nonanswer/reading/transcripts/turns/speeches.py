@@ -18,9 +18,7 @@ _CLIP = re.compile(
     r"(?i)[(\[](?:(?:begin|start|(?P<end>end)) (?:of )?(?:(?:video|audio) ?(?:clips?|tape)?|clip|tape|vt)"
     r"|videotape)(?:,[^()\[\]]{1,60})?[)\]]"
 )
-_SOUNDBITE = re.compile(
-    r"(?i)\(soundbite of .*\b(?:archived|recording|speech|conference|film|show|podcast)\b.*\)"
-)
+_SOUNDBITE = re.compile(r"(?i)\(soundbite of .*\b(?:recording|speech|conference|film|show|podcast)\b.*\)")
 """A clip of speech, as against music or a noise. Radio transcripts do not mark where it ends."""
 _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
@@ -50,9 +48,8 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
     levels = zip(*(lines[i].ancestors for i in labels), strict=False) if len(labels) > 2 else iter(())
     frame = tuple(level[0] for level in takewhile(lambda level: len(set(level)) == 1, levels))
     oaths = nonspeech.find_oaths(lines, labels) if any(label.name == "A" for label in labels.values()) else {}
-    counsel = {
-        i: m["name"] for i, line in enumerate(lines) if (m := EXAMINER.fullmatch(line.text)) and m["name"]
-    }
+    examiners = enumerate(EXAMINER.fullmatch(line.text) for line in lines)
+    counsel = {i: match["name"] for i, match in examiners if match and match["name"]}
     labels = nonspeech.tell_apart(nonspeech.tell_apart(labels, "A", oaths), "Q", counsel)
     furniture, endings = nonspeech.find_headers(lines, labels), nonspeech.find_endings(lines, labels)
     reader, reasons = _Reader(), list[str]()
@@ -171,9 +168,7 @@ class _Reader:
 def _mark_soundbites(drafts: Sequence[_Draft], starts: Collection[int]) -> None:
     """A clip with no end mark lasts until a host, or whoever played it, comes back."""
     people = [tuple(name_words(without_description(draft.speech.speaker))[-1:]) for draft in drafts]
-    hosts = {
-        who for who, d in zip(people, drafts, strict=True) if d.speech.speaker.endswith(("HOST", "BYLINE"))
-    }
+    hosts = {people[i] for i, draft in enumerate(drafts) if draft.speech.speaker.endswith(("HOST", "BYLINE"))}
     heard, end = set(hosts), 0
     for i, draft in enumerate(drafts):
         if i in starts:

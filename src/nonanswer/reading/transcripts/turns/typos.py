@@ -62,9 +62,7 @@ def doubt_stray_labels(speeches: Sequence[Speech], notes: Notes) -> Iterator[Spe
             yield from [speech.cut(0, stray.start())] if stray.start() else []
             speech = replace(speech.cut(stray.start()), doubt=f"the label {stray[1]} stands among them")
         if speech.doubt:
-            notes.warn(
-                f"the words at {speech.location} are not quoted as {speech.speaker}'s: {speech.doubt}."
-            )
+            notes.warn(f"words at {speech.location} are not quoted as {speech.speaker}'s: {speech.doubt}.")
         if doubt := speech.doubt or carried:
             notes.miss(speech.location, speech.text, doubt)
         yield replace(speech, doubt=doubt)
