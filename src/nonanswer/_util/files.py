@@ -11,7 +11,6 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from nonanswer._util.encoding import decode as decode
 from nonanswer.errors import NonanswerError
 
 _MARK_SPAN = 10_000_000

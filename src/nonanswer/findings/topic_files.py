@@ -10,7 +10,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from nonanswer._util.files import decode, local_path
+from nonanswer._util.encoding import decode
+from nonanswer._util.files import local_path
 from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 
