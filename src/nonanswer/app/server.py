@@ -85,6 +85,8 @@ class Server(uvicorn.Server):
             raise NonanswerError(
                 f"Port {port} cannot be used: {cause}. Choose another with --port."
             ) from error
+        # Without this, the body of each small response waits 40 ms for its headers to be acknowledged.
+        self.listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         port, token = self.listener.getsockname()[1], secrets.token_urlsafe(24)
         self.address = f"http://{HOST}:{port}/?token={token}"
         screens = (sources, speakers, checking, adding, coding, findings, exports, undo)

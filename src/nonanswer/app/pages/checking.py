@@ -28,7 +28,8 @@ def show_row(visit: Visit) -> Response:
     db, queue, wanted = visit.db, _read_queue(visit), visit.number("row")
     ids = queue.list_ids(db, wanted)
     if not wanted and ids:
-        wanted = (replace(queue, unchecked="1").list_ids(db) or ids)[0]
+        unchecked = ids if queue.unchecked else replace(queue, unchecked="1").list_ids(db)
+        wanted = (unchecked or ids)[0]
     row = rows.load_row(db, wanted) if wanted else None
     place = ids.index(wanted) if wanted in ids else None
     start = max((place or 0) - _LISTED_BEFORE, 0)
