@@ -127,3 +127,51 @@ def test_a_report_is_rebuilt_when_a_corrected_reply_was_edited_and_its_file_is_g
     write_csv(Path("a.csv"), [PAIRS[0] | {"answer": "Yes, on Sunday."}, *PAIRS[1:]])
     run = analyze("a.csv", "--corrections", fixes, "-o", "report.html")
     assert run.code == 0 and "matches no row" in run.err
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "arguments"),
+    [
+        ("briefing.txt", TRANSCRIPT, ["compare", "results.csv"]),
+        ("briefing.html", f"<html><body><pre>{TRANSCRIPT}</pre></body></html>", ["analyze", "a.csv"]),
+        ("fragen.csv", "Frage,Antwort\nWhen?,In May.\n", ["analyze", "a.csv"]),
+        ("budget.csv", "item,cost\npier,4\n", ["sample", "results.csv", "-n", 2]),
+    ],
+    ids=["transcript", "saved page", "pairs", "any table"],
+)
+def test_a_file_that_nonanswer_did_not_write_is_not_replaced(command, rows, name, text, arguments):
+    Path(name).write_text(text)
+    assert "did not write" in refuses(command, *arguments, "-o", name)
+
+
+def test_a_methods_paragraph_is_replaced_until_it_is_edited(command, rows):
+    assert command("compare", "results.csv", "-o", "methods.txt").code == 0
+    assert command("compare", "results.csv", "--level", "evasion", "-o", "methods.txt").code == 0
+    text = Path("methods.txt").read_text()
+    assert "nine kinds" in text
+    Path("methods.txt").write_text(text)  # As a checkout or a copy does.
+    assert command("compare", "results.csv", "--level", "evasion", "-o", "methods.txt").code == 0
+    Path("methods.txt").write_text(text + "The transcripts are the council's own.")
+    assert "holds edits" in refuses(command, "compare", "results.csv", "-o", "methods.txt")
+
+
+def test_a_row_or_a_topic_typed_into_results_is_not_overwritten(analyze, rows):
+    write_csv(Path("results.csv"), [*rows, {"question": "Did you resign?", "answer": "No."}])
+    assert "row 5: holds an added row" in refuses(analyze, "a.csv", "-o", "results.csv")
+    write_csv(Path("results.csv"), [rows[0] | {"topic": "Leases"}, *rows[1:]])
+    assert "'topic'" in refuses(analyze, "a.csv", "-o", "results.csv")
+
+
+def test_notes_in_a_sheet_with_no_label_yet_are_not_overwritten(command, rows):
+    draw = ("sample", "results.csv", "-n", 2, "-o", "sheet.csv")
+    assert (command(*draw).code, command(*draw).code) == (0, 0)
+    first, second = read_csv(Path("sheet.csv"))
+    write_csv(Path("sheet.csv"), [first | {"notes": "Ask the editor"}, second])
+    assert "notes" in refuses(command, *draw)
+
+
+def test_the_methods_and_json_of_a_comparison_are_not_taken_for_transcripts(command, rows):
+    run = command("compare", "results.csv", "--by", "speaker", "--json", "-o", "m.txt", "-o", "m.md")
+    Path("rates.json").write_text(run.out)
+    again = command("analyze", *sorted(Path().glob("[!.]*")))
+    assert (again.code, len(again.judged)) == (0, len(PAIRS))

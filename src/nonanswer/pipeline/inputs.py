@@ -45,7 +45,7 @@ def find_inputs(
         files = _expand(item)
         kept = False
         for file in [item] if files is None else files:
-            kind = _kind(local_path(file))
+            kind = find_kind(local_path(file))
             if kind == "summary" or (kind == "results" and files is not None):
                 say(f"{file}: left out, because it holds nonanswer's own results.")
             elif kind != "litter":
@@ -82,7 +82,8 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
 
 
-def _kind(path: Path) -> Kind:
+def find_kind(path: Path) -> Kind:
+    """Tell nonanswer's own files from all others."""
     with suppress(NonanswerError, OSError):  # It is reported when its turn comes to be read.
         if not path.is_file():
             return "original"

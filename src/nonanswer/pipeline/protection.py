@@ -1,7 +1,7 @@
-"""Refusing to replace a file that holds a person's work: reviews, notes, sheets or edited turns."""
+"""Refusing to replace a file that holds a person's work: reviews, notes, sheets, edits or a source."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,15 +12,18 @@ from nonanswer._util.files import is_unedited
 from nonanswer.errors import NonanswerError
 from nonanswer.matching import RowKey, join_rows
 from nonanswer.pipeline.corrections import Correction, CorrectionsFile, RowId
+from nonanswer.pipeline.inputs import find_kind
 from nonanswer.reading.labels import can_hold_reviews, read_review
 from nonanswer.reading.pairs import header_of
 from nonanswer.reading.results import TABLE_SUFFIXES, is_coding_sheet, is_our_page, read_report
 from nonanswer.reading.tables.formats import EmptyTableError, read_table
 from nonanswer.reading.tables.rows import Row
-from nonanswer.records import COLUMNS, SHARED_COLUMNS, Exchange, Turn, Verdict
+from nonanswer.records import COLUMNS, Exchange, Turn, Verdict
 from nonanswer.taxonomy import by_slug, slug
 
 _ANOTHER_NAME = "Choose another name for the output."
+_DRAWN_COLUMNS = (*COLUMNS, "draw", "draw_key", "coders_said")
+"""The columns of a coding sheet that no coder fills."""
 _WORKBOOK_ADDITIONS = {
     "comments": r"xl/(?:threaded)?comments",
     "a chart or a picture": r"xl/(?:charts|media)/",
@@ -55,6 +58,7 @@ def refuse_loss(
         if edited:
             _check_additions(output)
         if held is None:
+            _check_origin(output)
             continue
         rows = list(exchanges)
         joined = join_rows(held.keys, list(map(RowKey.of, rows)), aliases or {})
@@ -76,15 +80,32 @@ def refuse_edited_turns(output: Path, turns: Sequence[Turn]) -> None:
         if not output.is_file() or [row.cells for row in _table_rows(output)] in ([], [*map(asdict, turns)]):
             return
     refuse_loss([output])
+    _check_unedited(output)
+
+
+def refuse_edited_text(output: Path, text: str) -> None:
+    """Stop if `output` has been edited since it was written, unless it holds just this text."""
+    if output.is_file() and output.read_bytes().strip() not in (b"", text.strip().encode()):
+        _check_unedited(output)
+
+
+def _check_unedited(output: Path) -> None:
     if not is_unedited(output):
         raise NonanswerError(f"{output}: holds edits, which this run would overwrite. {_ANOTHER_NAME}")
+
+
+def _check_origin(output: Path) -> None:
+    """Stop at a file that nonanswer did not write. It may be the only copy of a transcript or a table."""
+    is_table = output.suffix.casefold() in TABLE_SUFFIXES
+    if (any(_table_rows(output)) if is_table else output.stat().st_size) and find_kind(output) == "original":
+        raise NonanswerError(f"{output}: nonanswer did not write this file, so it stays. {_ANOTHER_NAME}")
 
 
 def _find_work(output: Path, edited: bool) -> bool:
     """Whether any row has a review or a note. It holds no row, since most outputs have neither."""
     for row in _result_rows(output):
         review = read_review(row, f"{output}, {row.location}")
-        if any(review.content) or review.at or (edited and _notes(row)):
+        if any(review.content) or review.at or (edited and (_notes(row) or _is_typed_in(row))):
             return True
     return False
 
@@ -117,6 +138,10 @@ def _check_review(old: Correction, new: Correction | None, output: Path) -> list
 
 def _check_notes(output: Path, partners: Mapping[int, Exchange]) -> None:
     for index, row in enumerate(_result_rows(output)):
+        if _is_typed_in(row) and index not in partners and not row.text("review_status").strip():
+            raise NonanswerError(
+                f"{output}, {row.location}: holds an added row that this run would overwrite. {_ANOTHER_NAME}"
+            )
         if notes := _notes(row):
             exchange = partners.get(index)
             written = Row("", Verdict(exchange, "classified", "").to_row() if exchange else {})
@@ -130,19 +155,32 @@ def _check_notes(output: Path, partners: Mapping[int, Exchange]) -> None:
 
 def _notes(row: Row) -> list[str]:
     """The filled columns that are the input's, or that somebody has added."""
-    # Before rows had a hash they had no thread or topic of ours either.
-    ours = set(COLUMNS) if row.has("source_hash") else set(COLUMNS) - set(SHARED_COLUMNS)
-    return [name for name, value in row.cells.items() if slug(name) not in ours and as_text(value).strip()]
+    # An empty topic column invites typing. Before rows had a hash they had no thread of ours.
+    ours = set(COLUMNS) - ({"topic"} if row.has("source_hash") else {"topic", "thread"})
+    return _filled_columns(row, but=ours)
+
+
+def _filled_columns(row: Row, but: Container[str]) -> list[str]:
+    return [name for name, value in row.cells.items() if slug(name) not in but and as_text(value).strip()]
+
+
+def _is_typed_in(row: Row) -> bool:
+    return row.has("id") and not row.text("id").strip() and bool(_filled_columns(row, but=()))
 
 
 def _check_additions(output: Path) -> None:
     """Stop at a coded sample, at edited turns, and at a results workbook that holds more than its rows."""
     with _must_be_readable(output):
         header, rows = header_of(_table_rows(output))
-        coded = is_coding_sheet(Row("", dict.fromkeys(header))) and any(
-            row.text("coded_evasion").strip() or row.text("coded_clarity").strip() for row in rows
-        )
-    found = ["coded labels"] if coded else ["edits"] if {"speaker", "role", "text"} <= set(header) else []
+        is_sheet = is_coding_sheet(Row("", dict.fromkeys(header)))
+        coded = is_sheet and any(_filled_columns(row, but=_DRAWN_COLUMNS) for row in rows)
+    found = (
+        ["coded labels or notes"]
+        if coded
+        else ["edits"]
+        if {"speaker", "role", "text"} <= set(header)
+        else []
+    )
     if output.suffix.casefold() == ".xlsx" and is_zipfile(output) and not found:
         found = _workbook_additions(output, is_results=can_hold_reviews(header))
     if found:

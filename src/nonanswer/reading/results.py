@@ -20,7 +20,11 @@ from nonanswer.taxonomy import EVASION, slug
 
 TABLE_SUFFIXES = (".csv", ".jsonl", ".ndjson", ".xlsx", ".parquet")
 
-_MARK = re.compile(rb'(?:<meta name="generator" content|data-generator)="nonanswer')
+_MARK = re.compile(
+    rb'(?:<meta name="generator" content|data-generator)="nonanswer'
+    rb"|\AWe analysed [^\n]* Each reply was classified by nonanswer "
+    rb'|\A\{\s*"by": "[^"]*",\s*"columns":'
+)
 _DATA = re.compile(rb'<script type="application/json" id="data">([^<]*)')
 
 
@@ -76,7 +80,7 @@ def is_coding_sheet(row: Row) -> bool:
 
 
 def is_our_page(path: Path) -> bool:
-    """Tell whether this file is a report or a plot."""
+    """Tell whether this file is a report, or a comparison's page, plot, methods or JSON."""
     with path.open("rb") as file:
         return _MARK.search(file.read(2048)) is not None
 
