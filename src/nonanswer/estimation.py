@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from nonanswer._util.cells import as_text
-from nonanswer._util.files import local_path, refuse_overwrite, whole_file
+from nonanswer._util.files import local_path, mark_unedited, refuse_overwrite, whole_file
 from nonanswer.errors import NonanswerError
-from nonanswer.pipeline.protection import refuse_loss
+from nonanswer.pipeline.protection import refuse_edited_text, refuse_loss
 from nonanswer.rates.coding import Coding, Sheet
 from nonanswer.rates.comparison import RateTable, Request, compare_rates
 from nonanswer.rates.rows import ResultFiles, collect_rows, parse_conditions
@@ -24,7 +24,7 @@ from nonanswer.reading.labels import read_coded_label
 from nonanswer.reading.results import parse_results, read_results
 from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.tables.rows import Row
-from nonanswer.records import REJECTIONS, Measurement, make_frame
+from nonanswer.records import REJECTIONS, Measurement, Verdicts, make_frame
 from nonanswer.reporting import comparison as words
 from nonanswer.reporting.files import comparison as files
 from nonanswer.reporting.html import comparison as plots
@@ -36,7 +36,8 @@ if TYPE_CHECKING:
 
 PathName = str | PathLike[str]
 
-SUFFIXES = (".csv", ".jsonl", ".xlsx", ".parquet", ".svg", ".html", ".txt", ".md")
+_METHODS_SUFFIXES = (".txt", ".md")
+SUFFIXES = (".csv", ".jsonl", ".xlsx", ".parquet", ".svg", ".html", *_METHODS_SUFFIXES)
 
 
 @dataclass(frozen=True, repr=False)
@@ -130,14 +131,20 @@ class Comparison(RateTable):
                 paragraph (.txt, .md).
         """
         texts = {".svg": self.to_svg, ".html": self.to_html}
-        texts |= dict.fromkeys((".txt", ".md"), lambda: f"{self.methods}\n")
+        texts |= dict.fromkeys(_METHODS_SUFFIXES, lambda: f"{self.methods}\n")
+        outputs = _check_outputs(paths, SUFFIXES, self._inputs)
+        paragraphs = [path for path in outputs if path.suffix.casefold() in _METHODS_SUFFIXES]
+        for path in paragraphs:
+            refuse_edited_text(path, self.methods)
         with ExitStack() as stack:
-            for path in _check_outputs(paths, SUFFIXES, self._inputs):
+            for path in outputs:
                 scratch = stack.enter_context(whole_file(path))
                 if render := texts.get(path.suffix.casefold()):
                     scratch.write_text(render(), encoding="utf-8")
                 else:
                     write_table(files.as_table(self.to_rows()), scratch)
+        for path in paragraphs:
+            mark_unedited(path)
 
     def save_disagreements(self, path: PathName) -> None:
         """Write the disagreements as a sheet (.xlsx or .csv), to fill in and add to the coders' sheets."""
@@ -163,7 +170,7 @@ def sample(
     """Draw a random sample of the classified questions, for people to code blind.
 
     Args:
-        results: The paths of tables that `analyze` wrote; its `Results`; a DataFrame; or result rows.
+        results: A table that `analyze` wrote, its `Results` or a DataFrame; a list of those; or result rows.
         n: How many rows to draw.
         by: A column to stratify by. Each of its values gets the same number of rows.
         seed: The same seed draws the same rows, and a larger sample holds a smaller one.
@@ -203,7 +210,7 @@ def compare(
     """Find the rate of each label in each group, with its 95% interval.
 
     Args:
-        results: The paths of tables that `analyze` wrote; its `Results`; a DataFrame; or result rows.
+        results: A table that `analyze` wrote, its `Results` or a DataFrame; a list of those; or result rows.
         by: One or two columns, such as "speaker", "topic" or "month". Without one, all rows are one group.
         where: The rows to keep, as in {"topic": ["Tax", "Rail"]} or ["topic=Tax", "speaker!=Ann Ross"].
         level: "clarity" for the three labels, or "evasion" for the nine.
@@ -248,10 +255,17 @@ def _read_results(results: Any) -> tuple[ResultFiles, list[Path]]:
     first = list(islice(items, 1))
     if not first:
         raise NonanswerError("results: there are no rows. Give what `analyze` returned or wrote.")
+    if isinstance(first[0], Verdicts) or hasattr(first[0], "columns"):  # Several tables.
+        tables = {f"results {number}": each for number, each in enumerate(chain(first, items), 1)}
+        return [(name, _parse_rows(items_of(table, name), name)) for name, table in tables.items()], []
     if not isinstance(first[0], str | PathLike):
-        return [("results", parse_results(python_rows(chain(first, items), "results"), "results"))], []
+        return [("results", _parse_rows(chain(first, items), "results"))], []
     names = [name for each in _names([*first, *items], "results") for name in _expand(each)]
     return [(name, read_results(name)) for name in names], list(map(local_path, names))
+
+
+def _parse_rows(items: Iterable[Any], name: str) -> Iterator[dict[str, str]]:
+    return parse_results(python_rows(items, name), name)
 
 
 def _expand(name: str) -> list[str]:

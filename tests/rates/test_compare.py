@@ -1,9 +1,12 @@
 import json
+import random
 from dataclasses import asdict, replace
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pandas
 import pytest
+from keywords import Keywords
 
 import nonanswer
 from nonanswer.classifiers import loading
@@ -368,3 +371,45 @@ def test_the_command(cli, tmp_path):
     run = cli("compare", "results.csv", "--level", "evasion", "--level=clarity")
     assert (run.returncode, run.stdout) == (2, "")
     assert "--level is given 2 times" in run.stderr
+
+
+def scripted(**cells):
+    return [
+        {"id": i, "question": f"Is pier {i} open?", "answer": "It is.", "clarity": "Clear Reply", **cells}
+        for i in range(5)
+    ]
+
+
+@pytest.mark.parametrize("column", ["event", "date"])
+def test_events_of_one_table_that_ran_to_one_script_all_count(column):
+    first, second = (scripted(source="all.csv", **{column: day}) for day in ("2031-04-02", "2031-04-03"))
+    rates = nonanswer.compare(first + second + first).groups["All"]
+    assert (rates.n, rates.events) == (10, 2)
+
+
+def test_tables_of_one_name_are_one_unless_they_name_different_events():
+    first, second, bare = (
+        pandas.DataFrame(scripted(source="all.csv", **cells))
+        for cells in ({"event": "A"}, {"event": "B"}, {})
+    )
+    assert nonanswer.compare([first, second]).groups["All"].n == 10
+    assert nonanswer.compare([first, bare]).groups["All"].n == 5
+
+
+def test_events_with_the_same_stock_exchanges_in_another_order_are_no_copies():
+    stock = [
+        {"question": f"Is pier {i} open?", "answer": f"I refer you to notice {i}.", "clarity": "Ambivalent"}
+        for i in range(40)
+    ]
+    rng = random.Random(0)
+    rows = [row | {"source": f"{event}.txt"} for event in range(5) for row in rng.sample(stock, 35)]
+    assert nonanswer.compare(rows).groups["All"].n == 175
+    assert (
+        nonanswer.compare(rows + [row | {"source": "copy.txt"} for row in rows[:30]]).groups["All"].n == 175
+    )
+
+
+def test_results_of_two_runs_keep_their_sources_apart():
+    runs = [nonanswer.analyze([(f"Is the {what} open?", "Yes.")], Keywords()) for what in ("pier", "ferry")]
+    assert list(nonanswer.compare(runs[0] + runs[1], "source").groups) == ["rows (1)", "rows (2)"]
+    assert list(nonanswer.compare(runs, "source").groups) == ["rows (file 1)", "rows (file 2)"]

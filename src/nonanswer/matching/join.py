@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from pathlib import PureWindowsPath
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -275,7 +276,15 @@ class Overlap(NamedTuple):
             and len(self.matches) == len(self.rows) == len(self.source.rows)
         ):
             return True
-        return self.is_unmistakable and all(each.startswith("t") for each in hashes)
+        return self.is_unmistakable and self._is_in_order and all(each.startswith("t") for each in hashes)
+
+    @property
+    def _is_in_order(self) -> bool:
+        """Whether the shared rows mostly run in one order in both, as stock exchanges do not."""
+        ours, theirs = self.rows, self.source.rows
+        places = sorted(((ours[i].order[0], i), (theirs[j].order[0], j)) for i, j in self.matches.items())
+        steps_back = sum(later < earlier for (_, earlier), (_, later) in pairwise(places))
+        return 4 * steps_back < len(places)
 
 
 class Catalog:

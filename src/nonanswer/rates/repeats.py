@@ -1,25 +1,26 @@
 """Result rows from several files, each exchange once."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from nonanswer.matching import Catalog, Overlap, RowKey, Source, group_by_source
-from nonanswer.records import EVENT_COLUMNS, REJECTIONS
+from nonanswer.records import REJECTIONS
 
 Cells = Mapping[str, str]
 
 _MODEL_COLUMNS = ("status", "clarity", "evasion", "model")
 _REVIEW_COLUMNS = ("corrected_clarity", "corrected_evasion")
 LABEL_COLUMNS = _MODEL_COLUMNS + _REVIEW_COLUMNS
-_OCCASION_COLUMNS = (*EVENT_COLUMNS, "date", "occasion")
+_OCCASION_COLUMNS = ("event", "occasion")
+"""What the user's columns say of a row's event."""
 
 
 class Repeats:
     """Counts once each row that was given twice, and keeps a record of what it saw."""
 
-    def __init__(self, identity: Iterable[str]) -> None:
-        """With "model" in `identity`, a row counts once for each model that labelled it."""
-        self._by_model = "model" in identity
+    def __init__(self, *, by_model: bool) -> None:
+        """With `by_model`, a row counts once for each model that labelled it."""
+        self._by_model = by_model
         self.dropped = self.overruled = 0
         self._copies: dict[str, list[str]] = {}
 
@@ -35,17 +36,15 @@ class Repeats:
             for indexes in group_by_source(keys):
                 parts.append(_Part(number, [rows[i] for i in indexes], [keys[i] for i in indexes]))
         self._link(parts)
-        uses = Counter(part.name for part in parts if part.whole is part)
+        names = _name_sources([part for part in parts if part.whole is part])
         kept: dict[tuple[object, ...], dict[str, str]] = {}
         for part in parts:
-            name = part.whole.name
-            name = name if uses[name] == 1 else f"{name} (file {part.whole.file})"
             for row, identity in zip(part.rows, part.identities, strict=True):
                 key = id(part.whole), identity, self._by_model and row["model"]
                 if key in kept:
                     self._merge(kept[key], row)
                 else:
-                    kept[key] = {**row, "source": name}
+                    kept[key] = {**row, "source": names[part.whole]}
         yield from kept.values()
 
     def copies(self) -> list[list[str]]:
@@ -87,14 +86,33 @@ class _Part:
         self.file, self.rows, self.keys, self.name = file, rows, keys, keys[0].source
         self.whole = self
         self.identities = [
-            (r["id"], k.digest, k.speaker, k.location) for r, k in zip(rows, keys, strict=True)
+            (row["id"], key.digest, key.speaker, key.location, *_occasion(row))
+            for row, key in zip(rows, keys, strict=True)
         ]
 
 
+def _name_sources(sources: list[_Part]) -> dict[_Part, str]:
+    """Tell sources of one name apart by their files, or by their order where a file has several."""
+    namesakes = defaultdict(list)
+    for source in sources:
+        namesakes[source.name].append(source)
+    names = {}
+    for name, same in namesakes.items():
+        files = {source.file for source in same}
+        for number, source in enumerate(same, 1):
+            which = f"file {source.file}" if len(files) == len(same) else number
+            names[source] = f"{name} ({which})" if len(same) > 1 else name
+    return names
+
+
+def _occasion(row: Cells) -> tuple[str, ...]:
+    return tuple(row[name] for name in _OCCASION_COLUMNS)
+
+
 def _is_repeat(overlap: Overlap, part: _Part, other: _Part) -> bool:
+    pairs = [(part.rows[i], other.rows[j]) for i, j in overlap.matches.items()]
     if overlap.is_namesake:
-        return overlap.is_most
-    pairs = ((part.rows[i], other.rows[j]) for i, j in overlap.matches.items())
+        return overlap.is_most and not all(_name_two_events(*pair) for pair in pairs)
     return overlap.is_copy and not any(_are_two_events(*pair) for pair in pairs)
 
 
@@ -102,7 +120,12 @@ def _are_two_events(row: Cells, other: Cells) -> bool:
     """Whether the user's columns, or one model's differing labels, tell two rows of the same words apart."""
     if not row.get("source_hash") and row["model"] == other["model"] and row["clarity"] != other["clarity"]:
         return True
-    return any(row.get(name) != other.get(name) for name in _OCCASION_COLUMNS)
+    return _occasion(row) != _occasion(other)
+
+
+def _name_two_events(row: Cells, other: Cells) -> bool:
+    """Whether both rows say which event they are from, and differ. A copy may have lost those columns."""
+    return any("" != row[name] != other[name] != "" for name in _OCCASION_COLUMNS)
 
 
 def _review(row: Cells) -> tuple[str, ...]:

@@ -23,7 +23,6 @@ from nonanswer.taxonomy import by_slug, find_label, slug
 ResultFiles = Iterable[tuple[str, Iterable[Cells]]]
 """Pairs of a file's name and its rows, as `parse_results` gives them."""
 
-_IDENTITY = ("id", "speaker", "question", "answer")
 _KEPT = ("question", "context", "answer", "location", "review_status", "source_hash", *LABEL_COLUMNS)
 _NAMES = ("id", "source", "speaker", "thread")
 """These are compared, so their white space is evened out."""
@@ -74,7 +73,7 @@ def collect_rows(
         aliases: The person that each speaker's label stands for.
         extra: More of our columns to keep, where a file has them.
     """
-    repeats = Repeats((*_IDENTITY, "model") if "model" in map(slug, columns) else _IDENTITY)
+    repeats = Repeats(by_model="model" in map(slug, columns))
     namesakes: dict[str, str] = {}
     trimmed = (_trim(rows, file, columns, event, (*_KEPT, *extra), namesakes) for file, rows in files)
     rows: list[Cells] = [
