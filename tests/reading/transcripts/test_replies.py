@@ -212,7 +212,10 @@ def test_a_name_repeats_a_question_that_was_put_to_a_panel():
     ]
 
 
-@pytest.mark.parametrize("reply", ["We are looking at a range of options.", "I will not comment on that."])
+@pytest.mark.parametrize(
+    "reply",
+    ["We are looking at a range of options.", "I will not comment on that.", "Ben wants that, but I do not."],
+)
 def test_an_evasion_is_not_replaced_by_a_rivals_answer(reply):
     text = (
         f"{OPENING}ANN ROSS: Will you close the library?\nTOM VANE: {reply}\nBEN COLE: Yes, I would close it."
@@ -279,6 +282,11 @@ def test_a_no_that_breaks_into_a_question_is_the_reply_to_that_question():
         VANE: In May.
     """)
     assert [e.question[:18] for e in transcript.exchanges if e.answer == "No."] == ["Was there any link"]
+
+
+def test_not_having_heard_can_be_the_answer():
+    text = "Q: Did you hear the alarm?\nA: I did not hear that.\nQ: Who tested the alarm?\nA: The porter did."
+    assert [answer for _, _, answer in pairs(read(text))] == ["I did not hear that.", "The porter did."]
 
 
 def test_neighbouring_reporters_are_not_one_person():

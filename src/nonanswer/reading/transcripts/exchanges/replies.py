@@ -34,8 +34,9 @@ _DENIES = re.compile(r"no[.,!]", re.IGNORECASE)
 _MISHEARD = re.compile(
     r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)|^(?:sorry|pardon(?: me)?)\?$", re.I
 )
-_PASSES_ON = re.compile(
-    r"\b(?:(?:one|question) for|defer to|(?:it|that|this) over to) (?!me|us|you|an?)", re.I
+_PASSES_ON = re.compile(r"\b(?:(?:one|question) for|defer to|(?:it|that|this) over to) (?!me|us|you|an?)")
+_INVITES = re.compile(
+    r"\b(?:take|answer|start|add|address|cover|comment|speak|over|ahead)\b|\?$|(?:^|\. )\S+$"
 )
 
 
@@ -87,12 +88,17 @@ class Replies:
         talk, text = self._talk, self._talk[i].text
         if i + 1 in odds and not _heckles(talk[i + 1].text, asked):
             j, denies = i + 1, _DENIES.match(text)
-            hands_off = not denies and (mentions(text, talk[j].speaker) or _PASSES_ON.search(text))
+            hands_off = not denies and (
+                _PASSES_ON.search(text) or (mentions(text, talk[j].speaker) and _INVITES.search(text))
+            )
             certain = hands_off or (not called and (is_murmur(text) or _heckles(text, asked)))
             if not certain and (called or denies):
                 return reply
         elif i + 2 in odds and talk[i + 2].speaker == talk[i].speaker:
-            j, certain = i + 2, _MISHEARD.search(text)
+            j, certain = (
+                i + 2,
+                _MISHEARD.search(text) and overlap(asked, talk[i + 1].text) and "hear" not in asked,
+            )
             if not certain and odds[j] < NO_REPLY:
                 return reply
         else:
