@@ -27,6 +27,14 @@ def test_parse_reads_standard_input_and_warns_on_standard_error(cli):
     assert "stdin: no questions" in result.stderr
 
 
+def test_parse_lists_the_questions_that_got_no_row(cli):
+    talk = (
+        "ROSS: Who ordered the review?\nLEE: I did.\nROSS: Did you sign the lease?\nVANE: I will not say.\n"
+    )
+    shown = cli("parse", "-", "--answerer", "Lee", stdin=talk).stdout
+    assert "No row: not put to an answerer (1)\n  line 3  Did you sign the lease?" in shown
+
+
 def test_a_table_of_pairs_is_sent_to_analyze(cli, tmp_path):
     (tmp_path / "pairs.csv").write_text("question,answer\nWhy?,Because.\n")
     result = cli("parse", "pairs.csv")

@@ -130,14 +130,18 @@ def test_a_question_to_two_people_gives_a_row_for_each(question):
     ]
 
 
-@pytest.mark.parametrize("foreign", ["(Speaks Welsh.)", "[in Welsh]", "Na, bydd yn aros ar agor."])
+@pytest.mark.parametrize("foreign", ["(Speaks Welsh.)", "[in Welsh]", "Na.", "Na, bydd yn aros ar agor."])
 @pytest.mark.parametrize("label", ["INTERPRETER", "THE TRANSLATOR"])
 def test_an_interpreters_words_are_the_speakers(foreign, label):
     said = f"Q: Will you close the library?\nPRESIDENT VANE: {foreign}\n{label}: No, it will stay open.\n"
     [(_, speaker, answer), _] = pairs(read(said + "Q: Who ordered the review?\nPRESIDENT VANE: I did."))
     assert speaker == "PRESIDENT VANE"
-    assert answer.endswith("No, it will stay open.")
-    assert "Welsh" not in answer
+    assert answer == "No, it will stay open."
+
+
+def test_an_interpreters_own_remark_is_quoted_for_nobody_else():
+    text = f"{OPENING}INTERPRETER: Could counsel speak more slowly, please.\nANN ROSS: Of course."
+    assert pairs(read(text)) == [("Who ordered the review?", "TOM VANE", "I did, in March.")]
 
 
 @pytest.mark.parametrize(

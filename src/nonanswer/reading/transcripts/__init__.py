@@ -127,12 +127,5 @@ def _read(
         asks = turn.speaker in askers or marks_asker(turn.speaker)
         role: Role = "answerer" if answers else "asker" if asks else "other"
         turns.append(Turn(turn.speaker, turn.text, turn.location, role))
-    return Transcript(
-        turns=tuple(turns),
-        exchanges=tuple(exchanges),
-        skipped=tuple(notes.skipped),
-        warnings=tuple(notes.warnings),
-        missed=tuple(missed),
-        unread=tuple(notes.unread),
-        people=cast.people,
-    )
+    skipped, warnings, unread = tuple(notes.skipped), tuple(notes.warnings), tuple(notes.unread)
+    return Transcript(tuple(turns), tuple(exchanges), skipped, warnings, tuple(missed), unread, cast.people)

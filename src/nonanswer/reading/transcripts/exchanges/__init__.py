@@ -7,14 +7,17 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 from nonanswer._util.text import sentences
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.speech import has_speech
 from nonanswer.reading.transcripts.exchanges import thresholds
-from nonanswer.reading.transcripts.exchanges.candidates import Candidate, add_reply, propose_exchanges
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation, is_broken
-from nonanswer.reading.transcripts.exchanges.replies import Reply
+from nonanswer.reading.transcripts.exchanges.features import Features
+from nonanswer.reading.transcripts.exchanges.questions import find_questions
+from nonanswer.reading.transcripts.exchanges.replies import Replies, Reply
 from nonanswer.reading.transcripts.exchanges.tagger import load_tagger, score_terms, sentence_terms
 from nonanswer.reading.transcripts.records import UNKNOWN, Speech
 from nonanswer.reading.transcripts.speakers import Cast
@@ -29,20 +32,25 @@ _OPENING = 900
 """In characters: enough of a reply to show its subject."""
 
 
+class Candidate(NamedTuple):
+    exchange: Exchange
+    asks: float
+    """The log-odds that its question is one."""
+    reply: Reply | None
+
+
 def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[Exchange], list[Missed]]:
     """Find each question with its reply, and the likely questions that get no row."""
-    judge = judge or _judge_by_default
+    judge = judge or (lambda exchanges: _load_default().classify(exchanges))
     talk = follow_conversation(cast.turns, cast.answers)
-    candidates = list(_choose_colleagues(list(propose_exchanges(talk, source)), judge))
+    candidates = list(_choose_colleagues(list(_propose(talk, source)), judge))
     doubtful = [candidate.exchange for candidate in candidates if _is_in_doubt(candidate)]
     verdicts = iter(judge(doubtful) if doubtful else ())
     exchanges, missed = [], list(_find_passed_over(cast, source))
     for candidate in candidates:
         exchange, asks, reply = _weigh(candidate, next(verdicts)) if _is_in_doubt(candidate) else candidate
         # A row that gets no label is in no rate, so a turn's plain last question may as well have one.
-        plain = exchange.context.endswith(exchange.question) and (
-            exchange.question[-1] == "?" or is_broken(exchange.question)
-        )
+        plain = _ends_turn(exchange) and (exchange.question[-1] == "?" or is_broken(exchange.question))
         harmless = plain and (exchange.cut_off or not has_speech(exchange.answer))
         if asks < thresholds.MISSED:
             continue
@@ -63,6 +71,25 @@ def split_questions(turn_text: str, reply: str = "I think that we will have to s
     return [each.question for each in find_exchanges(cast, "", None)[0]] if turn_text.strip() else []
 
 
+def _propose(talk: Sequence[Utterance], source: str) -> Iterator[Candidate]:
+    """Each possible question with its likeliest reply."""
+    tagger = load_tagger()
+    features = Features(talk, tagger.sentence_weights, tagger.reply_weights)
+    askers = {i: turn for i, turn in enumerate(talk) if not turn.answers and not turn.pieces[0].doubt}
+    rows = [row for i in askers for row in features.describe_sentences(i)]
+    odds = iter(tagger.question_trees.predict(rows))
+    asking = [list(islice(odds, len(turn.spans) if i in askers else 0)) for i, turn in enumerate(talk)]
+    best = [max(turn, default=-math.inf) for turn in asking]
+    questions = [question for i in askers for question in find_questions(talk, i, asking, source)]
+    rows = [row for each in questions for row in features.describe_replies(each.turn, each.sentence, best)]
+    odds, replies = iter(tagger.reply_trees.predict(rows)), Replies(talk, best)
+    for question in questions:
+        found = replies.find(question, dict(zip(features.find_repliers(question.turn), odds, strict=False)))
+        yield from (Candidate(reply.answer(question.asked), question.odds, reply) for reply in found)
+        if not found:
+            yield Candidate(question.asked, question.odds, None)
+
+
 def _choose_colleagues(candidates: Sequence[Candidate], judge: Judge) -> Iterator[Candidate]:
     """Where two people shared a turn's questions, let the model tell from their openings who took which."""
     openings = [
@@ -74,7 +101,7 @@ def _choose_colleagues(candidates: Sequence[Candidate], judge: Judge) -> Iterato
     doubts = iter(v.soundness.get(SOUNDNESS[2], 0) for v in (judge(openings) if openings else ()))
     for exchange, asks, reply in candidates:
         if reply and reply.rival and next(doubts) > thresholds.RIVAL * (next(doubts) + 1e-3):
-            exchange, reply = add_reply(exchange, reply.rival), reply.rival
+            exchange, reply = reply.rival.answer(exchange), reply.rival
         yield Candidate(exchange, asks, reply)
 
 
@@ -92,16 +119,23 @@ def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
         return candidate
     sound, no_question, no_reply = (max(verdict.soundness[name], 1e-3) for name in SOUNDNESS)
     asks += thresholds.QUESTION_WEIGHT * math.log((sound + no_reply) / no_question)
-    if reply.sequel and (
-        verdict.evasion == "Clarification" or math.log(sound / no_reply) < thresholds.STANDS
-    ):
-        return Candidate(add_reply(exchange, reply.sequel), asks, reply.sequel)
-    if verdict.evasion in ("Declining to answer", "Claims ignorance") and exchange.context.endswith(
-        exchange.question
-    ):
+    replies = math.log(sound / no_reply)
+    if reply.sequel and (verdict.evasion == "Clarification" or replies < thresholds.STANDS):
+        return Candidate(reply.sequel.answer(exchange), asks, reply.sequel)
+    if verdict.evasion in ("Declining to answer", "Claims ignorance") and _ends_turn(exchange):
         asks += thresholds.REFUSAL
-    odds = reply.odds + thresholds.REPLY_WEIGHT * math.log(sound / no_reply)
-    return Candidate(exchange, asks, reply._replace(odds=odds))
+    return Candidate(exchange, asks, reply._replace(odds=reply.odds + thresholds.REPLY_WEIGHT * replies))
+
+
+@cache
+def _load_default() -> Classifier:
+    from nonanswer.classifiers.loading import load  # Most commands that import this package need no model.
+
+    return load()
+
+
+def _ends_turn(exchange: Exchange) -> bool:
+    return exchange.context.endswith(exchange.question)
 
 
 def _awaits_answerer(cast: Cast, asked: Exchange) -> bool:
@@ -119,7 +153,7 @@ def _add_next_turn(cast: Cast, asked: Exchange) -> Exchange:
     n = asked.turns[0]
     for after in cast.turns[n + 1 : n + 2]:
         if after.speaker not in (asked.asker, UNKNOWN) and not after.doubt:
-            return add_reply(asked, Reply(Utterance((after,), (n + 1,)), 0))
+            return Reply(Utterance((after,), (n + 1,)), 0).answer(asked)
     return asked
 
 
@@ -133,14 +167,3 @@ def _find_passed_over(cast: Cast, source: str) -> Iterator[Missed]:
                 asked = Exchange(last, "", turn.text, turn.speaker, "", source, turn.location, turns=(n,))
                 why = "in a played clip" if turn.recorded else "asked by an answerer"
                 yield Missed(_add_next_turn(cast, asked), why)
-
-
-@cache
-def _load_default() -> Classifier:
-    from nonanswer.classifiers.loading import load
-
-    return load()
-
-
-def _judge_by_default(exchanges: Sequence[Exchange]) -> Sequence[Verdict]:
-    return _load_default().classify(exchanges)

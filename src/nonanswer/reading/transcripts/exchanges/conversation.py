@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from nonanswer._util.text import sentence_spans, sentences
@@ -19,40 +19,29 @@ BRIEF = 25
 _ASIDE = 12
 """An interruption of fewer words than this leaves a question standing."""
 _MAX_PIECES = 20
-_MURMUR = r"yeah|yep|yup|ok(?:ay)?|sure|right|all right|m+-?h+m+|uh-huh|h+m+|oh|ah|um|uh|i see|go on"
-_MURMURS = re.compile(rf"(?:\W*(?:{_MURMUR})\b){{1,4}}\W*", re.IGNORECASE)
-_NODS = re.compile(rf"(?:\W*(?:yes|{_MURMUR})\b){{1,4}}\W*", re.IGNORECASE)
+_NODS = re.compile(
+    r"(?i)(?:\W*(?:yes|yeah|yep|yup|ok(?:ay)?|sure|(?:all )?right|m+-?h+m+|uh-huh|h+m+"
+    r"|[oau]h|um|i see|go on)\b){1,4}\W*"
+)
 _PRESENT = re.compile(r"(?:here|present|aye|nay)\W*", re.IGNORECASE)
 _BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…|\w [\[(]cross-?talk[\d: ]*[\])]\.?)["'”’ ]*(?:\[[^]]*])?$""", re.I)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
 _DEPENDENT = re.compile(r"(?:because|'?cause|since|given|i mean|i ask|after all)\b", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
 class Utterance:
-    """A turn, or the pieces of one that somebody broke into."""
+    """A turn, or the pieces of one that somebody broke into. `turns` numbers them in the transcript."""
 
-    pieces: tuple[Speech, ...]
-    turns: tuple[int, ...]
-    """The number of each piece among the transcript's turns."""
-    answers: bool = False
-
-    @property
-    def speaker(self) -> str:
-        return self.pieces[0].speaker
-
-    @property
-    def starts_afresh(self) -> bool:
-        """Whether it continues nothing, because a break comes before it or its speaker is in doubt."""
-        return self.pieces[0].new_topic or bool(self.pieces[0].doubt)
-
-    @cached_property
-    def text(self) -> str:
-        return SPLICE.join(piece.text for piece in self.pieces)
-
-    @cached_property
-    def words(self) -> int:
-        return count_words(self.text)
+    def __init__(self, pieces: tuple[Speech, ...], turns: tuple[int, ...], answers: bool = False) -> None:
+        self.pieces, self.turns, self.answers = pieces, turns, answers
+        self.speaker = pieces[0].speaker
+        self.text = text = SPLICE.join(piece.text for piece in pieces)
+        self.words = count_words(text)
+        self.starts_afresh = pieces[0].new_topic or bool(pieces[0].doubt)
+        self.broken, self.resumed = is_broken(text), _RESUMED.match(text) is not None
+        # A nod may only show that the speaker is listening. A murmur is any nod but "Yes".
+        self.is_nod = _NODS.fullmatch(text[:60]) is not None
+        self.is_murmur = self.is_nod and "yes" not in text.casefold()
 
     @cached_property
     def spans(self) -> list[tuple[int, int]]:
@@ -98,28 +87,12 @@ def is_broken(text: str) -> bool:
     return _BROKEN.search(text[-60:]) is not None
 
 
-def is_resumed(text: str) -> bool:
-    """Tell whether the text picks up in mid-sentence."""
-    return _RESUMED.match(text) is not None
-
-
-def is_nod(text: str) -> bool:
-    """Tell whether the text may only show that the speaker is listening."""
-    return _NODS.fullmatch(text[:60]) is not None
-
-
-def is_murmur(text: str) -> bool:
-    """Tell whether the text is a nod that is weaker than `Yes`."""
-    return _MURMURS.fullmatch(text[:60]) is not None
-
-
 def calls_next(talk: Sequence[Utterance], i: int) -> bool:
     """Tell whether the last sentence of turn `i` is no more than the next speaker's name: `And Mr. Ross?`"""
     last = talk[i].sentences[-1]
     bare = len(last) < 50 and all(word[0].isupper() for word in last.split()[1:])
-    return bare and any(
-        addresses(last, each.speaker) or _PRESENT.fullmatch(each.text) for each in talk[i + 1 : i + 2]
-    )
+    near = talk[i + 1 : i + 2] if bare else []
+    return any(addresses(last, each.speaker) or _PRESENT.fullmatch(each.text) for each in near)
 
 
 def follow_conversation(turns: Sequence[Speech], answers: Sequence[bool]) -> list[Utterance]:
@@ -128,15 +101,10 @@ def follow_conversation(turns: Sequence[Speech], answers: Sequence[bool]) -> lis
     live = list(_leave_out_clips(turns, answers))
     talk: list[Utterance] = []
     for n, this in enumerate(live):
-        earlier = (
-            k for k in range(len(talk) - 1, max(-1, len(talk) - 4), -1) if talk[k].speaker == this.speaker
-        )
-        k = next(earlier, None)
-        if k is not None and _goes_on_asking([*talk[k:], this], live[n + 1 : n + 2], punctuated):
-            talk[k:] = [
-                *(other for other in talk[k + 1 :] if not is_nod(other.text)),
-                splice([talk[k], this]),
-            ]
+        own = [k for k in range(max(0, len(talk) - 3), len(talk)) if talk[k].speaker == this.speaker]
+        if own and _goes_on_asking([*talk[own[-1] :], this], live[n + 1 : n + 2], punctuated):
+            first, *between = talk[own[-1] :]
+            talk[own[-1] :] = [*(other for other in between if not other.is_nod), splice([first, this])]
         else:
             talk.append(this)
     return talk
@@ -162,17 +130,19 @@ def _goes_on_asking(run: Sequence[Utterance], following: Sequence[Utterance], pu
         return False
     if sum(other.words for other in between) >= _ASIDE:
         return False
-    only_nods = bool(between) and all(is_nod(other.text) for other in between)
-    reply = following[0].text if between and following and following[0].speaker == between[-1].speaker else ""
-    more_follows = only_nods and bool(reply) and not is_nod(reply)
+    only_nods = bool(between) and all(other.is_nod for other in between)
+    reply = following[0] if only_nods and following and following[0].speaker == between[-1].speaker else None
+    more_follows = reply is not None and not reply.is_nod
     mid_sentence = runs_on(first.text, last.text)
-    if (is_broken(first.text) and is_resumed(last.text)) or (mid_sentence and punctuated):
+    if (first.broken and last.resumed) or (mid_sentence and punctuated):
         # What was already a question may have had its reply in between.
-        replied = any(b.answers and not is_nod(b.text) and not is_broken(b.text) for b in between)
+        replied = any(b.answers and not b.is_nod and not b.broken for b in between)
         replied = "?" in first.text or (replied and (mid_sentence or any(map(asks, first.sentences[-2:]))))
         return more_follows or not replied
     if mid_sentence and not any(map(asks, sentences(last.text[:300]))):
-        return more_follows and (reply[:2].casefold() == "no" or all(is_murmur(b.text) for b in between))
+        return more_follows and (
+            following[0].text[:2].casefold() == "no" or all(b.is_murmur for b in between)
+        )
     return more_follows and _DEPENDENT.match(last.text) is not None
 
 

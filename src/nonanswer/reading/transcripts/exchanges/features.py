@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import accumulate, takewhile
 
 from nonanswer.classifiers.encoder.asking import asks
-from nonanswer.reading.transcripts.exchanges.conversation import Utterance, count_words, is_broken
+from nonanswer.reading.transcripts.exchanges.conversation import Utterance, count_words
 from nonanswer.reading.transcripts.exchanges.tagger import reply_terms, score_terms, sentence_terms
 from nonanswer.reading.transcripts.speakers.names import marks_asker
 
@@ -58,7 +58,7 @@ class Features:
             i > 0 and self.talk[i - 1].text.endswith("?"),
             i > 0 and self.talk[i - 1].answers,
             turn.text.count("?"),
-            is_broken(turn.text),
+            turn.broken,
             *((j - i, self._replying[j], self.talk[j].words) if j else (_REACH + 1, _NONE, 0)),
         ]
         for n, part in enumerate(turn.sentences):
@@ -100,7 +100,7 @@ class Features:
                 sum(talk[k].words for k in own),
                 sum(talk[k].words for k in earlier if k not in own),
                 max((self._replying[k] for k in earlier), default=_NONE),
-                bool(own) and is_broken(talk[own[-1]].text),
+                bool(own) and talk[own[-1]].broken,
                 rank > 0 and talk[earlier[-1]].text.endswith("?"),
                 sum(each.words for each in talk[i + 1 : j] if not each.answers),
                 max([_NONE, *asking[i + 1 : j]]),

@@ -9,13 +9,14 @@ from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts.exchanges import thresholds
 from nonanswer.reading.transcripts.exchanges.conversation import (
     BRIEF,
+    SPLICE,
     Utterance,
     calls_next,
     count_words,
     is_broken,
-    is_murmur,
 )
 from nonanswer.reading.transcripts.speakers.names import marks_answerer
+from nonanswer.records import Exchange
 
 _SAME_QUESTION = re.compile(r"\bsame question(?: (?:to|for)\b|,|\W*$)", re.IGNORECASE)
 _UNPUNCTUATED = re.compile(r"(?:and |so |but )?(?:wh(?:o|at|y|en|ere|ich)|how) (?!i |we )[\w' ]{1,200}")
@@ -33,6 +34,10 @@ _BARE = 3
 """A question of no more words than this means nothing alone: `Why not?`"""
 _SHORT = 9
 """Nor does one of up to this many that points back: `Do you agree with that?`"""
+_RECALL = 4
+"""How many turns back a bare "Why not?" may point."""
+_FRAGMENT = 8
+"""A question that is broken off in fewer words than this cannot be judged."""
 _LONGEST = 70
 """Sentences are not put together into a question of more words than this."""
 
@@ -41,15 +46,17 @@ class Question(NamedTuple):
     turn: int
     sentence: int
     """The sentence of the turn that asks most surely."""
-    start: int
-    end: int
+    asked: Exchange
+    """Its row, as yet with no reply."""
     odds: float
     """The tagger's log-odds that it is a question."""
 
 
-def find_questions(talk: Sequence[Utterance], i: int, tagged: Sequence[float]) -> Iterator[Question]:
-    """Find what turn `i` may ask, given the tagger's log-odds for each of its sentences."""
-    turn, parts, odds = talk[i], talk[i].sentences, list(tagged)
+def find_questions(
+    talk: Sequence[Utterance], i: int, tagged: Sequence[Sequence[float]], source: str
+) -> Iterator[Question]:
+    """Find what turn `i` may ask, given the tagger's log-odds for each sentence of each turn."""
+    turn, parts, odds = talk[i], talk[i].sentences, list(tagged[i])
     if calls_next(talk, i):
         odds[-1] = -math.inf
     elif _SAME_QUESTION.search(parts[-1]) or _UNPUNCTUATED.fullmatch(turn.text):
@@ -62,30 +69,22 @@ def find_questions(talk: Sequence[Utterance], i: int, tagged: Sequence[float]) -
         odds[-1] = max(*odds, thresholds.PROMPT)
     for run in _group_sentences(parts, odds):
         first, best = run[0], max(run, key=odds.__getitem__)
-        lead_in = parts[first - 1] if first else ""
-        if _leans_on(" ".join(parts[first : run[-1] + 1]), lead_in):
-            first -= 1
-        yield Question(
-            i,
-            best,
-            turn.spans[first][0],
-            turn.spans[run[-1]][1],
-            odds[best],
-        )
-
-
-def repeats_earlier(question: str) -> bool:
-    """Tell whether it means nothing without an earlier one: `Why not?` or `Same question to you.`"""
-    return count_words(question) <= _BARE or _SAME_QUESTION.search(question) is not None
+        first -= first > 0 and _leans_on(" ".join(parts[first : run[-1] + 1]), parts[first - 1])
+        text, context, own = turn.text[turn.spans[first][0] : turn.spans[run[-1]][1]], turn.text, parts[best]
+        if turn.words < BRIEF and (count_words(text) <= _BARE or _SAME_QUESTION.search(text)):
+            earlier = [talk[k] for k in range(max(0, i - _RECALL), i) if max(tagged[k], default=0) > 0][-1:]
+            context = SPLICE.join([*(each.text for each in earlier if each.speaker == turn.speaker), context])
+        number, location = turn.locate(turn.spans[best][0])
+        fragment = (is_broken(own) and count_words(own) < _FRAGMENT) or "[crosstalk" in own.casefold()
+        asked = Exchange(text, "", context, turn.speaker, "", source, location, fragment, turns=(number,))
+        yield Question(i, best, asked, odds[best])
 
 
 def _draws_reply(talk: Sequence[Utterance], i: int) -> bool:
     """Whether turn `i` is short and whole, and an answerer then starts to say something."""
     turn = talk[i]
-    whole = (
-        2 < turn.words < 2 * BRIEF and not is_broken(turn.text) and not (i and is_broken(talk[i - 1].text))
-    )
-    return whole and any(each.answers and not is_murmur(each.text) for each in talk[i + 1 : i + 2])
+    whole = 2 < turn.words < 2 * BRIEF and not turn.broken and not (i and talk[i - 1].broken)
+    return whole and any(each.answers and not each.is_murmur for each in talk[i + 1 : i + 2])
 
 
 def _group_sentences(parts: Sequence[str], odds: Sequence[float]) -> list[list[int]]:
@@ -106,9 +105,8 @@ def _group_sentences(parts: Sequence[str], odds: Sequence[float]) -> list[list[i
 
 
 def _completes(before: Sequence[str], sentence: str) -> bool:
-    return not (asks(sentence) and any(map(asks, before))) or (
-        count_words(sentence) <= _BARE and not sentence.casefold().startswith(("wh", "how", "and"))
-    )
+    tag = count_words(sentence) <= _BARE and not sentence.casefold().startswith(("wh", "how", "and"))
+    return tag or not (asks(sentence) and any(map(asks, before)))
 
 
 def _leans_on(question: str, before: str) -> bool:
@@ -116,6 +114,5 @@ def _leans_on(question: str, before: str) -> bool:
     words = count_words(question)
     pointers = _POINTS_BACK.findall(question) if words <= _SHORT else []
     leans = any(word[:3].casefold() == "if " for word in pointers) or (bool(pointers) and "?" not in before)
-    return (
-        (leans or words <= _BARE) and 2 < count_words(before) < _LONGEST and "thank" not in before.casefold()
-    )
+    says_something = 2 < count_words(before) < _LONGEST and "thank" not in before.casefold()
+    return says_something and (leans or words <= _BARE)

@@ -2,25 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from nonanswer.classifiers.encoder.asking import asks, is_inverted
-from nonanswer.reading.transcripts.exchanges.conversation import (
-    BRIEF,
-    Utterance,
-    calls_next,
-    count_words,
-    is_broken,
-    is_murmur,
-    is_nod,
-    is_resumed,
-    splice,
-)
+from nonanswer.reading.transcripts.exchanges.conversation import BRIEF, Utterance, calls_next, splice
 from nonanswer.reading.transcripts.exchanges.features import overlap
 from nonanswer.reading.transcripts.exchanges.questions import Question
 from nonanswer.reading.transcripts.exchanges.thresholds import NO_REPLY, POSSIBLE_REPLY, PROMPT, REPLY, SURE
 from nonanswer.reading.transcripts.speakers import runs_on
 from nonanswer.reading.transcripts.speakers.names import addresses, is_shared, mentions
+from nonanswer.records import Exchange
 
 _CALL = 6
 """A turn of no more words than this, which names the next speaker, only gives them the floor."""
@@ -49,6 +41,12 @@ class Reply(NamedTuple):
     rival: "Reply | None" = None
     """What a colleague said to the same turn, which may be the reply to this one of its questions."""
 
+    def answer(self, asked: Exchange) -> Exchange:
+        """Return the question's row with this reply."""
+        said, cut_off = self.said, asked.cut_off or self.cut_off
+        asked = replace(asked, turns=asked.turns[:1] + said.turns, answer_places=said.places())
+        return replace(asked, speaker=said.speaker, answer=said.text, cut_off=cut_off)
+
 
 class Replies:
     """The replies of one conversation. `asking` has the log-odds that each turn holds a question."""
@@ -59,7 +57,7 @@ class Replies:
     def find(self, question: Question, odds: Mapping[int, float]) -> list[Reply]:
         """Find the reply of each person who gets a row, given the log-odds that each nearby turn replies."""
         talk, first = self._talk, question.turn + 1
-        asked = talk[question.turn].text[question.start : question.end]
+        asked = question.asked.question
         floor = list(self._list_floor(question.turn))
         addressed = self._find_addressed(question, floor)
         if len(addressed) > 1:
@@ -91,7 +89,7 @@ class Replies:
             hands_off = not denies and (
                 _PASSES_ON.search(text) or (mentions(text, talk[j].speaker) and _INVITES.search(text))
             )
-            certain = hands_off or (not called and (is_murmur(text) or _heckles(text, asked)))
+            certain = hands_off or (not called and (talk[i].is_murmur or _heckles(text, asked)))
             if not certain and (called or denies):
                 return reply
         elif i + 2 in odds and talk[i + 2].speaker == talk[i].speaker:
@@ -113,7 +111,7 @@ class Replies:
         if not any(talk[k].speaker != asker or is_shared(asker) for k in others):
             return False
         if at_once.answers:  # Had the question been left open, the other might only have repeated it.
-            return not (is_nod(at_once.text) or is_broken(at_once.text) or "?" in at_once.text)
+            return not (at_once.is_nod or at_once.broken or "?" in at_once.text)
         return not overlap(asked, at_once.text) and not overlap(asked, talk[j].text)
 
     def _find_addressed(self, question: Question, floor: Sequence[int]) -> list[int]:
@@ -128,7 +126,7 @@ class Replies:
         near = [*range(n, max(-1, n - _CARRY), -1), *range(n + 1, len(sentences))[:1]]
         for k in near if len(firsts) > 1 else []:
             sentence = sentences[k]
-            if k != n and ("thank" in sentence.casefold() or (k < n - 1 and count_words(sentence) < 5)):
+            if k != n and ("thank" in sentence.casefold() or (k < n - 1 and len(sentence.split()) < 5)):
                 continue
             to_all = _TO_SEVERAL.search(sentence)
             if called := sorted(j for who, j in firsts.items() if to_all or addresses(sentence, who)):
@@ -139,8 +137,8 @@ class Replies:
         """The answerers' turns after turn `i`, until somebody else does more than nod or call on one."""
         for j in range(i + 1, min(i + _MAX_PIECES, len(self._talk))):
             turn = self._talk[j]
-            calls = turn.words <= _CALL and calls_next(self._talk, j)
-            if turn.starts_afresh or not (turn.answers or calls or is_nod(turn.text)):
+            calls = 0 < turn.words <= _CALL and calls_next(self._talk, j)
+            if turn.starts_afresh or not (turn.answers or calls or turn.is_nod):
                 return
             if turn.answers:
                 yield j
@@ -152,15 +150,15 @@ class Replies:
         # What follows a possible question, or another `Q`, may be the reply to that.
         quiet = [j for j in own if self._asking[j - 1] < PROMPT and not is_shared(talk[j - 1].speaker)]
         pieces = {start, *quiet, *(j for j in own[:1] if j < start)}
-        pieces -= {j for j in pieces if j < start and is_nod(talk[j].text)}
+        pieces -= {j for j in pieces if j < start and talk[j].is_nod}
         for j in sorted(pieces):
             while len(pieces) < _MAX_PIECES and (j := self._find_rest(j)) and j not in pieces:
                 pieces.add(j)
         said = splice([talk[j] for j in sorted(pieces)])
         unstarted = said.words < BRIEF and len(said.sentences) == 1
-        talks_on = is_resumed(said.text) and said.text.lstrip("—–…-. ")[:1].islower() and len(pieces) == 1
+        talks_on = said.resumed and said.text.lstrip("—–…-. ")[:1].islower() and len(pieces) == 1
         unread = any(each.pieces[0].doubt for each in talk[max(pieces) + 1 : max(pieces) + 2])
-        return Reply(said, sure, unread or (is_broken(said.text) and (unstarted or talks_on)))
+        return Reply(said, sure, unread or (said.broken and (unstarted or talks_on)))
 
     def _find_rest(self, i: int) -> int:
         """The turn in which the speaker of turn `i` goes on after an interruption, or else 0."""
@@ -171,27 +169,26 @@ class Replies:
         words = sum(each.words for each in between)
         if not j or any(each.starts_afresh for each in talk[i + 1 : j + 1]) or words > 3 * BRIEF:
             return 0
-        if is_murmur(this.text):  # It may have been a nod, and must not stand in for what follows.
+        if this.is_murmur:  # It may have been a nod, and must not stand in for what follows.
             asked = any(_asks_anew(sentence) for each in between for sentence in each.sentences)
-            goes_on = not asked and not is_nod(more)
-        elif is_broken(this.text) and is_resumed(more):
+            goes_on = not asked and not talk[j].is_nod
+        elif this.broken and talk[j].resumed:
             goes_on = not any("?" in each.text for each in between)
-        elif max(self._asking[i + 1 : j], default=0) > 0 or is_nod(more):
+        elif max(self._asking[i + 1 : j], default=0) > 0 or talk[j].is_nod:
             goes_on = False
         elif all(each.answers for each in between):
             goes_on = this.words < BRIEF <= talk[j].words
-        elif is_broken(this.text):
+        elif this.broken:
             goes_on = not any(each.answers for each in between)
         else:
-            goes_on = words < _CALL and (runs_on(this.text, more) or all(is_murmur(b.text) for b in between))
+            goes_on = words < _CALL and (runs_on(this.text, more) or all(b.is_murmur for b in between))
         return j if goes_on else 0
 
 
 def _asks_anew(sentence: str) -> bool:
     """`From the contractor?` only completes the question before it."""
-    return is_inverted(sentence) or (
-        asks(sentence) and (count_words(sentence) > _CALL or sentence[:2] == "Wh")
-    )
+    in_full = len(sentence.split()) > _CALL or sentence.startswith("Wh")
+    return is_inverted(sentence) or (in_full and asks(sentence))
 
 
 def _heckles(text: str, question: str) -> bool:

@@ -1,14 +1,18 @@
 """The third stage: speeches to turns, with one name for each person, and who answers."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from nonanswer.classifiers.speech import has_speech
+from nonanswer.classifiers.speech import has_speech, is_foreign
 from nonanswer.reading.transcripts.records import UNKNOWN, Notes, Speech, join_speeches
 from nonanswer.reading.transcripts.speakers.names import is_shared, marks_interpreter
 from nonanswer.reading.transcripts.speakers.people import find_people, name_speakers
 from nonanswer.reading.transcripts.speakers.roles import mark_answerers
+
+_FOREIGN_WORD = re.compile(r"(?i)(?!yes\b|no\b)\w+\.")
+"""One word is too little to tell its language by."""
 
 
 class Cast(NamedTuple):
@@ -27,7 +31,7 @@ def identify_speakers(
     `answerers` replaces the guess at who answers. `aliases` maps a label to the person whom it stands for.
     """
     named, people = name_speakers(speeches, aliases, notes)
-    turns = list(_join_neighbours(_credit_interpreted(named)))
+    turns = list(_join_neighbours(_credit_interpreted(named, notes)))
     unnamed = [turn for turn in turns if turn.speaker == UNKNOWN]
     for turn in unnamed:
         notes.miss(turn.location, turn.text, "no speaker is given")
@@ -36,9 +40,7 @@ def identify_speakers(
         places = ", ".join(turn.location for turn in unnamed[:3])
         notes.warn(f"no speaker is given at {places}{more}. Those words are in no exchange.")
     if any(turn.speaker == ">>" for turn in turns):
-        notes.warn(
-            "'>>' marks a change of speaker without a name, so those turns cannot be told apart by person."
-        )
+        notes.warn("'>>' marks a change of speaker with no name, so its turns are not told apart by person.")
     return Cast(turns, mark_answerers(turns, find_people(answerers, people, notes)), people)
 
 
@@ -47,21 +49,20 @@ def runs_on(before: str, after: str) -> bool:
     return (before[-1:].isalnum() or before[-1:] == ",") and (after[:1].islower() or after[:1].isdigit())
 
 
-def _credit_interpreted(speeches: Sequence[Speech]) -> list[Speech]:
-    """An interpreter's words are those of the last speaker, unless they reply to that speaker."""
-    credited: list[Speech] = []
-    for speech in speeches:
-        if credited and marks_interpreter(speech.speaker) and not speech.doubt:
-            last = credited[-1]
-            if not has_speech(speech.text):
-                continue
-            if not has_speech(last.text):
-                credited[-1] = replace(speech, speaker=last.speaker, new_topic=last.new_topic)
-                continue
-            if last.text.endswith("?") == speech.text.endswith("?"):
-                credited[-1] = join_speeches([last, speech])
-                continue
-        credited.append(speech)
+def _credit_interpreted(speeches: Sequence[Speech], notes: Notes) -> list[Speech]:
+    """An interpreter's words take the place of those in another language that came just before."""
+    credited = [speeches[0]]
+    for speech in speeches[1:]:
+        last = credited[-1]
+        if not marks_interpreter(speech.speaker) or speech.doubt:
+            credited.append(speech)
+        elif not has_speech(speech.text):
+            notes.skip(speech.location, speech.text, "interpreted")
+        elif not has_speech(last.text) or is_foreign(last.text) or _FOREIGN_WORD.fullmatch(last.text):
+            notes.skip(last.location, last.text, "interpreted")
+            credited[-1] = replace(speech, speaker=last.speaker, new_topic=last.new_topic)
+        else:  # As after "I will answer in Welsh. (Speaks Welsh.)"
+            credited.append(replace(speech, speaker=last.speaker) if last.text[-1] in ")]" else speech)
     return credited
 
 
@@ -77,11 +78,8 @@ def _join_neighbours(speeches: Sequence[Speech]) -> Iterator[Speech]:
 
 def _continues(speaker: str, before: Speech, after: Speech) -> bool:
     """Whether `after` is more of the speaker's turn. Two `Q` labels in a row may be two people."""
-    if (
-        after.new_topic
-        or after.speaker == ">>"
-        or (after.recorded, after.doubt) != (before.recorded, before.doubt)
-    ):
+    alike = (after.recorded, after.doubt) == (before.recorded, before.doubt)
+    if after.new_topic or after.speaker == ">>" or not alike:
         return False
     mid_sentence = runs_on(before.text, after.text)
     if after.speaker == UNKNOWN:

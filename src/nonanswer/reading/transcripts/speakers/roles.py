@@ -8,12 +8,7 @@ from dataclasses import replace
 from nonanswer._util.text import sentences
 from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts.records import Speech
-from nonanswer.reading.transcripts.speakers.names import (
-    marks_answerer,
-    marks_asker,
-    marks_bystander,
-    mentions,
-)
+from nonanswer.reading.transcripts.speakers import names
 
 _QUOTATION = re.compile(r'["“][^"“”]*["”]')
 _ENDING = 400
@@ -39,11 +34,13 @@ def mark_answerers(turns: Sequence[Speech], named: set[str]) -> list[bool]:
 
 def _find_answerers(turns: Sequence[Speech]) -> set[str]:
     """Those who give more in reply than their own questions draw from others."""
-    live = [turn for turn in turns if not (turn.recorded or turn.doubt or marks_bystander(turn.speaker))]
+    live = [
+        turn for turn in turns if not (turn.recorded or turn.doubt or names.marks_bystander(turn.speaker))
+    ]
     people = [turn.speaker for turn in live]
     # Where the file itself says who answers, others who speak after a question are objecting, not answering.
-    marked = list(filter(marks_answerer, people))
-    if 0 < sum(map(marks_asker, people)) <= 2 * len(marked):
+    marked = list(filter(names.marks_answerer, people))
+    if 0 < sum(map(names.marks_asker, people)) <= 2 * len(marked):
         return set(marked)
     asking = _find_asking(live)
     pairs = list(_find_pairs(live, asking))
@@ -65,9 +62,8 @@ def _find_asking(turns: Sequence[Speech]) -> list[bool]:
     asking = [False]
     for turn in turns:
         ending = sentences(_QUOTATION.sub("this.", turn.text[-_ENDING:]))
-        asking.append(
-            marks_asker(turn.speaker) or any(map(_may_ask, ending[-1:] if asking[-1] else ending[-3:]))
-        )
+        ending = ending[-1:] if asking[-1] else ending[-3:]
+        asking.append(names.marks_asker(turn.speaker) or any(map(_may_ask, ending)))
     # Where nothing is worded as a question, the first speaker is taken to lead.
     return asking[1:] if any(asking) else [turn.speaker == turns[0].speaker for turn in turns]
 
@@ -82,7 +78,7 @@ def _find_pairs(turns: Sequence[Speech], asking: Sequence[bool]) -> Iterator[Pai
     for i in filter(asking.__getitem__, range(len(turns))):
         for j in range(i + 1, min(i + _CHAIN, len(turns))):
             turn, after = turns[j], [t for t in turns[j + 1 : j + 2] if t.speaker != turns[i].speaker]
-            if turn.speaker == turns[i].speaker or turn.new_topic or marks_asker(turn.speaker):
+            if turn.speaker == turns[i].speaker or turn.new_topic or names.marks_asker(turn.speaker):
                 break
             hands_off, size = any(_names(turn, other) for other in after), len(turn.text)
             # A reply may end by asking back, but a turn of middling length that asks is a question.
@@ -105,7 +101,7 @@ def _find_chairs(turns: Sequence[Speech], asking: Sequence[bool]) -> set[str]:
 
 
 def _names(turn: Speech, other: Speech) -> bool:
-    return mentions(turn.text[-_ENDING:], other.speaker)
+    return names.mentions(turn.text[-_ENDING:], other.speaker)
 
 
 def _select_answerers(
