@@ -65,7 +65,7 @@ class Utterance:
 
     def places(self) -> tuple[tuple[int, str], ...]:
         """List each offset in `text` from which the words stand on another page, line or time."""
-        places, start = {}, 0
+        places, start = dict[int, str](), 0
         for piece in self.pieces:
             places |= {start + offset: at for offset, at in ((0, piece.location), *piece.places)}
             start += len(piece.text) + len(SPLICE)
