@@ -1,9 +1,10 @@
 """What holds for every transcript: verbatim quotes, no label on scraps, and nothing lost in silence."""
 
+import json
 import textwrap
 
 import pytest
-from hypothesis import given
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from keywords import Keywords
 from transcript_files import pairs, pdf, read
@@ -71,6 +72,20 @@ def test_words_with_no_speaker_are_unread():
     assert [part.text for part in transcript.unread] == ["- But I will."]
 
 
+def test_a_question_does_not_reach_past_words_with_no_speaker():
+    said = [("Ross", "Will you sell the depot?"), ("Lee", "No."), ("Ross", "When will the depot reopen?")]
+    said += [(None, "In May, we hope."), ("Ross", "Who pays for the depot?"), ("Lee", "The town pays.")]
+    segments = [
+        {"start": n, "text": text} | ({"speaker": who} if who else {}) for n, (who, text) in enumerate(said)
+    ]
+    rows = read(json.dumps({"segments": segments}).encode()).exchanges
+    assert [(row.answer, row.cut_off) for row in rows] == [
+        ("No.", False),
+        ("", True),
+        ("The town pays.", False),
+    ]
+
+
 def test_the_evidence_is_cited_where_it_stands():
     pages = ["ROSS: Will you sign the lease?", "LEE: We read it with care."], ["So yes, I will sign."]
     [exchange] = read(pdf(*pages)).exchanges
@@ -107,6 +122,7 @@ SENTENCE = st.builds(
 SPEECH = st.lists(SENTENCE, min_size=1, max_size=4).map(" ".join).map(squeeze)
 
 
+@settings(phases=[Phase.generate])  # Shrinking a failure here takes minutes.
 @given(st.lists(SPEECH, min_size=4, max_size=10), st.integers(40, 200), st.sampled_from(["\n", "\r\n"]))
 def test_quotes_are_verbatim_and_their_speakers_own(speeches, width, newline):
     said = [(("ANN ROSS", "TOM LEE")[n % 2], text) for n, text in enumerate(speeches)]

@@ -52,12 +52,15 @@ def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[E
         # A row that gets no label is in no rate, so a turn's plain last question may as well have one.
         plain = _ends_turn(exchange) and (exchange.question[-1] == "?" or is_broken(exchange.question))
         harmless = plain and (exchange.cut_off or not has_speech(exchange.answer))
+        following = exchange.turns[0] + 1
         if asks < thresholds.MISSED:
             continue
         if asks < thresholds.QUESTION and not harmless:
             missed.append(Missed(exchange, "may not be a question"))
         elif reply:
             exchanges.append(replace(exchange, cut_off=exchange.cut_off or reply.odds < thresholds.REPLY))
+        elif any(t.doubt or t.speaker == UNKNOWN for t in cast.turns[following : following + 1]):
+            exchanges.append(replace(exchange, cut_off=True))  # Words that went unread may be the reply.
         elif _awaits_answerer(cast, exchange):
             exchanges.append(exchange)
         else:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from nonanswer._util.text import sentence_spans, sentences
 from nonanswer.classifiers.encoder.asking import asks
-from nonanswer.reading.transcripts.records import Speech
+from nonanswer.reading.transcripts.records import UNKNOWN, Speech
 from nonanswer.reading.transcripts.speakers import runs_on
 from nonanswer.reading.transcripts.speakers.names import addresses
 
@@ -37,7 +37,7 @@ class Utterance:
         self.speaker = pieces[0].speaker
         self.text = text = SPLICE.join(piece.text for piece in pieces)
         self.words = count_words(text)
-        self.starts_afresh = pieces[0].new_topic or bool(pieces[0].doubt)
+        self.starts_afresh = pieces[0].new_topic or bool(pieces[0].doubt) or self.speaker == UNKNOWN
         self.broken, self.resumed = is_broken(text), _RESUMED.match(text) is not None
         # A nod may only show that the speaker is listening. A murmur is any nod but "Yes".
         self.is_nod = _NODS.fullmatch(text[:60]) is not None

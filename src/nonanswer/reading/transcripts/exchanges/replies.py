@@ -93,10 +93,8 @@ class Replies:
             if not certain and (called or denies):
                 return reply
         elif i + 2 in odds and talk[i + 2].speaker == talk[i].speaker:
-            j, certain = (
-                i + 2,
-                _MISHEARD.search(text) and overlap(asked, talk[i + 1].text) and "hear" not in asked,
-            )
+            j, misheard = i + 2, _MISHEARD.search(text) is not None and "hear" not in asked
+            certain = misheard and overlap(asked, talk[i + 1].text) > 0
             if not certain and odds[j] < NO_REPLY:
                 return reply
         else:
