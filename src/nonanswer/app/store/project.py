@@ -53,7 +53,7 @@ class Project:
             elif version > FORMAT:
                 raise NonanswerError(
                     f"{self.path}: this project has format {version}, and this version reads {FORMAT}. "
-                    "Upgrade with: pip install --upgrade nonanswer"
+                    "Install a newer version of nonanswer."
                 )
 
     @contextmanager
