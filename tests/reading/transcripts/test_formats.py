@@ -212,7 +212,7 @@ def test_a_refusal_names_the_file_and_the_cause(case):
 def test_a_footnote_is_not_speech():
     first = ["ROSS. Did rates rise?", "LEE. They fell.1 We will", "1 Mr. Lee meant to say that they rose."]
     transcript = read(pdf(first, ["not cut.", "ROSS. Why?", "LEE. Prices."]))
-    assert pairs(transcript)[0][2] == "They fell.1 We will not cut."
+    assert pairs(transcript)[0][2] == "They fell. We will not cut."
 
 
 def test_a_zoom_caption_without_a_name_is_nobodys():

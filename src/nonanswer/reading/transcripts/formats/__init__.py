@@ -14,6 +14,7 @@ from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS, first_colum
 from nonanswer.reading.kinds import find_format
 from nonanswer.reading.transcripts.formats.captions import read_captions
 from nonanswer.reading.transcripts.formats.exports import tidy_exports
+from nonanswer.reading.transcripts.formats.footnotes import without_footnotes
 from nonanswer.reading.transcripts.formats.grids import split_speaker
 from nonanswer.reading.transcripts.formats.html import read_html
 from nonanswer.reading.transcripts.formats.json_turns import read_json
@@ -45,7 +46,7 @@ def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[L
         if not text.strip():
             raise notes.refusal("this file is empty.")
         lines = _TEXT_READERS.get(kind, read_text)(text, notes)
-    return tidy_exports([_compose(line) for line in lines], notes)
+    return tidy_exports(without_footnotes([_compose(line) for line in lines], notes), notes)
 
 
 def _compose(line: Line) -> Line:

@@ -23,8 +23,16 @@ _SPEAKER = re.compile(rf"([^\W\d_][^:/?!]{{0,40}}?)(?: \[{CLOCK}\])?: ")
 def tidy_exports(lines: list[Line], notes: Notes) -> list[Line]:
     """Return the lines with each tool's way of naming a speaker made plain, and without its controls."""
     lines = _read_teams_pane(_without_buttons(list(_without_badges(lines, notes)), notes))
-    lines = without_page_marks(lines, notes)
+    lines = _without_turn_numbers(without_page_marks(lines, notes))
     return list(_split_overlaps([piece for line in _fold_clocks(lines) for piece in _untag(line)]))
+
+
+def _without_turn_numbers(lines: list[Line]) -> list[Line]:
+    """A table's `Q1`, `A1`, `Q2` number the turns, if none recurs. Otherwise they are codes for people."""
+    counts = Counter(line.speaker for line in lines if re.fullmatch(r"[QA] ?\d+\.?", line.speaker))
+    if max(counts.values(), default=0) != 1 or not any(name[0] == "Q" for name in counts):
+        return lines
+    return [replace(line, speaker=line.speaker[0]) if line.speaker in counts else line for line in lines]
 
 
 def _without_badges(lines: Sequence[Line], notes: Notes) -> Iterator[Line]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nonanswer._util.text import squeeze, word_set
+from nonanswer.reading.transcripts.formats.footnotes import FOOTNOTE, raise_digits
 from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, set_off_name
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.records import SENTENCE_END, Emphasis, Line, Notes
@@ -88,7 +89,7 @@ class _Page:
             words = "".join(element.itertext()).strip()
             if tag in _STRUCK or len(words) < _FOLDED:
                 if words:
-                    self.notes.skip(self.location, words, "footnote" if footnote else "struck out or hidden")
+                    self.notes.skip(self.location, words, FOOTNOTE if footnote else "struck out or hidden")
                 return False
         if tag == "pre":
             rows = enumerate("".join(element.itertext()).split("\n"), element.sourceline)
@@ -97,7 +98,7 @@ class _Page:
             return False
         if tag == "tr":
             self.table_row = _TableRow(len(self.rows))
-        self.add(element.text)
+        self.add(raise_digits(element.text or "") if tag == "sup" else element.text)
         return True
 
     def leave(self, element: Any) -> None:

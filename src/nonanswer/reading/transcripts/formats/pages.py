@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 
 from nonanswer._util.text import squeeze
+from nonanswer.reading.transcripts.formats.footnotes import FOOTNOTE, RAISED, raise_digits
 from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes
 
 FURNITURE = "page header or footer"
@@ -155,8 +156,9 @@ def find_bodies(pages: Sequence[Sequence[Line]], notes: Notes) -> list[range]:
 def _before_footnotes(page: Sequence[Line], notes: Notes) -> int:
     """A footnote starts with a number that is stuck to the end of a word above it."""
     for i in range(max(1, len(page) - 2 * _EDGE), len(page)):
-        note = re.match(r"\s*(\d)\s*[A-Z][a-z ]", page[i].text)
-        if note and any(re.search(rf"[a-z][.,”]*{note[1]}(?: |$)", row.text) for row in page[:i]):
-            notes.skip(page[i].location, " ".join(row.text for row in page[i:]), "footnote")
+        note = re.match(rf"\s*([\d{RAISED}]{{1,2}})\s*[A-Z“][A-Za-z. ]", page[i].text)
+        mark = note and re.compile(rf"[a-z][.,?!”]*{note[1]}(?: |$)|\S{raise_digits(note[1])}")
+        if mark and any(mark.search(row.text) for row in page[:i]):
+            notes.skip(page[i].location, " ".join(row.text for row in page[i:]), FOOTNOTE)
             return i
     return len(page)

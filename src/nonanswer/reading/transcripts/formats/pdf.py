@@ -10,6 +10,7 @@ from itertools import groupby, pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
+from nonanswer.reading.transcripts.formats.footnotes import RAISED, raise_digits
 from nonanswer.reading.transcripts.formats.grids import Row, names_speakers, read_rows, read_tabs
 from nonanswer.reading.transcripts.formats.pages import (
     FURNITURE,
@@ -24,6 +25,8 @@ from nonanswer.reading.transcripts.records import SENTENCE_END, Emphasis, Line, 
 _SAME_LINE = 0.45
 _WIDE_GAP = 0.8
 """A wider space between two words may be one between columns."""
+_RISE = 0.15
+"""Smaller digits that stand this far above the words before them are a superscript."""
 _PARAGRAPH_GAP = 1.35
 """Times the usual distance between lines."""
 _MARGIN = 50
@@ -106,13 +109,28 @@ def _read_words(text_page: Any, location: str) -> Iterator[tuple[int, _Piece]]:
     x, y, font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
     codes = (raw.FPDFText_GetUnicode(page, i) for i in range(text_page.count_chars()))
     text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
+
+    def raise_mark(mark: re.Match[str]) -> str:
+        """PDFium may put a space or a line break before a superscript."""
+        raw.FPDFText_GetLooseCharBox(page, mark.start() - 1, box)
+        height, right = box.top - box.bottom, box.right
+        raw.FPDFText_GetCharOrigin(page, mark.start() - 1, x, y)
+        baseline = y.value
+        raw.FPDFText_GetCharOrigin(page, mark.start(1), x, y)
+        raw.FPDFText_GetLooseCharBox(page, mark.start(1), box)
+        small = box.top - box.bottom < 0.9 * height and abs(x.value - right) < _WIDE_GAP * height
+        raised = small and _RISE * height < y.value - baseline < 0.7 * height
+        return raise_digits(mark[1]).ljust(len(mark[0])) if raised else mark[0]
+
+    # The length is kept, since a character's index is how its place is looked up.
+    text = re.sub(r"(?<=\S)\s{0,3}?(\d{1,2})(?!\d)", raise_mark, text)
     # PDFium marks a hyphen that ends a line, and leaves out the line break after it.
     for word in re.finditer(r"[^\s\x02\ufffe]+[\x02\ufffe]?", text):
         raw.FPDFText_GetMatrix(page, word.start(), matrix)
         degrees = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
         cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
         raw.FPDFText_GetCharOrigin(page, word.start(), x, y)
-        raw.FPDFText_GetLooseCharBox(page, word.end() - 1, box)
+        raw.FPDFText_GetLooseCharBox(page, word.start() + max(0, len(word[0].rstrip(RAISED)) - 1), box)
         right = max(bx * cos + by * sin for bx in (box.left, box.right) for by in (box.top, box.bottom))
         height = abs((box.top - box.bottom) * cos) + abs((box.right - box.left) * sin)
         raw.FPDFText_GetFontInfo(page, word.start(), font, len(font), None)

@@ -1,6 +1,8 @@
 """Plain text and Markdown."""
 
 import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
 from nonanswer.reading.transcripts.formats.grids import read_tabs, set_off_name
@@ -15,6 +17,10 @@ _MARKDOWN = re.compile(
 )
 _BLOCK_MARK = re.compile(r"(?P<heading>#{1,6} )|> |[-*] (?=\*\*)")
 _STRUCK = re.compile(r"~~([^~\s][^~]{0,2000})~~|<!--(.{0,2000}?)-->", re.DOTALL)
+_GUTTER = re.compile(r"(?<=\S)(?: {3,}| ?\t+)(?=\S)")
+_PROSE = re.compile(r"\b[a-z]+,? [a-z]+\b")
+_PAGE_OF_COLUMNS = 12
+"""This many lines side by side are columns. In a short text, a tenth of its lines are enough."""
 
 
 def read_text(text: str, notes: Notes) -> list[Line]:
@@ -28,7 +34,27 @@ def read_text(text: str, notes: Notes) -> list[Line]:
         pages.append([Line(row, f"line {n}") for n, row in enumerate(rows, number)])
         number += len(rows) - 1
     lines = clean_pages(pages, notes)
-    return read_tabs(_without_markup(lines) if front or _MARKDOWN.search(text) else lines, notes)
+    lines = read_tabs(_without_markup(lines) if front or _MARKDOWN.search(text) else lines, notes)
+    _refuse_columns([row for page in pages for row in page if row.text.strip()], lines, notes)
+    return lines
+
+
+def _refuse_columns(rows: Sequence[Line], lines: Sequence[Line], notes: Notes) -> None:
+    """Text that was made from a PDF may keep its columns side by side, so that a line mixes two passages."""
+    table = {line.location.partition(" (")[0] for line in lines if line.speaker}
+    starts = defaultdict(list)
+    for i, row in enumerate(rows):
+        for gap in _GUTTER.finditer(row.text[:300]) if row.location not in table else ():
+            left, right = row.text[: gap.start()], row.text[gap.end() : 300]
+            if _PROSE.search(left) and re.search(r"[a-z]{2}", right):
+                starts[0 if "\t" in gap[0] else gap.end()].append(i)
+    # Wide spaces in justified text line up only by chance, and not in lines that are so near each other.
+    near = (run[k : k + 3] for run in starts.values() for k in range(len(run) - 2) if run[k + 2] - run[k] < 5)
+    if len(split := {i for run in near for i in run}) >= min(_PAGE_OF_COLUMNS, len(rows) / 10) > 0:
+        raise notes.refusal(
+            f"from {rows[min(split)].location}, the text is set in columns, so its lines mix different "
+            "passages. Give the PDF itself, or put the columns one after the other."
+        )
 
 
 def _without_struck(text: str, notes: Notes) -> str:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 from nonanswer._util.text import squeeze
+from nonanswer.reading.transcripts.formats.footnotes import raise_digits
 from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, set_off_name
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
@@ -103,7 +104,7 @@ class _Reader:
                 continue
             bold += len(text) if "b" in font and bold == length else 0
             length += len(text)
-            pieces.append(text)
+            pieces.append(raise_digits(text) if font.get("vertAlign") == "superscript" else text)
             fonts += [font] if any(map(str.isalnum, text)) else []
         looks = {tuple(font.get(key, "") for key in _SET_APART) for font in fonts}
         self.looks[location] = (style, *looks.pop()) if len(looks) == 1 else ()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from nonanswer._util.names import ABBREVIATED_TITLES
 from nonanswer.reading.transcripts.records import CLOCK
-from nonanswer.reading.transcripts.turns.names import is_name
+from nonanswer.reading.transcripts.turns.names import PHONE, is_name
 
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
@@ -15,7 +15,7 @@ ABBREVIATION = rf"(?:(?i:{'|'.join(sorted(ABBREVIATED_TITLES))})|[A-Z](?:\.[A-Z]
 _LEADING_TIME = re.compile(rf"(?:{TIME}|\[?\d+\.\d+s?(?: ?(?:-+>?|–) ?\d+\.\d+s?)?\]?)(?: [-–|])? ")
 _COLON = re.compile(
     r"(?:>>+ ?|- |(?:Q\d{1,4}\.?|T?\d{1,3}\.) (?:\[\d+\] )?)?"
-    rf"\[?(?P<name>[^\W\d_][^:\[\]?!]{{0,160}}?{_ASIDES})\]?(?: ?{TIME})? ?:"
+    rf"\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,160}}?{_ASIDES})\]?(?: ?{TIME})? ?:"
     rf"(?: ?(?=[\[(]|{CLOCK}$){_LATER_TIME})?(?: |$|(?=[A-Z“\"—–]))"
 )
 _STOP = re.compile(
@@ -24,7 +24,7 @@ _STOP = re.compile(
 )
 _SET_OFF = re.compile(r"(\[)?(?P<name>[^\W\d_][\w .,'’|()-]{1,60}?)(?(1)\] | (?:--?|[–—]) (?=[A-Z]))")
 _NAME_THEN_TIME = re.compile(
-    rf"(?:\[\d+\] )?\[?(?P<name>[^\W\d_][^:\[\]?!]{{0,80}}?)\]?(?: [-–|•·])? "
+    rf"(?:\[\d+\] )?\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,80}}?)\]?(?: [-–|•·])? "
     # Words may follow only a time that nobody would say aloud.
     rf"(?:{TIME}$|(?=[\[(]|\d+:\d\d:\d\d|{CLOCK} [A-Z]){_LATER_TIME} (?:[-–|] )?)"
 )
@@ -39,6 +39,7 @@ _Q_OR_A = re.compile(
     rf"(?<=[QA] ){TIME}:?$)?"
 )
 ADDRESS = re.compile(r"(?i)(?:Mr|Madame?)\.? (?:Vice )?(?:Chair\w*|President|Secretary|Speaker)")
+PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|me|my|us|our|your)\b|[?!]")
 FINISHED = re.compile(r"""(?:[.?!…:)\]—–-]["'”’]*|\d)$""")
 
 

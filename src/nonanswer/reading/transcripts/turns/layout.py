@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 from nonanswer._util.names import name_words
 from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes
 from nonanswer.reading.transcripts.turns import labels as styles
 from nonanswer.reading.transcripts.turns.emphasis import emphasised_labels
-from nonanswer.reading.transcripts.turns.labels import ADDRESS, FINISHED, Label, Labels, colon
+from nonanswer.reading.transcripts.turns.labels import ADDRESS, FINISHED, PERSONAL, Label, Labels, colon
 from nonanswer.reading.transcripts.turns.names import has_title, is_name, is_role, without_description
 from nonanswer.reading.transcripts.turns.nonspeech import is_note
 
@@ -22,7 +22,8 @@ _FREE_FORM: dict[Style, float] = {colon: 0.8, styles.with_time: 0.3}
 """The share of lines that carry a label when software has labelled every one, with any screen name."""
 _HABIT = 0.7
 """What this share of a document's recurring labels do is part of its style."""
-_PERSONAL = re.compile(r"\b(?:I|[Ww]e|[Yy]ou|me|my|us|our|your)\b|[?!]")
+_THING = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|line|point|school|centre)$")
+_LIST_AHEAD = re.compile(r"(?i):$|\b(?:two|three|four|five|several|few|each|list|turn|through|follows)\b")
 
 
 def find_labels(lines: Sequence[Line], notes: Notes) -> Labels:
@@ -46,6 +47,9 @@ def find_labels(lines: Sequence[Line], notes: Notes) -> Labels:
     if places := ", ".join(f"{best.names[i]!r} at {lines[i].location}" for i in best.find_unsure()[:3]):
         notes.warn(f"not taken for a speaker: {places}. If one is, write its label like the others.")
     labels = dict(sorted((changes | guests | usual | known).items()))
+    for above, i in pairwise(labels):
+        if best.items.get(i):
+            labels[i] = Label(labels[above].name, lines[i].text, doubt="they may be an item of a list")
     # At the top, "Interviewer: Ann Ross" and a list of participants hold no sentence.
     spans = pairwise([*labels, len(lines)])
     words = ((i, " ".join([labels[i].rest, *(line.text for line in lines[i + 1 : end])])) for i, end in spans)
@@ -99,7 +103,6 @@ class _Candidates:
         self.after = dict(pairwise(sorted(found | known)))
         self.before = {later: i for i, later in self.after.items()}
         self.models = [i for i in found if self.counts[self.names[i]] > 1] or list(found)[:2]
-        self.some_recur = max(self.counts.values(), default=0) > 1
         self.habits = [t for t in self._list_traits() if sum(map(t, self.models)) > _HABIT * len(self.models)]
         self.speaking = {self.names[i] for i in found}
         for unlike in (lambda rest: rest[:1].islower(), _is_cited):
@@ -112,6 +115,7 @@ class _Candidates:
         self.established = {self.names[i] for i in found if not self._interrupts(i)}
         self.surnames = Counter(name_words(name)[-1] for name in self.established if has_title(name))
         self.vocabulary = {word for line in lines if found for word in re.findall(r"\w+", line.text)}
+        self.items = self._find_items() if style is colon and max(self.counts.values(), default=0) > 1 else {}
         test = self._before_full_stop if style is styles.full_stop else self._is_speaker
         self.speakers = {i: label for i, label in found.items() if test(i, self.names[i], label.rest)}
         self.uses = Counter(self.names[i] for i in self.speakers).values()
@@ -147,7 +151,7 @@ class _Candidates:
     def _is_named(self, i: int, label: str) -> bool:
         name, recurs = self.names[i], self.counts[self.names[i]] > 1
         after = label.partition(",")[2]
-        if _PERSONAL.search(after) or re.search(r"\b[a-z]+ [a-z]+$|^ [a-z]+ [a-z]+ |\d{4}", after):
+        if PERSONAL.search(after) or re.search(r"\b[a-z]+ [a-z]+$|^ [a-z]+ [a-z]+ |\d{4}", after):
             return False  # "Mr. President, let me ask you this:" or "May 3, 2024, 2:00"
         if is_name(name) or (recurs and self.style in _FREE_FORM and is_name(name, frozenset())):
             return True
@@ -168,27 +172,41 @@ class _Candidates:
         above = self.lines[i - 1].text[-30:] if i and not self.lines[i].spaced else ""
         return re.search(r"\b[a-z]+,?$", above) is not None
 
-    def _is_item(self, i: int) -> bool:
-        """Whether it reads as an item of a list: a name that is used once, and nothing personal."""
-        once = i in self.found and self.counts[self.names[i]] == 1 and not _is_titled(self.names[i])
-        return once and bool(self.found[i].rest) and not _PERSONAL.search(self.found[i].rest)
+    def _find_items(self) -> dict[int, int]:
+        """Count the signs that a label which is used once opens an item of a list. One alone leaves doubt."""
+        once = {i: x.rest for i, x in self.found.items() if self.counts[self.names[i]] == 1 and not x.time}
+        things = {i for i in once if _THING.match(self.names[i])}
+        plain = {i for i in once if not (self._is_loud(i) or re.search(r"\b(?:I|[Yy]ou)\b|[?!]", once[i]))}
+        like = [i for i in once if once[i] and i in self.before and (i in things or i in plain)]
+        like = [i for i in like if not (_is_titled(self.names[i]) or self._converses(i))]
+        signs = {}
+        for run in ([i for _, i in run] for _, run in groupby(enumerate(like), lambda at: at[1] - at[0])):
+            row = len(run) > 1 and any(" " in once[i] for i in run)
+            ahead = (
+                bool(_LIST_AHEAD.search(self.lines[run[0] - 1].text[-60:]))
+                or self.lines[run[0]].text[0] == "-"
+            )
+            shared = row + (row and not any(PERSONAL.search(once[i]) for i in run)) + ahead
+            signs |= {i: shared + (i in things) for i in run if row or i in things}
+        return signs
 
     def _is_speaker(self, i: int, name: str, rest: str) -> bool:
         count, fits, speaks = self.counts[name], all(test(i) for test in self.habits), name in self.speaking
         if (count > 1 and speaks and fits) or count > 2 or (not rest and " -- " in self.lines[i].text):
             return i in self.starts or self.style is not styles.set_off
-        loud, full = self._is_loud(i), " " in name or is_role(name) or name[-1].isdigit()
-        if not (i in self.starts or self.free_form or (loud and full)):
+        # One word over a paragraph is a heading, unless it is never an ordinary word and someone talks below.
+        below = "" if i + 1 in self.found else "".join(line.text for line in self.lines[i + 1 : i + 2])
+        talks = name.lower() not in self.vocabulary and PERSONAL.search(below) and self.style is styles.alone
+        loud, full = self._is_loud(i), bool(re.search(r" |[a-z]{2}[A-Z]|\d$", name)) or is_role(name)
+        if self.items.get(i, 0) > 1 or not (i in self.starts or self.free_form or (loud and full)):
             return False
-        if not (full or self.style in _FREE_FORM or (loud and self._is_loud(self.models[0]))):
+        if not (full or talks or self.style in _FREE_FORM or (loud and self._is_loud(self.models[0]))):
             return False
         if self._converses(i) and (speaks or i in self.before) and (fits or not self.lines[i].style):
             return True
         if self.style is styles.set_off or (loud and self.style is colon):
             return speaks and (name[-1].isdigit() or (self.style is colon and fits))
-        row = [j for j in (i - 1, i, i + 1) if self._is_item(j) and self._is_item(i)]
-        items = self.some_recur and len(row) > 1 and any(" " in self.found[j].rest for j in row)
-        if not speaks or items or (rest and i in self.before and self.lines[i - 1].text.endswith(":")):
+        if not speaks or (rest and i in self.before and self.lines[i - 1].text.endswith(":")):
             return False
         # The words of a heading also occur in lower case.
         office = _is_titled(name) or is_role(name.split()[-1]) or self.style is styles.with_time

@@ -6,6 +6,7 @@ from functools import lru_cache
 from nonanswer._util.names import ABBREVIATED_TITLES, TITLES, name_words, names_nobody
 from nonanswer._util.text import word_set
 
+PHONE = r"\+?(?:[\d*][() -]{0,2}){9,14}[\d*]"
 _JOINERS = word_set("of for and & to on")
 _PARTICLES = _JOINERS | word_set("the de del della der den di da du dos la le van von bin al el ten ter y")
 _LEAD_INS = word_set("""
@@ -25,6 +26,8 @@ def without_description(label: str) -> str:
 @lru_cache(maxsize=4096)
 def is_name(text: str, lead_ins: frozenset[str] = _LEAD_INS) -> bool:
     """Tell whether the text is capitalised like a name or office. A company may follow a dash or a bar."""
+    if re.fullmatch(rf"{PHONE}|[\w.+-]+@[\w.-]+", text):
+        return True  # Meeting software shows these for a caller or a guest.
     words, plain = re.split(r" [-–|@/] ", text)[0].split(), name_words(text)
     if not text[:1].isalpha() or words[0] in _JOINERS | {"the"} or words[-1] in _PARTICLES or not plain:
         return False

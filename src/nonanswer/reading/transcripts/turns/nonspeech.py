@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from nonanswer._util.names import name_words, names_nobody
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line
-from nonanswer.reading.transcripts.turns.labels import FINISHED, Labels
+from nonanswer.reading.transcripts.turns.labels import FINISHED, PERSONAL, Labels
 
 # What follows one of these is not speech, until the next speaker label.
 _CLOSINGS = (
@@ -23,7 +24,14 @@ _CLOSINGS = (
 )
 _CLOSING = re.compile("|".join(_CLOSINGS))
 CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
-EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I )))"
+EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I ))"
+EDITOR += r"|(?:read more|related|see also)(?=:)|advertisement$)"
+_REPORTED = re.compile(r"((?:[A-Z][\w.'’-]* ){0,2}[A-Z][\w-]+)(?:['’]s)?,? [a-z]")
+_EDITORIAL = re.compile(
+    r"(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update)\b[^:.]{0,20}: |.*\b(?:asked|contacted) .* for comment"
+    r"|(?:[A-Z]\S+ ){2,3}is (?:an?|the) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
+    r"|(?i:.*\b(?:edited|condensed|trimmed|abridged)\b[^.?]{0,40} for (?:length|clarity|brevity|space))"
+)
 RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
 EXAMINER = re.compile(
     r"(?:\w+[ -]){0,2}EXAMINATION(?: \(.{1,12}\))?:?|(?:.{0,20}EXAMINATION |(?i:(?:further )?questions ))?"
@@ -38,6 +46,14 @@ _OATH = re.compile(
 
 def is_note(text: str) -> bool:
     return any(re.match(each, text) for each in (_CLOSING, EDITOR, _OATH)) or bool(EXAMINER.fullmatch(text))
+
+
+def is_aside(line: Line, speaker: str, style: str) -> bool:
+    """Whether a paragraph seems an editor's: in italics, a credit, or about the speaker by name."""
+    subject, name = _REPORTED.match(line.text), name_words(re.split(r" [-–|(]|,", speaker)[0])[-1:]
+    about = subject is not None and name_words(subject[1])[-1:] == name and not names_nobody(speaker)
+    credit = _EDITORIAL.match(line.text[:300]) and not re.search(r"\bI\b", line.text)
+    return bool(credit or (about and not PERSONAL.search(line.text))) or (line.style, style) == ("italic", "")
 
 
 def find_headers(lines: Sequence[Line], labels: Labels) -> set[int]:
@@ -76,7 +92,8 @@ def find_oaths(lines: Sequence[Line], labels: Labels) -> dict[int, str]:
         names = ((j, match[0]) for j in above if (match := _WITNESS.match(lines[j].text)))
         unnamed = [(i, f"witness {len(witnesses) + 1}")] if "witness" in lines[i].text.lower() else []
         witnesses.update([*names, *unnamed][:1])
-    return witnesses
+    titles = enumerate(re.match(r"(?:TESTIMONY|DEPOSITION|EVIDENCE) OF ([^,a-z]+\w)", x.text) for x in lines)
+    return witnesses or {i: match[1] for i, match in titles if match and {i + 1, i + 2} & labels.keys()}
 
 
 def tell_apart(labels: Labels, letter: str, people: dict[int, str]) -> Labels:

@@ -28,6 +28,7 @@ _UNSPOKEN = re.compile(
     rf"({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
     rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|(?i:note|ed\.?):))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
     r"|\[[A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^\[\]]){30,600}\.\]"
+    r"|^\([A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^()]){30,600}\.\)$"
     r"|[(\[](?:\d{5,6}(?:/\d\d)?|AQ[OW] [\d/-]+|S\d\w-\d+)[)\]]$|^\[\d{1,2}\.\] )"
 )
 """Among the words: a recording's clock; or an editor's note, or the number that a record gives a question."""
@@ -118,6 +119,12 @@ class _Reader:
         if said and _is_heading(line, said[-1], before_label, whole, above == "heading"):
             self.new_topic = True
             return "heading"
+        whose = said and line.opens and SENTENCE_END.search(said[-1].text) and not _DIRECTION.fullmatch(text)
+        aside = (
+            whose and self.current and nonspeech.is_aside(line, self.current.speech.speaker, said[0].style)
+        )
+        if aside or (above == _UNOWNED and not line.opens):
+            return _UNOWNED
         clock = at_rest and (said or not before_label) and re.fullmatch(rf"{TIME}:?", text)
         return self.add(replace(line, text=f"[{clock['time']}]") if clock else line)
 

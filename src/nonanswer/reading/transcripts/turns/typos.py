@@ -25,7 +25,7 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
         again = end in labels and labels[start].name == labels[end].name
         asked = {i for i in inner if "?" in lines[i].text or lines[i - 1].text.endswith("?")}
         turns = (set(inner) if lines[end - 1].text.endswith("?") else asked) if again else set()
-        found = {i: label for i in inner if (label := _mend(lines[i].text, known, i in turns))}
+        found = {i: label for i in inner if (label := _mend(lines[i].text, known, i in turns, i in asked))}
         for i, label in found.items():
             notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {label.name}.")
         mended |= found
@@ -37,14 +37,16 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
     return mended | missing if len(missing) == repeats <= 2 + len(labels) // 50 else mended
 
 
-def _mend(text: str, known: dict[str, str], is_turn: bool) -> Label | None:
+def _mend(text: str, known: dict[str, str], is_turn: bool, asked: bool) -> Label | None:
     for mark in reversed(list(_MARK.finditer(text, 1, 60))):
         name, rest = text[: mark.start()], text[mark.end() :]
+        name = "Q" if name in ("O", "0") and rest.endswith("?") else name  # As OCR reads it.
         loud = name.isupper() and not rest.isupper()
-        if name.casefold() in known and (mark["sure"] or (len(name) > 1 and (loud or is_turn))):
+        sure = (loud or is_turn) if len(name) > 1 else mark[0][0] in ".," and (name == "Q" or asked)
+        if name.casefold() in known and (mark["sure"] or sure):
             return Label(known[name.casefold()], rest)
         # A name that has no other label needs two signs, one of them in how it is written.
-        written = (mark["sure"] == ";") + bool(mark["dash"] and is_turn) + loud
+        written = (mark["sure"] == ";") * (1 + (" " in name)) + bool(mark["dash"] and is_turn) + loud
         signs = written + bool(is_turn or re.search(r"\?|\bI\b", rest))
         if written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
             return Label(name, rest)
