@@ -4,7 +4,7 @@ import json
 import textwrap
 
 import pytest
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 from keywords import Keywords
 from transcript_files import pairs, pdf, read
@@ -122,7 +122,8 @@ SENTENCE = st.builds(
 SPEECH = st.lists(SENTENCE, min_size=1, max_size=4).map(" ".join).map(squeeze)
 
 
-@settings(phases=[Phase.generate])  # Shrinking a failure here takes minutes.
+@settings(phases=[Phase.explicit, Phase.generate])  # Shrinking a failure here takes minutes.
+@example(["Will you and that."] * 3 + ["Will you the the the the 4:57 the OK: and that."], 40, "\n")
 @given(st.lists(SPEECH, min_size=4, max_size=10), st.integers(40, 200), st.sampled_from(["\n", "\r\n"]))
 def test_quotes_are_verbatim_and_their_speakers_own(speeches, width, newline):
     said = [(("ANN ROSS", "TOM LEE")[n % 2], text) for n, text in enumerate(speeches)]

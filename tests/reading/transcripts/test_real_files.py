@@ -5,6 +5,7 @@ from itertools import groupby
 
 import pytest
 
+from nonanswer import load
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.transcripts import read_transcript
 from nonanswer.records import Verdict
@@ -14,6 +15,11 @@ from nonanswer.records import Verdict
 def read(path):
     """Read with the tagger alone, as the model would take a minute over these files."""
     return read_transcript(path, judge=lambda rows: [Verdict(row, "failed", "none") for row in rows])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load()
 
 
 # The answerers' names, all turns, and the answerers' turns.
@@ -57,8 +63,16 @@ def test_turns_and_answerers(shared, name):
         ("wh_psaki_2021-06-28.md", 510, 0, "PSAKI", 1),
     ],
 )
-def test_the_reply_after_a_hand_off_or_a_nod(shared, name, line, nth, speaker, turns_later):
-    row = [e for e in read(shared / "transcripts" / name).exchanges if e.location == f"line {line}"][nth]
+def test_the_reply_after_a_hand_off_or_a_nod(shared, model, name, line, nth, speaker, turns_later):
+    def judge(rows):
+        here = [row.location == f"line {line}" for row in rows]
+        return [
+            model.classify([r])[0] if h else Verdict(r, "failed", "none")
+            for r, h in zip(rows, here, strict=True)
+        ]
+
+    exchanges = read_transcript(shared / "transcripts" / name, judge=judge).exchanges
+    row = [exchange for exchange in exchanges if exchange.location == f"line {line}"][nth]
     assert (row.speaker.split()[-1], row.turns[1] - row.turns[0], row.cut_off) == (
         speaker,
         turns_later,

@@ -70,6 +70,10 @@ def _is_cited(text: str) -> bool:
     return text.startswith(('"', "“", "`")) or (" " in text and _is_title(text))
 
 
+def _stops(text: str) -> bool:
+    return re.search(r"""(?:[.?!…—–-]["'”’)\]]*|\])$""", text[-9:]) is not None
+
+
 def _ends_before(above: Line, line: Line) -> bool:
     """Whether the line above ends a sentence, or is a heading in capitals."""
     heading = above.text.isupper() and len(above.text) > 8 and not line.text.isupper()
@@ -98,6 +102,11 @@ class _Candidates:
         found = {i: label for i in free if (label := style(lines[i].text))}
         self.names = {i: without_description(label.name) for i, label in (found | known).items()}
         self.counts = Counter(self.names.values())
+        opening = [i for i in found if lines[i].spaced and self.counts[self.names[i]] > 1]
+        spaced = {self.names[i] for i in opening}
+        if len(spaced) > 1 and all(lines[i].spaced or not i for i in found if self.names[i] in spaced):
+            # Where each turn opens a paragraph, a stranger's label in mid-sentence is only wrapped speech.
+            found = {i: x for i, x in found.items() if not i or lines[i].spaced or _stops(lines[i - 1].text)}
         self.free_form = len(found) > _FREE_FORM.get(style, 1) * len(free)
         self.found = found = {i: label for i, label in found.items() if self._is_named(i, label.name)}
         self.after = dict(pairwise(sorted(found | known)))
