@@ -6,13 +6,9 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from nonanswer.reading.columns import Columns, find_columns, list_names
-from nonanswer.reading.kinds import is_table
-from nonanswer.reading.pairs import header_of
-from nonanswer.reading.sources import local_files, source_name
-from nonanswer.reading.tables.formats import read_table
+from nonanswer.reading.sources import source_name
 from nonanswer.reading.transcripts.exchanges import Judge, find_exchanges, split_questions
-from nonanswer.reading.transcripts.formats import is_turn_table, read_lines, row_lines
+from nonanswer.reading.transcripts.formats import is_turn_table, read_file, read_lines, row_lines
 from nonanswer.reading.transcripts.records import MAX_BYTES, Line, Notes, Skipped
 from nonanswer.reading.transcripts.speakers import identify_speakers
 from nonanswer.reading.transcripts.speakers.names import marks_asker
@@ -64,23 +60,8 @@ def read_transcript(
     `encoding` replaces the guess at a text file's encoding. `judge` runs the default model on the doubtful
     exchanges: give one to keep its verdicts or to show progress.
     """
-    name = source_name(path)
-    with local_files(path) as (file, *_):
-        if not is_table(file, name, Columns(), encoding):
-            Notes(name).check_size(file.stat().st_size)
-            return parse_transcript(
-                file.read_bytes(), name, answerers, aliases, encoding=encoding, judge=judge
-            )
-        header, rows = header_of(read_table(file, name=name, encoding=encoding))
-        if not is_turn_table(header):
-            pairs = {"question", "answer"} <= find_columns(tuple(header), Columns()).keys()
-            raise Notes(name).refusal(
-                "this table already pairs questions with answers, so it has no turns. Give it to `analyze`."
-                if pairs
-                else f"no speaker and text columns among {list_names(header)}. Name them speaker and text."
-            )
-        located = ((row.location, row.cells) for row in rows)
-        return transcript_from_rows(located, name, answerers, aliases, judge=judge)
+    notes = Notes(source_name(path))
+    return _read(read_file(path, notes, encoding), notes, answerers, aliases, judge)
 
 
 def parse_transcript(
@@ -111,11 +92,7 @@ def transcript_from_rows(
 
 
 def _read(
-    lines: Sequence[Line],
-    notes: Notes,
-    answerers: Sequence[str],
-    aliases: Mapping[str, str],
-    judge: Judge | None,
+    lines: list[Line], notes: Notes, answerers: Sequence[str], aliases: Mapping[str, str], judge: Judge | None
 ) -> Transcript:
     cast = identify_speakers(find_speeches(lines, notes), answerers, aliases, notes)
     exchanges, missed = find_exchanges(cast, notes.name, judge)

@@ -4,14 +4,26 @@ import io
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
 from nonanswer._util.cells import as_text
 from nonanswer._util.encoding import decode
 from nonanswer._util.text import squeeze
-from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS, first_column, is_turn_table
-from nonanswer.reading.kinds import find_format
+from nonanswer.reading.columns import (
+    SPEAKER_COLUMNS,
+    TEXT_COLUMNS,
+    Columns,
+    find_columns,
+    first_column,
+    is_turn_table,
+    list_names,
+)
+from nonanswer.reading.kinds import find_format, is_table
+from nonanswer.reading.pairs import header_of
+from nonanswer.reading.sources import local_files
+from nonanswer.reading.tables.formats import read_table
 from nonanswer.reading.transcripts.formats.captions import read_captions
 from nonanswer.reading.transcripts.formats.exports import tidy_exports
 from nonanswer.reading.transcripts.formats.footnotes import without_footnotes
@@ -24,13 +36,30 @@ from nonanswer.reading.transcripts.formats.word import read_word
 from nonanswer.reading.transcripts.formats.xml_turns import read_xml
 from nonanswer.reading.transcripts.records import SENTENCE_END, UNKNOWN, Line, Notes
 
-__all__ = ["is_turn_table", "read_lines", "read_paragraphs", "row_lines"]
+__all__ = ["is_turn_table", "read_file", "read_lines", "read_paragraphs", "row_lines"]
 
 _NOISE = re.compile(r"\x1b\[[\d;]{0,20}m|[\0\ufeff]")
 """Colours from a speech recogniser's terminal, and marks that joining files leaves."""
 _LINE_END = re.compile(r"\r{1,2}\n|\r")
 _LOCATION = re.compile(r"(?:line|page|paragraph|row|segment) \d|\d\d:\d\d:\d\d$")
 _TEXT_READERS = {"captions": read_captions, "json": read_json, "html": read_html, "xml": read_xml}
+
+
+def read_file(path: Path, notes: Notes, encoding: str | None = None) -> list[Line]:
+    """Read a document or a speaker/text table, from a file or, given `-`, from standard input."""
+    with local_files(path) as (file, *_):
+        if not is_table(file, notes.name, Columns(), encoding):
+            notes.check_size(file.stat().st_size)
+            return read_lines(file.read_bytes(), notes, encoding)
+        header, rows = header_of(read_table(file, name=notes.name, encoding=encoding))
+        if not is_turn_table(header):
+            pairs = {"question", "answer"} <= find_columns(tuple(header), Columns()).keys()
+            raise notes.refusal(
+                "this table already pairs questions with answers, so it has no turns. Give it to `analyze`."
+                if pairs
+                else f"no speaker and text columns among {list_names(header)}. Name them speaker and text."
+            )
+        return row_lines(((row.location, row.cells) for row in rows), notes)
 
 
 def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[Line]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -54,6 +54,16 @@ def without_page_marks(lines: Sequence[Line], notes: Notes) -> list[Line]:
         else:
             kept.append(line)
     return kept
+
+
+def find_headers(lines: Sequence[Line], labels: Container[int]) -> set[int]:
+    """Return the running headers in text without page breaks: titles that recur, and split a sentence."""
+    short = {i: line.text for i, line in enumerate(lines[:-1]) if i not in labels and len(line.text) < 100}
+    titles = (i for i, text in short.items() if sum(map(str.islower, text.split())) * 2 < text.count(" "))
+    shapes = {i: re.sub(r"\d+", "0", short[i]) for i in titles if short[i][-1].isalnum()}
+    counts = Counter(shapes.values())
+    headers = {shape for i, shape in shapes.items() if counts[shape] > 1 and lines[i + 1].text[:1].islower()}
+    return {i for i, shape in shapes.items() if shape in headers}
 
 
 def page_break(rows: Sequence[Line]) -> list[Line]:

@@ -1,7 +1,6 @@
-"""What stands among the speech without being any: notes, oaths and a page's furniture."""
+"""What stands among the speech without being any: notes, credits and oaths."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 
 from nonanswer._util.names import name_words, names_nobody
@@ -54,16 +53,6 @@ def is_aside(line: Line, speaker: str, style: str) -> bool:
     about = subject is not None and name_words(subject[1])[-1:] == name and not names_nobody(speaker)
     credit = _EDITORIAL.match(line.text[:300]) and not re.search(r"\bI\b", line.text)
     return bool(credit or (about and not PERSONAL.search(line.text))) or (line.style, style) == ("italic", "")
-
-
-def find_headers(lines: Sequence[Line], labels: Labels) -> set[int]:
-    """Return the running headers in text without page breaks: titles that recur, and split a sentence."""
-    short = {i: line.text for i, line in enumerate(lines[:-1]) if i not in labels and len(line.text) < 100}
-    titles = (i for i, text in short.items() if sum(map(str.islower, text.split())) * 2 < text.count(" "))
-    shapes = {i: re.sub(r"\d+", "0", short[i]) for i in titles if short[i][-1].isalnum()}
-    counts = Counter(shapes.values())
-    headers = {shape for i, shape in shapes.items() if counts[shape] > 1 and lines[i + 1].text[:1].islower()}
-    return {i for i, shape in shapes.items() if shape in headers}
 
 
 def find_endings(lines: Sequence[Line], labels: Labels) -> dict[int, bool]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 
 from nonanswer._util.names import name_words
+from nonanswer.reading.transcripts.formats.pages import find_headers
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes, Place, Speech
 from nonanswer.reading.transcripts.turns import nonspeech
 from nonanswer.reading.transcripts.turns.labels import TIME, Label, Labels
@@ -52,7 +53,7 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
     examiners = enumerate(EXAMINER.fullmatch(line.text) for line in lines)
     counsel = {i: match["name"] for i, match in examiners if match and match["name"]}
     labels = nonspeech.tell_apart(nonspeech.tell_apart(labels, "A", oaths), "Q", counsel)
-    furniture, endings = nonspeech.find_headers(lines, labels), nonspeech.find_endings(lines, labels)
+    furniture, endings = find_headers(lines, labels), nonspeech.find_endings(lines, labels)
     reader, reasons = _Reader(), list[str]()
     for i, (line, below) in enumerate(zip(lines, [*lines[1:], *lines[-1:]], strict=True)):
         if label := labels.get(i):
