@@ -59,7 +59,8 @@ def test_an_editors_paragraph_is_reported_and_the_reply_goes_on(paragraph):
 
 
 @pytest.mark.parametrize(
-    "paragraph", ["Vane is my name.", "Ross knows that.", "The rule is out for comment."]
+    "paragraph",
+    ["Vane is my name.", "Tom Vane from the council.", "Ross knows that.", "The rule is out for comment."],
 )
 def test_a_paragraph_of_speech_is_kept(paragraph):
     assert said(after_the_first_reply(paragraph)) == with_reply(f"{REPLY} {paragraph}")

@@ -25,7 +25,7 @@ _CLOSING = re.compile("|".join(_CLOSINGS))
 CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
 EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I ))"
 EDITOR += r"|(?:read more|related|see also)(?=:)|advertisement$)"
-_REPORTED = re.compile(r"((?:[A-Z][\w.'’-]* ){0,2}[A-Z][\w-]+)(?:['’]s)?,? [a-z]")
+_REPORTED = re.compile(r"((?:[A-Z][\w.'’-]* ){0,2}[A-Z][\w-]+)(?:['’]s| (?:later|is|[wh]as|\w+[aei]d)) ")
 _EDITORIAL = re.compile(
     r"(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update)\b[^:.]{0,20}: |.*\b(?:asked|contacted) .* for comment"
     r"|(?:[A-Z]\S+ ){2,3}is (?:an?|the) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
