@@ -5,31 +5,37 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from functools import partial
 from itertools import chain, islice
-from numbers import Integral
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from nonanswer._util.arguments import (
+    PathName,
+    check_aliases,
+    check_number,
+    check_path,
+    check_person,
+    check_threads,
+    check_type,
+)
 from nonanswer.classifiers.base import Classifier
 from nonanswer.errors import NonanswerError, require
 from nonanswer.findings.topics import Topics
 from nonanswer.pipeline.analysis import Analysis, Listener, Settings
 from nonanswer.pipeline.labelling import ReadingJudge, load_default
 from nonanswer.reading.columns import Columns
-from nonanswer.reading.inputs import Reader, describe_type, identify_exchanges, items_of, python_rows
+from nonanswer.reading.inputs import Reader, identify_exchanges, items_of, python_rows
 from nonanswer.reading.labelled import read_labels, read_predictions
 from nonanswer.reading.transcripts import Transcript, read_transcript
-from nonanswer.records import Exchange, Verdict
+from nonanswer.records import Exchange, Verdict, check_exchange
 from nonanswer.results import Results
 from nonanswer.scoring import evaluation
 from nonanswer.scoring.resampling import RESAMPLES, SEED
 
-PathName = str | PathLike[str]
 Progress = Callable[[str, int, int], None]
 """Is called with a stage, "Reading", "Topics" or "Labelling", the rows done and the rows in all."""
 
 _ROWS = "rows"
-_LONGEST_NAME = 255
 
 
 def analyze(
@@ -73,14 +79,15 @@ def analyze(
         NonanswerError: If an argument is wrong, or no input can be read.
     """
     if not (model is None or isinstance(model, Classifier)):
-        model = _path(model, "model")
+        model = check_path(model, "model")
     reader = _reader(answerers, aliases, encoding, columns)
-    files = [_path(path, "corrections") for path in _listed(corrections, "corrections")]
-    _check(scheduler, str, "scheduler", "an address")
+    files = [check_path(path, "corrections") for path in _listed(corrections, "corrections")]
+    check_type(scheduler, str | None, "scheduler", "an address")
+    check_type(topics_offline, int | None, "topics_offline", "True or False")
     settings = Settings(
         reader,
         model,
-        threads=_threads(threads),
+        threads=check_threads(threads),
         scheduler=scheduler,
         corrections=files,
         topics=topics,
@@ -92,7 +99,7 @@ def analyze(
     collector = _Collector(progress)
     with Analysis(settings, collector) as run:
         if first and isinstance(first[0], str | PathLike):
-            run.read([_path(item, "source") for item in items])
+            run.read([check_path(item, "source") for item in items])
         elif first and isinstance(first[0], Exchange | Verdict):
             run.add(list(_records(items)))
         else:
@@ -125,9 +132,9 @@ def parse(
         Its `.turns` and `.exchanges`, and what got no row: `.missed`, `.unread` and `.skipped`.
     """
     path, reader, threads = (
-        Path(_path(source, "source")),
+        Path(check_path(source, "source")),
         _reader(answerers, aliases, encoding),
-        _threads(threads),
+        check_threads(threads),
     )
     listener = _Collector(progress)
     judge = ReadingJudge(partial(load_default, threads), warnings.warn, partial(listener.progress, "Reading"))
@@ -151,8 +158,8 @@ def evaluate(
         seed: The seed of the resampling.
         resamples: How many resamples each interval is from.
     """
-    _check_number(seed, 0, "seed")
-    _check_number(resamples, 100, "resamples")
+    check_number(seed, 0, "seed")
+    check_number(resamples, 100, "resamples")
     others = None if against is None else read_predictions(against)
     return evaluation.evaluate(
         read_predictions(predictions), read_labels(gold), against=others, seed=seed, resamples=resamples
@@ -183,10 +190,12 @@ def train(
     Returns:
         The model folder, which `load` and `analyze` take.
     """
-    data, output = _path(data, "data"), _path(output, "output")
+    data, output = check_path(data, "data"), check_path(output, "output")
     optional = {"recipe": recipe, "test": test, "start_from": start_from}
-    plan, scored, start = (None if value is None else _path(value, name) for name, value in optional.items())
-    _check(device, str, "device", "'cpu' or 'cuda'")
+    plan, scored, start = (
+        None if value is None else check_path(value, name) for name, value in optional.items()
+    )
+    check_type(device, str | None, "device", "'cpu' or 'cuda'")
     require("train", "torch", "transformers", "onnx", "onnxscript", "sklearn")
     from nonanswer.training import run
 
@@ -195,8 +204,8 @@ def train(
 
 class _Collector(Listener):
     def __init__(self, progress: Progress | None) -> None:
-        if not (progress is None or callable(progress)):
-            raise NonanswerError(f"progress: give a function, not {describe_type(progress)}.")
+        if progress is not None:
+            check_type(progress, Callable, "progress", "a function")
         self._progress = progress
         self.transcripts: dict[str, Transcript] = {}
 
@@ -209,21 +218,13 @@ class _Collector(Listener):
 
 
 def _reader(answerers: Any, aliases: Any, encoding: Any, columns: Any = None) -> Reader:
-    names = _listed(answerers, "answerers")
-    if hasattr(aliases, "to_dict"):
-        aliases = aliases.to_dict()
-    _check(aliases, Mapping, "aliases", "a dictionary such as {'SPEAKER_00': 'Ann Ross'}")
-    aliases = {str(label): name for label, name in (aliases or {}).items()}
-    for argument, values in {"answerers": names, "aliases": aliases.values()}.items():
-        for name in values:
-            if not (isinstance(name, str) and name.strip()):
-                raise NonanswerError(f"{argument}: give each person's name, not {name!r}.")
-    _check(encoding, str, "encoding", "a name such as 'cp1252'")
-    return Reader(_columns(columns), names, aliases, encoding)
+    names = [check_person(name, "answerers") for name in _listed(answerers, "answerers")]
+    check_type(encoding, str | None, "encoding", "a name such as 'cp1252'")
+    return Reader(_columns(columns), names, check_aliases(aliases), encoding)
 
 
 def _columns(columns: Any) -> Columns:
-    _check(columns, Columns | Mapping, "columns", "a dictionary such as {'question': 'Frage'}")
+    check_type(columns, Columns | Mapping | None, "columns", "a dictionary such as {'question': 'Frage'}")
     if not isinstance(columns, Mapping):
         return columns or Columns()
     known = [field.name for field in fields(Columns)]
@@ -237,38 +238,9 @@ def _records(items: Iterable[Any]) -> Iterator[Exchange | Verdict]:
     for number, item in enumerate(items, 1):
         exchange = item.exchange if isinstance(item, Verdict) else item
         where = f"source, item {number}"
-        if not isinstance(exchange, Exchange):
-            raise NonanswerError(f"{where}: give an Exchange like the first, not {describe_type(item)}.")
-        for name in ("question", "answer", "context", "asker", "speaker", "source", "location"):
-            if not isinstance(value := getattr(exchange, name), str):
-                raise NonanswerError(f"{where}: give text as its {name}, not {describe_type(value)}.")
+        check_exchange(exchange, where)
         yield item
-
-
-def _path(value: Any, argument: str) -> str | Path:
-    """A string stays one, since it may name a data set on the hub."""
-    if not isinstance(value, str | PathLike):
-        raise NonanswerError(f"{argument}: give a name or a path, not {describe_type(value)}.")
-    text = fspath(value)
-    if "\n" in text or "\0" in text or any(len(part.encode()) > _LONGEST_NAME for part in Path(text).parts):
-        raise NonanswerError(f"{argument}: this is text, not a path. Save it to a file, and give its name.")
-    return value if isinstance(value, str) else Path(text)
 
 
 def _listed(value: Any, argument: str) -> list[Any]:
     return [] if value is None else list(items_of(value, argument))
-
-
-def _threads(threads: Any) -> int | None:
-    return None if threads is None else _check_number(threads, 1, "threads")
-
-
-def _check_number(value: Any, least: int, argument: str) -> int:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise NonanswerError(f"{argument}: give a whole number of {least} or more, not {value!r}.")
-    return int(value)
-
-
-def _check(value: Any, kind: Any, argument: str, wanted: str) -> None:
-    if not (value is None or isinstance(value, kind)):
-        raise NonanswerError(f"{argument}: give {wanted}, not {describe_type(value)}.")

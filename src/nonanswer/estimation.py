@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from nonanswer._util.arguments import PathName, check_aliases, check_number, check_path, check_type
 from nonanswer._util.cells import as_text
 from nonanswer._util.files import local_path, mark_unedited, refuse_overwrite, whole_file
 from nonanswer.errors import NonanswerError
@@ -19,7 +20,7 @@ from nonanswer.rates.comparison import RateTable, Request, compare_rates
 from nonanswer.rates.rows import ResultFiles, collect_rows, parse_conditions
 from nonanswer.rates.sampling import draw_sample
 from nonanswer.rates.tallies import labels_at
-from nonanswer.reading.inputs import describe_type, items_of, python_rows
+from nonanswer.reading.inputs import items_of, python_rows
 from nonanswer.reading.labels import read_coded_label
 from nonanswer.reading.results import parse_results, read_results
 from nonanswer.reading.tables.formats import read_table
@@ -33,8 +34,6 @@ from nonanswer.taxonomy import parse_label
 
 if TYPE_CHECKING:
     import pandas
-
-PathName = str | PathLike[str]
 
 _METHODS_SUFFIXES = (".txt", ".md")
 SUFFIXES = (".csv", ".jsonl", ".xlsx", ".parquet", ".svg", ".html", *_METHODS_SUFFIXES)
@@ -180,15 +179,10 @@ def sample(
         raise NonanswerError(
             "Give either the number of rows, such as -n 200, or a margin, such as --margin 0.05."
         )
-    for name, value, kind in (("n", n, Integral), ("seed", seed, Integral), ("margin", margin, Real)):
-        if (value is not None or name == "seed") and not (isinstance(value, kind) and float(value) >= 0):
-            raise NonanswerError(
-                f"{name}: give a {'whole ' * (kind is Integral)}number of 0 or more, not {value!r}."
-            )
+    n, seed = None if n is None else check_number(n, 0, "n"), check_number(seed, 0, "seed")
+    check_type(margin, Real | None, "margin", "a number such as 0.05")
     columns, (given, paths) = _names(by, "by"), _read_results(results)
-    rows, summary = draw_sample(
-        collect_rows(given, columns), columns, int(seed), n=n and int(n), margin=margin
-    )
+    rows, summary = draw_sample(collect_rows(given, columns), columns, seed, n=n, margin=margin)
     return Sample(rows, summary, paths)
 
 
@@ -224,8 +218,7 @@ def compare(
         cluster: "events" for intervals that describe events like these, or "replies" for only these events.
         aliases: The person whom a speaker's label stands for, as in {"THE PRESIDENT": "Ann Ross"}.
     """
-    if not isinstance(aliases or {}, Mapping) or not isinstance(event or "", str):
-        raise NonanswerError("Give `event` a column's name, and `aliases` a dictionary.")
+    check_type(event, str | None, "event", "a column's name")
     request = Request(
         by=_names(by, "by"),
         where=tuple(parse_conditions(_conditions(where))),
@@ -235,7 +228,7 @@ def compare(
         cluster=cluster,
         sort=None if sort is None else parse_label(str(sort), labels_at(level), "--sort"),
         difference=_names(difference, "difference"),
-        aliases={str(label): str(name) for label, name in (aliases or {}).items()},
+        aliases=check_aliases(aliases),
     )
     given, paths = _read_results(results)
     sources = _name_sheets(coded)
@@ -334,12 +327,7 @@ def _find_measurements(table: RateTable) -> Sequence[Measurement]:
 
 
 def _check_outputs(paths: Sequence[PathName], suffixes: Sequence[str], inputs: Sequence[Path]) -> list[Path]:
-    if not paths:
-        raise NonanswerError("save: give a file's name.")
-    for path in paths:
-        if not isinstance(path, str | PathLike):
-            raise NonanswerError(f"save: give a file's name, not {describe_type(path)}.")
-    outputs = list(map(local_path, paths))
+    outputs = [local_path(check_path(path, "save")) for path in paths or [None]]
     check_outputs(outputs, suffixes)
     refuse_overwrite(outputs, inputs)
     refuse_loss(outputs)

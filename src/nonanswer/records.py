@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from nonanswer._util.arguments import check_type
 from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, by_slug, parse_label, slug
@@ -236,6 +237,7 @@ class Verdict:
 
     def reviewed(self, review: Review) -> "Verdict":
         """Put a person's review beside this verdict, which is the model's own."""
+        check_type(review, Review, "review", "a Review, such as Review('Explicit')")
         clarity = CLARITY_OF.get(review.label, review.label) or None
         evasion = review.label if review.label in EVASION else None
         verdict = self
@@ -293,6 +295,13 @@ class Verdicts(list[Verdict]):
     def to_pandas(self) -> "pandas.DataFrame":
         """Give the result rows as a DataFrame. This needs pandas."""
         return make_frame(self.to_rows(), None if self else COLUMNS)
+
+
+def check_exchange(item: Any, where: str, parts: Iterable[str] = _EXCHANGE_COLUMNS[1:]) -> None:
+    """Stop unless what a Python caller gave is an exchange whose `parts` are text."""
+    check_type(item, Exchange, where, "an Exchange")
+    for name in parts:
+        check_type(getattr(item, name), str, where, f"text as its {name}")
 
 
 def make_frame(rows: Iterable[Mapping[str, Any]], columns: Iterable[str] | None = None) -> "pandas.DataFrame":

@@ -4,10 +4,10 @@ import time
 import warnings as python_warnings
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
-from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+from nonanswer._util.arguments import PathName, check_path, check_type, is_one_of
 from nonanswer._util.files import local_path, refuse_overwrite
 from nonanswer._util.text import count
 from nonanswer.errors import NonanswerError
@@ -16,7 +16,6 @@ from nonanswer.pipeline.analysis import Analysis, describe_omissions
 from nonanswer.pipeline.corrections import Correction, RowId
 from nonanswer.pipeline.protection import refuse_loss
 from nonanswer.rates.tallies import Rates, rates_by_speaker
-from nonanswer.reading.inputs import describe_type
 from nonanswer.reading.transcripts import Transcript
 from nonanswer.records import Measurement, Missed, Omitted, Verdict, Verdicts
 from nonanswer.reporting import wording
@@ -49,7 +48,10 @@ class Results(Verdicts):
         unread: Iterable[Omitted] = (),
         transcripts: Mapping[str, Transcript] | None = None,
     ) -> None:
+        check_type(verdicts, Iterable, "verdicts", "a list of verdicts")
         super().__init__(verdicts)
+        for verdict in self:
+            check_type(verdict, Verdict, "verdicts", "only verdicts")
         self.measurements = tuple(measurements)
         self.warnings, self.failures = list(warnings), list(failures)
         self.missed, self.unread = list(missed), list(unread)
@@ -92,21 +94,18 @@ class Results(Verdicts):
         Args:
             level: "clarity" for the three labels, or "evasion" for the nine.
         """
-        if level not in ("clarity", "evasion"):
+        if not is_one_of(level, ("clarity", "evasion")):
             raise NonanswerError(f"level: give 'clarity' or 'evasion', not {level!r}.")
         return rates_by_speaker(self, level)
 
-    def save(self, *paths: str | PathLike[str], overwrite: bool = False) -> None:
+    def save(self, *paths: PathName, overwrite: bool = False) -> None:
         """Write the results to one or more files, all or none.
 
         Args:
             paths: Names that end in .csv, .xlsx, .jsonl, .parquet or, for the report, .html.
             overwrite: Replace a file even if that loses corrections or notes that a person put in it.
         """
-        for path in paths or [None]:
-            if not isinstance(path, str | PathLike):
-                raise NonanswerError(f"save: give a name such as 'results.xlsx', not {describe_type(path)}.")
-        outputs = list(map(local_path, paths))
+        outputs = [local_path(check_path(path, "save")) for path in paths or [None]]
         check_outputs(outputs)
         check_room(outputs, len(self))
         refuse_overwrite(outputs, self._inputs)

@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pandas
@@ -182,3 +183,24 @@ def test_results_that_are_analysed_again_keep_their_reviews():
         nonanswer.Review("General", note="Vague"),
         *[nonanswer.Review()] * 2,
     ]
+
+
+@pytest.mark.parametrize("wrong", [pandas.Series([1, 2]), {"a": 1}, b"x"], ids=["Series", "dict", "bytes"])
+def test_a_wrong_type_of_argument_is_refused_everywhere(wrong):
+    results = nonanswer.analyze(PAIRS, Keywords())
+    calls = [
+        partial(nonanswer.analyze, PAIRS, Keywords(), topics_offline=wrong),
+        *(partial(nonanswer.load, **{name: wrong}) for name in ("model", "threads", "llm")),
+        *(
+            partial(nonanswer.compare, results, **{name: wrong})
+            for name in ("level", "count", "event", "cluster", "aliases")
+        ),
+        *(partial(nonanswer.sample, results, **{name: wrong}) for name in ("n", "margin")),
+        *(partial(call, wrong) for call in (results.rates, results.save, results[0].reviewed)),
+        partial(nonanswer.Results, wrong),
+        partial(Keywords().classify, wrong),
+        partial(Keywords().classify, [nonanswer.Exchange("Will you?", wrong)]),
+    ]
+    for call in calls:
+        with pytest.raises(nonanswer.NonanswerError):
+            call()

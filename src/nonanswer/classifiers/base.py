@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 
+from nonanswer._util.arguments import check_type
 from nonanswer.classifiers.speech import has_question, has_speech, is_foreign_exchange
-from nonanswer.records import Exchange, Measurement, Verdict, Verdicts
+from nonanswer.records import Exchange, Measurement, Verdict, Verdicts, check_exchange
 
 
 class Classifier(ABC):
@@ -22,11 +23,13 @@ class Classifier(ABC):
 
     def classify(self, exchanges: Iterable[Exchange]) -> Verdicts:
         """One verdict for each exchange, in order. One with nothing to judge gets a status and no label."""
+        check_type(exchanges, Iterable, "classify", "a list of exchanges")
         checked = [(exchange, self._refuse(exchange)) for exchange in exchanges]
         judged = iter(self.judge([exchange for exchange, refusal in checked if refusal is None]))
         return Verdicts(refusal or next(judged) for _, refusal in checked)
 
     def _refuse(self, exchange: Exchange) -> Verdict | None:
+        check_exchange(exchange, "classify", ("question", "answer"))
         if exchange.cut_off:
             return Verdict(exchange, "cut_off", self.name)
         if not has_question(exchange.question):

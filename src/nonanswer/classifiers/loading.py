@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+from nonanswer._util.arguments import check_path, check_threads, check_type
 from nonanswer._util.files import cache_folder, local_path
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.adapter import assemble_model
@@ -26,6 +27,8 @@ def load(
     `model` is `default`, `large`, a model folder, a Hugging Face id or `llm:NAME`. `threads` is how many
     rows a local model works on at once, by default one a core. `llm` holds the options of an LLM.
     """
+    model, threads = None if model is None else check_path(model, "model"), check_threads(threads)
+    check_type(llm, LlmOptions | None, "llm", "an LlmOptions")
     llm = llm or LlmOptions()
     if not names_llm(model):
         if given := sorted(llm.model_fields_set):

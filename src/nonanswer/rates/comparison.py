@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nonanswer import __version__
+from nonanswer._util.arguments import is_one_of
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.adjustment import SampleFacts, adjust_rates
 from nonanswer.rates.coding import CoderAgreement, Coding
@@ -39,9 +40,9 @@ class Request:
 
     def __post_init__(self) -> None:
         labels_at(self.level)
-        if self.count not in ("questions", "threads"):
+        if not is_one_of(self.count, ("questions", "threads")):
             raise NonanswerError(f"Cannot count {self.count!r}. Count questions or threads.")
-        if self.cluster not in ("events", "replies"):
+        if not is_one_of(self.cluster, ("events", "replies")):
             raise NonanswerError(f"Cannot cluster by {self.cluster!r}. Cluster by events or replies.")
         if len(self.by) > 2 or len(set(map(slug, self.by))) < len(self.by):
             raise NonanswerError(

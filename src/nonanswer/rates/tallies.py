@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Literal
 
+from nonanswer._util.arguments import is_one_of
 from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
 from nonanswer.rates.grouping import Cells, Speakers
@@ -60,7 +61,7 @@ class Rates:
 
 def labels_at(level: str) -> tuple[str, ...]:
     """Return the labels of a level, which is `clarity` or `evasion`."""
-    if level not in ("clarity", "evasion"):
+    if not is_one_of(level, ("clarity", "evasion")):
         raise NonanswerError(f"Unknown level {level!r}. Use clarity or evasion.")
     return CLARITY if level == "clarity" else EVASION
 

@@ -9,6 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from nonanswer._util.arguments import describe_type
 from nonanswer.errors import NonanswerError
 from nonanswer.matching import SourceHash
 from nonanswer.reading.columns import Columns
@@ -141,7 +142,3 @@ def python_rows(items: Iterable[Any], name: str) -> Iterator[Row]:
                 f"{name}, row {number}: give a dictionary or a (question, answer) pair, "
                 f"not {describe_type(item)}."
             )
-
-
-def describe_type(value: object) -> str:
-    return "None" if value is None else f"a value of type {type(value).__name__}"
