@@ -70,8 +70,8 @@ COLUMNS = (
 )
 EVENT_COLUMNS = ("event", "event_id", "interview", "interview_id", "hearing", "url")
 """A user's columns that name the event, or interview, of a row. The earliest that is filled wins."""
-OCCASION_COLUMNS = ("source", "input_source", "date")
-"""Together, these stand for an event that is not named."""
+OCCASION_COLUMNS = ("input_source", "date")
+"""With the source, these stand for an event that is not named."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -343,8 +343,15 @@ def cell(row: Mapping[str, Any], column: str) -> str:
 
 def event_of(row: Mapping[str, Any], columns: Iterable[str] = EVENT_COLUMNS) -> str:
     """The event that a row is from: the one that a user's column names, or else its source and date."""
+    return named_event(row, columns) or " ".join(cells_of(row, ("source", *OCCASION_COLUMNS))).strip()
+
+
+def named_event(row: Mapping[str, Any], columns: Iterable[str] = EVENT_COLUMNS) -> str:
+    """The first of `columns` that is filled, if any is."""
+    return next(filter(None, cells_of(row, columns)), "")
+
+
+def cells_of(row: Mapping[str, Any], columns: Iterable[str]) -> list[str]:
+    """The cells of some columns, however the row spells their names. A missing one is empty."""
     names = by_slug(tuple(row))
-    for column in columns:
-        if column in names and (event := cell(row, names[column])):
-            return event
-    return " ".join(cell(row, names.get(name, name)) for name in OCCASION_COLUMNS).strip()
+    return [cell(row, names[column]) if column in names else "" for column in columns]

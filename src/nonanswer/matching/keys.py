@@ -8,8 +8,7 @@ from typing import Any, Literal
 
 from nonanswer._util.cells import as_text
 from nonanswer._util.text import squeeze
-from nonanswer.records import Exchange, cell
-from nonanswer.taxonomy import by_slug
+from nonanswer.records import Exchange, cells_of
 
 ROW_ID = re.compile(r"q([0-9a-f]{12})-(\d+)")
 _SAMPLES = 8
@@ -84,10 +83,8 @@ class RowKey:
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "RowKey":
         """Make the key of a result row. Its id outranks its text, which a spreadsheet may have altered."""
-        names = by_slug(tuple(row))
         wanted = ("id", "source", "source_hash", "speaker", "location", "question", "answer", "context")
-        row_id, source, source_hash, speaker, location, *texts = (cell(row, names.get(n, n)) for n in wanted)
-        question, answer, context = texts
+        row_id, source, source_hash, speaker, location, question, answer, context = cells_of(row, wanted)
         match = ROW_ID.fullmatch(row_id)
         if match:
             digest, occurrence = match[1], int(match[2])

@@ -1,12 +1,11 @@
 """Result rows from several files, each exchange once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from nonanswer.matching import Catalog, Overlap, RowKey, Source, group_by_source
+from nonanswer.rates.grouping import Cells
 from nonanswer.records import REJECTIONS
-
-Cells = Mapping[str, str]
 
 _MODEL_COLUMNS = ("status", "clarity", "evasion", "model")
 _REVIEW_COLUMNS = ("corrected_clarity", "corrected_evasion")

@@ -17,7 +17,7 @@ from nonanswer.rates.grouping import (
 )
 from nonanswer.rates.repeats import LABEL_COLUMNS, Repeats
 from nonanswer.rates.tallies import final_label
-from nonanswer.records import EVENT_COLUMNS, cell
+from nonanswer.records import OCCASION_COLUMNS, cell, cells_of, named_event
 from nonanswer.taxonomy import by_slug, find_label, slug
 
 ResultFiles = Iterable[tuple[str, Iterable[Cells]]]
@@ -109,14 +109,11 @@ def _trim(
                 found.add(column)
             if namesake := names.get(f"input_{slug(column)}"):
                 namesakes[column] = namesake
-        cells["occasion"] = " ".join(
-            cell(row, names[name]) for name in ("input_source", "date") if name in names
-        )
-        naming = [names[name] for name in EVENT_COLUMNS if name in names]
+        cells["occasion"] = " ".join(cells_of(row, OCCASION_COLUMNS)).strip()
+        cells["event"] = named_event(row)
         if event and (chosen := find_column(row, event)):
             found.add(event)
-            naming.insert(0, chosen)
-        cells["event"] = next(filter(None, (cell(row, name) for name in naming)), "")
+            cells["event"] = cell(row, chosen) or cells["event"]
         yield cells
     for column in (*columns, *filter(None, [event])):
         if row and column not in found:
