@@ -274,3 +274,31 @@ def test_of_two_timed_reviews_the_newer_wins_in_either_order(results, analyze):
     for first, second in ("12", "21"):
         run = analyze("a.csv", "--corrections", f"{first}.csv", "--corrections", f"{second}.csv", "--json")
         assert json.loads(run.out.splitlines()[0])["corrected_evasion"] == "Implicit"
+
+
+@pytest.mark.parametrize(
+    ("months", "expected"),
+    [([3, 2, 1], [2]), ([2, 1, 3], [2]), ([2, 3], [2]), ([9, 1, 2, 3], [2]), ([1, 3], []), ([7, 8, 9], [])],
+)
+@pytest.mark.parametrize("kept", [slice(None), slice(1, 2)], ids=["every row", "that row alone"])
+def test_a_correction_stays_with_its_date_when_a_table_is_edited(analyze, months, expected, kept):
+    def table(months):
+        same = [PAIRS[1] | {"date": f"2031-0{month}-01"} for month in months]
+        return write_csv(Path("table.csv"), [*same, PAIRS[0], PAIRS[2]])
+
+    analyze(table([1, 2, 3]), "-o", "first.csv")
+    rows = read_csv(Path("first.csv"))
+    rows[1]["corrected_evasion"] = "Implicit"
+    run = analyze(table(months), "--corrections", write_csv(Path("mine.csv"), rows[kept]), "-o", "again.csv")
+    dates = [row["date"] for row in read_csv(Path("again.csv")) if row["corrected_evasion"]]
+    assert dates == [f"2031-0{month}-01" for month in expected]
+    assert ("matches no row" in run.err) == (not expected)
+
+
+def test_dates_that_a_spreadsheet_rewrote_do_not_lose_a_correction(analyze):
+    table = write_csv(Path("table.csv"), [PAIRS[1] | {"date": f"2031-0{month}-01"} for month in (1, 2)])
+    analyze(table, "-o", "first.csv")
+    first, second = read_csv(Path("first.csv"))
+    saved = [first | {"date": "1/1/2031"}, second | {"date": "2/1/2031", "corrected_evasion": "Implicit"}]
+    analyze(table, "--corrections", write_csv(Path("mine.csv"), saved), "-o", "again.csv")
+    assert [row["corrected_evasion"] for row in read_csv(Path("again.csv"))] == ["", "Implicit"]

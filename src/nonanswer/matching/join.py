@@ -118,10 +118,29 @@ class Source:
             theirs[_words(self.rows[j].speaker)].append(j)
         nameless = ours.pop((), [])
         for speaker, group in ours.items():
-            matches.update(self._pair_repeats(old, group, theirs[speaker]))
+            matches.update(self._pair_by_occasion(old, group, theirs[speaker]))
         if nameless:
             taken = {matches.get(i) for i in indexes}
-            matches.update(self._pair_repeats(old, nameless, [j for j in candidates if j not in taken]))
+            matches.update(self._pair_by_occasion(old, nameless, [j for j in candidates if j not in taken]))
+
+    def _pair_by_occasion(
+        self, old: Sequence[RowKey], ours: list[int], theirs: list[int]
+    ) -> Iterator[tuple[int, int]]:
+        """Where a table has one reply on several dates or at several events, keep each to its own.
+
+        A spreadsheet may have rewritten the dates, so they are not asked to agree unless they must.
+        """
+        stored, present = {old[i].occasion for i in ours}, {self.rows[j].occasion for j in theirs}
+        if max(len(stored), len(present)) < 2 or not (stored & present or self._differs(old[ours[0]])):
+            yield from self._pair_repeats(old, ours, theirs)
+            return
+        groups: defaultdict[str, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for i in ours:
+            groups[old[i].occasion][0].append(i)
+        for j in theirs:
+            groups[self.rows[j].occasion][1].append(j)
+        for group in groups.values():
+            yield from self._pair_repeats(old, *group)
 
     def _pair_repeats(
         self, old: Sequence[RowKey], ours: list[int], theirs: list[int]
@@ -176,7 +195,7 @@ class Source:
                 other = self.rows[j]
                 in_place = other.location == row.location
                 if other.digest == row.digest:
-                    score = 4 * in_place
+                    score = 4 * (in_place and (other.occasion == row.occasion or not self._differs(row)))
                 else:
                     score = _overlap(row, other) if may_be_recut else 0
                 if score and self._is_same_person(row, other):

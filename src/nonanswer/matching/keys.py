@@ -8,7 +8,8 @@ from typing import Any, Literal
 
 from nonanswer._util.cells import as_text
 from nonanswer._util.text import squeeze
-from nonanswer.records import Exchange, cells_of
+from nonanswer.records import EVENT_COLUMNS, Exchange, cells_of
+from nonanswer.taxonomy import by_slug
 
 ROW_ID = re.compile(r"q([0-9a-f]{12})-(\d+)")
 _SAMPLES = 8
@@ -72,13 +73,16 @@ class RowKey:
     context: str
     passed_over: str = ""
     """Words that an earlier reader may have taken for the reply."""
+    occasion: str = ""
+    """The event and the date that a table's own columns give the row."""
 
     @classmethod
     def of(cls, exchange: Exchange) -> "RowKey":
         """Make the key of an exchange."""
         each = exchange
         identity = each.source, each.source_hash, each.speaker, each.digest, each.occurrence
-        return cls(*identity, each.location, each.question, each.answer, each.context, each.passed_over)
+        texts = each.question, each.answer, each.context, each.passed_over
+        return cls(*identity, each.location, *texts, _find_occasion(each.extra))
 
     @classmethod
     def from_row(cls, row: Mapping[str, Any]) -> "RowKey":
@@ -90,7 +94,8 @@ class RowKey:
             digest, occurrence = match[1], int(match[2])
         else:
             digest, occurrence = Exchange(question, answer).digest if question or answer else row_id, 1
-        return cls(source, source_hash, speaker, digest, occurrence, location, question, answer, context)
+        identity = source, source_hash, speaker, digest, occurrence
+        return cls(*identity, location, question, answer, context, occasion=_find_occasion(row))
 
     @property
     def id(self) -> str:
@@ -100,3 +105,8 @@ class RowKey:
     def order(self) -> tuple[list[int], int]:
         """Sorts the rows of a source as they stand in it."""
         return [int(number) for number in re.findall(r"\d{1,18}", self.location)], self.occurrence
+
+
+def _find_occasion(row: Mapping[str, Any]) -> str:
+    names = by_slug(tuple(row))
+    return squeeze(" ".join(as_text(row[names[name]]) for name in (*EVENT_COLUMNS, "date") if name in names))
