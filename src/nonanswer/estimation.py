@@ -10,7 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from nonanswer._util.arguments import PathName, check_aliases, check_number, check_path, check_type
+from nonanswer._util.arguments import PathName, check_aliases, check_destinations, check_number, check_type
 from nonanswer._util.cells import as_text
 from nonanswer._util.files import local_path, mark_unedited, refuse_overwrite, whole_file
 from nonanswer.errors import NonanswerError
@@ -327,7 +327,7 @@ def _find_measurements(table: RateTable) -> Sequence[Measurement]:
 
 
 def _check_outputs(paths: Sequence[PathName], suffixes: Sequence[str], inputs: Sequence[Path]) -> list[Path]:
-    outputs = [local_path(check_path(path, "save")) for path in paths or [None]]
+    outputs = check_destinations(paths)
     check_outputs(outputs, suffixes)
     refuse_overwrite(outputs, inputs)
     refuse_loss(outputs)

@@ -7,8 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from nonanswer._util.arguments import PathName, check_path, check_type, is_one_of
-from nonanswer._util.files import local_path, refuse_overwrite
+from nonanswer._util.arguments import PathName, check_destinations, check_type, is_one_of
+from nonanswer._util.files import refuse_overwrite
 from nonanswer._util.text import count
 from nonanswer.errors import NonanswerError
 from nonanswer.matching import RowKey
@@ -105,7 +105,7 @@ class Results(Verdicts):
             paths: Names that end in .csv, .xlsx, .jsonl, .parquet or, for the report, .html.
             overwrite: Replace a file even if that loses corrections or notes that a person put in it.
         """
-        outputs = [local_path(check_path(path, "save")) for path in paths or [None]]
+        outputs = check_destinations(paths)
         check_outputs(outputs)
         check_room(outputs, len(self))
         refuse_overwrite(outputs, self._inputs)

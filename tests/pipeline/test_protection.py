@@ -175,3 +175,12 @@ def test_the_methods_and_json_of_a_comparison_are_not_taken_for_transcripts(comm
     Path("rates.json").write_text(run.out)
     again = command("analyze", *sorted(Path().glob("[!.]*")))
     assert (again.code, len(again.judged)) == (0, len(PAIRS))
+
+
+def test_a_table_of_rates_is_replaced_until_it_holds_notes(command, rows):
+    compare = ("compare", "results.csv", "--by", "speaker", "--level", "evasion", "-o", "rates.csv")
+    command(*compare)
+    assert command(*compare).code == 0
+    first, second = read_csv(Path("rates.csv"))
+    write_csv(Path("rates.csv"), [first | {"For the story": "Lead with this"}, second])
+    assert "holds notes" in refuses(command, *compare)

@@ -6,6 +6,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from nonanswer._util.files import local_path
 from nonanswer.errors import NonanswerError
 
 PathName = str | PathLike[str]
@@ -45,6 +46,11 @@ def check_path(value: Any, argument: str) -> str | Path:
     if "\n" in text or "\0" in text or any(len(part.encode()) > _LONGEST_NAME for part in Path(text).parts):
         raise NonanswerError(f"{argument}: this is text, not a path. Save it to a file, and give its name.")
     return value if isinstance(value, str) else Path(text)
+
+
+def check_destinations(paths: Sequence[Any]) -> list[Path]:
+    """Give the files that `save` was asked for. There must be one."""
+    return [local_path(check_path(path, "save")) for path in paths or [None]]
 
 
 def check_aliases(aliases: Any) -> dict[str, str]:

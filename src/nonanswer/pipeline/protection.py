@@ -24,6 +24,10 @@ from nonanswer.taxonomy import by_slug, slug
 _ANOTHER_NAME = "Choose another name for the output."
 _DRAWN_COLUMNS = (*COLUMNS, "draw", "draw_key", "coders_said")
 """The columns of a coding sheet that no coder fills."""
+_RATE_COLUMN = re.compile(
+    r"n|replies|events|coded|corrected|left_out|clustered_by|models|signature|note"
+    r"|\w+_(?:count|rate|low|high|sample)"
+)
 _WORKBOOK_ADDITIONS = {
     "comments": r"xl/(?:threaded)?comments",
     "a chart or a picture": r"xl/(?:charts|media)/",
@@ -169,22 +173,23 @@ def _is_typed_in(row: Row) -> bool:
 
 
 def _check_additions(output: Path) -> None:
-    """Stop at a coded sample, at edited turns, and at a results workbook that holds more than its rows."""
+    """Stop at a coded sample, annotated rates, edited turns, or a workbook with more than its rows."""
     with _must_be_readable(output):
         header, rows = header_of(_table_rows(output))
-        is_sheet = is_coding_sheet(Row("", dict.fromkeys(header)))
-        coded = is_sheet and any(_filled_columns(row, but=_DRAWN_COLUMNS) for row in rows)
-    found = (
-        ["coded labels or notes"]
-        if coded
-        else ["edits"]
-        if {"speaker", "role", "text"} <= set(header)
-        else []
-    )
+        found = _table_additions(header, rows)
     if output.suffix.casefold() == ".xlsx" and is_zipfile(output) and not found:
         found = _workbook_additions(output, is_results=can_hold_reviews(header))
     if found:
         raise NonanswerError(f"{output}: holds {found[0]}, which this run would overwrite. {_ANOTHER_NAME}")
+
+
+def _table_additions(header: tuple[str, ...], rows: Iterable[Row]) -> list[str]:
+    if is_coding_sheet(Row("", dict.fromkeys(header))):
+        return ["coded labels or notes"] if any(_filled_columns(row, _DRAWN_COLUMNS) for row in rows) else []
+    if {"clustered_by", "signature", "n"} <= set(header):  # Rates. The columns before `n` name the group.
+        ours = {*map(slug, header[: header.index("n")]), *filter(_RATE_COLUMN.fullmatch, header)}
+        return ["notes"] if any(_filled_columns(row, ours) for row in rows) else []
+    return ["edits"] if {"speaker", "role", "text"} <= set(header) else []
 
 
 def _workbook_additions(output: Path, *, is_results: bool) -> list[str]:
