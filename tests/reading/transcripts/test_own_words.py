@@ -3,6 +3,8 @@
 import docx
 import pytest
 from documents import TALK, column, placed_pdf, read_speeches, renamed, said, saved, word_table, written
+from docx.enum.text import WD_COLOR_INDEX
+from docx.shared import RGBColor
 
 from nonanswer.errors import NonanswerError
 
@@ -159,3 +161,23 @@ def test_a_heading_names_each_witness():
         "TESTIMONY OF {who}\nQ. Did you sign?\nA. {text}\n\n", [("JO LEE", "No."), ("AL COX", "Yes.")]
     )
     assert said(text)[1::2] == [("A (JO LEE)", "No."), ("A (AL COX)", "Yes.")]
+
+
+@pytest.mark.parametrize("line", ["Priya Shah joined the meeting", "Recording stopped.", "Page 1"])
+def test_what_software_adds_is_not_speech(line):
+    assert said(after_the_first_reply(line)) == TALK
+
+
+def test_the_hour_under_a_name_is_not_part_of_it():
+    assert said(written("{who}\n10:00:0{n}\n{text}\n")) == said(written("{who} 10:00:0{n}\n{text}\n")) == TALK
+
+
+@pytest.mark.parametrize(("highlight", "quote"), [(None, "No."), (WD_COLOR_INDEX.BLACK, "No. Never.")])
+def test_white_text_is_hidden_unless_a_colour_is_behind_it(highlight, quote):
+    document = docx.Document()
+    document.add_paragraph("ROSS: Did you sign?")
+    font = document.add_paragraph("VANE: No.").add_run(" Never.").font
+    font.color.rgb = RGBColor(255, 255, 255)
+    if highlight:
+        font.highlight_color = highlight
+    assert said(saved(document))[1] == ("VANE", quote)

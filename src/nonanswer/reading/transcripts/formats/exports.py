@@ -13,6 +13,11 @@ _TAGGED_START = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,
 """A news wire's `<Q - Ann Ross - Acme>:`, or a caption's voice in pasted text."""
 _TRAILERS = re.compile(r" \{[^{}]{1,30}\}$|(?<=\d\d:\d\d) \(\d+ sec\)$|</v>$")
 """A database key after a name, or a duration after a time."""
+_NOTICE = re.compile(
+    r"(?:(?!I |We )[A-Z][\w.'’-]* ){1,4}(?:has )?(?:joined|left) the (?:meeting|call|conversation)"
+    r"|Recording (?:in progress|started|stopped)\.?"
+)
+"""What meeting software announces. Spoken, the first would end with a stop."""
 _SPELT_TIME = r"(?:\d+ (?:hour|minute|second)s? ?){1,3}"
 _TEAMS_CLOCK = re.compile(rf"(?=\d+ (?:hour|minute|second)){_SPELT_TIME}({CLOCK})?")
 _TEAMS_ENTRY = re.compile(rf"(.{{1,100}}?) {_SPELT_TIME}")
@@ -36,7 +41,7 @@ def _without_turn_numbers(lines: list[Line]) -> list[Line]:
 
 
 def _without_badges(lines: Sequence[Line], notes: Notes) -> Iterator[Line]:
-    """Drops the initials that stand for a picture over a name, and the number of a pasted caption."""
+    """Drops the initials that stand for a picture over a name, notices, and a pasted caption's number."""
     for line, below in zip(lines, [*(line.text for line in lines[1:]), ""], strict=False):
         text = line.text
         if len(text) == 2 and text.isupper() and len(below) < 120 and not SENTENCE_END.search(below):
@@ -44,7 +49,9 @@ def _without_badges(lines: Sequence[Line], notes: Notes) -> Iterator[Line]:
             if not line.speaker and initials[:1] and initials[0] in text and set(text) <= set(initials):
                 notes.skip(line.location, text, FURNITURE)
                 continue
-        if not (text.isdigit() and not line.speaker and re.match(rf"{CLOCK} --> ", below)):
+        if line.opens and not line.speaker and _NOTICE.fullmatch(text) and not below[:1].islower():
+            notes.skip(line.location, text, "not speech")
+        elif not (text.isdigit() and not line.speaker and re.match(rf"{CLOCK} --> ", below)):
             yield line
 
 

@@ -17,7 +17,9 @@ _PAGE_NUMBER = re.compile(
     r"[-–(\[]? ?\d{1,4} ?[-–)\]]?|\d+ ?(?:/|of) ?\d+|(?:.{0,80}\W)?Page \d+(?: of \d+)?"
 )
 _PAGE_COUNT = re.compile(r"(?:.{0,80}(?:\s\s|\t|\s[-–|•]\s))?(?:Page \d+(?: of \d+)?|\d+ of \d+)")
-_PAGE_MARK = re.compile(r"\[\[?Page \w+\]\]?|(?:\d+ \w+ \d{4} ?: )?Column \d+\w{0,2}|- ?\d{1,3} ?-|-?MORE-?")
+_PAGE_MARK = re.compile(
+    r"\[\[?Page \w+\]\]?|(?:\d+ \w+ \d{4} ?: )?Column \d+\w{0,2}|Page \d+|- ?\d{1,3} ?-|-?MORE-?"
+)
 _SPOKEN = re.compile(r"[QA]\b|[^:]{1,60}:.*[.?!]$")
 _STAMP = r"\d\d:\d\d(?::\d\d)?(?: ?[AP]M)?"
 _NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,5}})(?:\s|$)")

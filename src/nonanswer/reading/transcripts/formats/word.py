@@ -74,6 +74,7 @@ class _Reader:
         self.fonts: dict[str, Font] = {}
         self.looks: dict[str, tuple[str, ...]] = {}
         self.lists = _question_lists(document)
+        self.white_page = document.element.find(_W + "background") is None
 
     def read_blocks(self, parent: Any) -> Iterator[Row]:
         for block in _within(parent, _W + "p", _W + "tr"):
@@ -99,7 +100,7 @@ class _Reader:
                     self.notes.miss(location, words, "a text box")
             font = self.font_of(style) | self.font_of(_value(run, "rPr/rStyle")) | _properties(run)
             font, text = {key: value for key, value in font.items() if value not in _OFF}, run.text
-            if not _UNSEEN.isdisjoint(font):
+            if not _UNSEEN.isdisjoint(font) or (font.get("color") == "FFFFFF" and self.is_on_white(run)):
                 self.notes.skip(location, text, "struck out or hidden")
                 continue
             bold += len(text) if "b" in font and bold == length else 0
@@ -110,6 +111,12 @@ class _Reader:
         self.looks[location] = (style, *looks.pop()) if len(looks) == 1 else ()
         rows = (self.list_label(paragraph, style) + set_off_name("".join(pieces), bold)).split("\n")
         return [Line(row, location, style=self.emphasis(style, fonts)) for row in rows]
+
+    def is_on_white(self, run: Any) -> bool:
+        """Whether nothing can put a colour behind the run: no shading, table or style of its own."""
+        paragraph = next(run.iterancestors(_W + "p"))
+        behind = paragraph.iter(*(_W + tag for tag in ("shd", "highlight", "pStyle", "rStyle")))
+        return self.white_page and not [*behind, *paragraph.iterancestors(_W + "tc")]
 
     def font_of(self, style: str) -> Font:
         if style not in self.fonts:

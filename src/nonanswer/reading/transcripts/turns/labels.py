@@ -15,7 +15,7 @@ ABBREVIATION = rf"(?:(?i:{'|'.join(sorted(ABBREVIATED_TITLES))})|[A-Z](?:\.[A-Z]
 _LEADING_TIME = re.compile(rf"(?:{TIME}|\[?\d+\.\d+s?(?: ?(?:-+>?|–) ?\d+\.\d+s?)?\]?)(?: [-–|])? ")
 _COLON = re.compile(
     r"(?:>>+ ?|- |(?:Q\d{1,4}\.?|T?\d{1,3}\.) (?:\[\d+\] )?)?"
-    rf"\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,160}}?{_ASIDES})\]?(?: ?{TIME})? ?:"
+    rf"\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,160}}?{_ASIDES})\]?(?: ?{TIME})?(?!(?<=\d\d):\d) ?:"
     rf"(?: ?(?=[\[(]|{CLOCK}$){_LATER_TIME})?(?: |$|(?=[A-Z“\"—–]))"
 )
 _STOP = re.compile(

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import groupby, pairwise
 
 from nonanswer._util.names import name_words
-from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes
+from nonanswer.reading.transcripts.records import SENTENCE_END, UNKNOWN, Line, Notes
 from nonanswer.reading.transcripts.turns import labels as styles
 from nonanswer.reading.transcripts.turns.emphasis import emphasised_labels
 from nonanswer.reading.transcripts.turns.labels import ADDRESS, FINISHED, PERSONAL, Label, Labels, colon
@@ -22,6 +22,7 @@ _FREE_FORM: dict[Style, float] = {colon: 0.8, styles.with_time: 0.3}
 """The share of lines that carry a label when software has labelled every one, with any screen name."""
 _HABIT = 0.7
 """What this share of a document's recurring labels do is part of its style."""
+_END = re.compile(rf"{SENTENCE_END.pattern}|\]$")
 _THING = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|line|point|school|centre)$")
 _LIST_AHEAD = re.compile(r"(?i):$|\b(?:two|three|four|five|several|few|each|list|turn|through|follows)\b")
 
@@ -70,10 +71,6 @@ def _is_cited(text: str) -> bool:
     return text.startswith(('"', "“", "`")) or (" " in text and _is_title(text))
 
 
-def _stops(text: str) -> bool:
-    return re.search(r"""(?:[.?!…—–-]["'”’)\]]*|\])$""", text[-9:]) is not None
-
-
 def _ends_before(above: Line, line: Line) -> bool:
     """Whether the line above ends a sentence, or is a heading in capitals."""
     heading = above.text.isupper() and len(above.text) > 8 and not line.text.isupper()
@@ -106,7 +103,7 @@ class _Candidates:
         spaced = {self.names[i] for i in opening}
         if len(spaced) > 1 and all(lines[i].spaced or not i for i in found if self.names[i] in spaced):
             # Where each turn opens a paragraph, a stranger's label in mid-sentence is only wrapped speech.
-            found = {i: x for i, x in found.items() if not i or lines[i].spaced or _stops(lines[i - 1].text)}
+            found = {i: found[i] for i in found if not i or lines[i].spaced or _END.search(lines[i - 1].text)}
         self.free_form = len(found) > _FREE_FORM.get(style, 1) * len(free)
         self.found = found = {i: label for i, label in found.items() if self._is_named(i, label.name)}
         self.after = dict(pairwise(sorted(found | known)))
