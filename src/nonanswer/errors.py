@@ -1,10 +1,14 @@
-"""The one error that users are meant to see."""
+"""The errors that users are meant to see."""
 
 from importlib.util import find_spec
 
 
 class NonanswerError(Exception):
     """A problem that the user can mend. The message names the file, the place, the cause and the mend."""
+
+
+class NoSpeakersError(NonanswerError):
+    """The file has words, but does not say who spoke them."""
 
 
 def require(extra: str, *modules: str) -> None:

@@ -15,14 +15,14 @@ from nonanswer.app.store.decisions import find_latest
 from nonanswer.app.store.project import Project, now, transaction
 from nonanswer.app.store.sources import Source
 from nonanswer.classifiers.base import Classifier
-from nonanswer.errors import NonanswerError
+from nonanswer.errors import NonanswerError, NoSpeakersError
 from nonanswer.findings.threads import add_threads
 from nonanswer.findings.topic_files import parse_topics
 from nonanswer.findings.topics import add_topics
 from nonanswer.matching import Catalog, RowKey
 from nonanswer.pipeline.analysis import describe_omissions
 from nonanswer.reading.transcripts.formats import read_paragraphs
-from nonanswer.reading.transcripts.records import UNKNOWN, NoSpeakersError
+from nonanswer.reading.transcripts.records import UNKNOWN
 from nonanswer.records import Exchange, Verdict
 from nonanswer.results import Results
 

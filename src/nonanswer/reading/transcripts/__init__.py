@@ -18,8 +18,6 @@ from nonanswer.records import Exchange, Missed, Role, Turn
 __all__ = [
     "MAX_BYTES",
     "Judge",
-    "Missed",
-    "Skipped",
     "Transcript",
     "is_turn_table",
     "parse_transcript",

@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
 from operator import attrgetter
 from typing import Literal, NamedTuple
 
@@ -21,10 +20,6 @@ _OFFSET = attrgetter("offset")
 
 Emphasis = Literal["", "heading", "bold", "italic", "other"]
 """`other` is any font, colour or paragraph style that most of the document is not in."""
-
-
-class NoSpeakersError(NonanswerError):
-    """The file has words, but does not say who spoke them."""
 
 
 class Skipped(NamedTuple):
@@ -85,19 +80,6 @@ class Speech:
         first, last = (bisect_right(self.places, at, key=_OFFSET) for at in (start, start + len(text) - 1))
         places = tuple(Place(offset - start, location) for offset, location in self.places[first:last])
         return replace(self, text=text.rstrip(), location=self.locate(start), places=places)
-
-
-def cut_line(line: Line, offsets: Sequence[int]) -> list[Line]:
-    """Cut a line at `offsets`. The pieces of a long line say how far into it they are."""
-    if not offsets:
-        return [line]
-    pieces = []
-    for start, end in pairwise([0, *offsets, len(line.text)]):
-        if text := line.text[start:end].strip():
-            location = f"{line.location}, character {start + 1}" if start > 500 else line.location
-            piece = replace(line, text=text, location=location)
-            pieces.append(replace(piece, opens=True, spaced=False, speaker="") if start else piece)
-    return pieces
 
 
 def join_speeches(speeches: Sequence[Speech]) -> Speech:

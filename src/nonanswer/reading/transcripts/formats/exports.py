@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from nonanswer.reading.transcripts.formats.pages import FURNITURE, without_page_marks
-from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes, cut_line
+from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes
 
 _TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
 _TAGGED_START = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,80})?>:|<v ([^<>]{1,80})>")
@@ -30,6 +31,19 @@ def tidy_exports(lines: list[Line], notes: Notes) -> list[Line]:
     lines = _read_teams_pane(_without_buttons(list(_without_badges(lines, notes)), notes))
     lines = _without_turn_numbers(without_page_marks(lines, notes))
     return list(_split_overlaps([piece for line in _fold_clocks(lines) for piece in _untag(line)]))
+
+
+def cut_line(line: Line, offsets: Sequence[int]) -> list[Line]:
+    """Cut a line at `offsets`. The pieces of a long line say how far into it they are."""
+    if not offsets:
+        return [line]
+    pieces = []
+    for start, end in pairwise([0, *offsets, len(line.text)]):
+        if text := line.text[start:end].strip():
+            location = f"{line.location}, character {start + 1}" if start > 500 else line.location
+            piece = replace(line, text=text, location=location)
+            pieces.append(replace(piece, opens=True, spaced=False, speaker="") if start else piece)
+    return pieces
 
 
 def _without_turn_numbers(lines: list[Line]) -> list[Line]:

@@ -106,11 +106,8 @@ def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, s
     for label in ordered:
         name = parse_name(label)
         # Among very many namesakes, one that fits is not shown to be the only one.
-        apart = max(surnames[name.surname], len(by_word[name.surname])) > _MAX_NAMESAKES or name.surname in (
-            "q",
-            "a",
-        )
-        namesakes = [] if apart else by_word[name.surname]
+        common = max(surnames[name.surname], len(by_word[name.surname])) > _MAX_NAMESAKES
+        namesakes = [] if common or name.surname in ("q", "a") else by_word[name.surname]
         fits = [group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)]
         fits = [by_letters[_letters(label)]] if _letters(label) in by_letters else fits
         by_letters[_letters(label)] = fits[0] if len(fits) == 1 else []

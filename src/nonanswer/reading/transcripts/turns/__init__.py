@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from nonanswer.classifiers.speech import is_foreign
-from nonanswer.reading.transcripts.records import UNKNOWN, Line, NoSpeakersError, Notes, Speech
+from nonanswer.errors import NoSpeakersError
+from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.turns.layout import find_labels
-from nonanswer.reading.transcripts.turns.reflow import reflow
+from nonanswer.reading.transcripts.turns.repairs import doubt_stray_labels, mend_labels, reflow
 from nonanswer.reading.transcripts.turns.speeches import gather_speeches
-from nonanswer.reading.transcripts.turns.typos import doubt_stray_labels, mend_labels
 
 
 def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:

@@ -1,0 +1,167 @@
+"""Labels that are run on, spread out, mistyped or missing. Each is mended, or its words are doubted."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise, takewhile
+
+from nonanswer._util.names import name_words
+from nonanswer.reading.transcripts.formats.exports import cut_line
+from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes, Speech
+from nonanswer.reading.transcripts.turns import labels as styles
+from nonanswer.reading.transcripts.turns.labels import ABBREVIATION, ADDRESS, TIME, Label, Labels, alone
+from nonanswer.reading.transcripts.turns.names import has_title, is_name, is_role, without_description
+from nonanswer.reading.transcripts.turns.nonspeech import EDITOR
+
+_WORD = rf"(?:{ABBREVIATION}|[A-Z](?:\w|['’-]\w){{0,30}})"
+_CAPITALS = rf"(?:{ABBREVIATION}[ ]|[A-Z][A-Z'’-]{{1,30}}[ ]){{0,4}}[A-Z][A-Z'’-]{{1,30}}"
+_PARTY = r"(?:[ ]\([^()]{1,40}\))?"
+_RUN_ON = re.compile(
+    rf"""(?: ^ | (?<=[.?!…\])"”—–-])\ ? | (?<=[.?!]'')\  | (?<=[.?!]['’])\  | (?<=,)\ (?=[A-Z ]{{1,40}}:)
+           | (?<=[a-z])\ (?=[A-Z.]+\ [A-Z ]{{2,40}}:) )
+         (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d\w*){{0,4}}) {_PARTY} (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})?
+       {_PARTY}\.?:|Q\.?(?=\ [A-Z—–-]) | {_CAPITALS}\. | (?P<titled>{_WORD}(?:\ {_WORD}){{1,2}})\.)(?=\ )""",
+    re.VERBOSE,
+)
+_JOB = re.compile(
+    r"\b(?:Officer|President|Analyst|C[EFOT]O|Director|Relations|Chair(?:man|woman)?|Founder|[ES]?VP|Treasurer)\b"
+)
+_NOT_A_JOB = re.compile(r"^(?:The |Mr|Madam)| [-–—]+ |:|\bI\b| (?!(?:of|and|for|the|at|in|de|plc)\b)[a-z]+\b")
+_OPEN_NOTE = re.compile(rf"[\[(](?i:[wt]hereupon)[^\])]{{0,200}}(?<![a-z]{{2}}[.:])|.*[\[(]{EDITOR}[^\])]*")
+_SEAT = re.compile(r"(?:\([A-Z][^()]{1,60}\) ?){2}|\([A-Z][\w-]{1,6}\)")
+"""`(Leeds) (Lab)` or `(Lab)`."""
+_MARK = re.compile(r" ?(?P<sure>[:;：]) ?|(?: ?[.,]|(?P<dash> ?[-–—]+))? (?=[A-Z][a-z]|I\b)")
+"""What may stand between a name and its words in place of the document's own mark."""
+_INSIDE = re.compile(r"(?:^|(?<=[.?!\])] ))((?:[A-Z][\w'’-]{0,30}\.? ){0,3}[A-Z][\w'’-]{1,30})([.:;])(?!\S)")
+
+
+def reflow(lines: Sequence[Line]) -> list[Line]:
+    """Return the lines with each label and each note whole, and each label at the start of its own."""
+    folded, i = [], 0
+    while i < len(lines):
+        below = [line.text for line in takewhile(lambda line: not line.speaker, lines[i + 1 : i + 6])]
+        text, used = _fold(lines[i].text, below) if below and not lines[i].speaker else ("", 0)
+        folded.append(replace(lines[i], text=text, opens=True) if used else lines[i])
+        i += 1 + used
+    return _split_run_ons(folded)
+
+
+def _fold(text: str, below: Sequence[str]) -> tuple[str, int]:
+    """Joins a wrapped note, or a name and the job, seat or time under it. Says how many lines that took."""
+    used, (first, second, *_) = 0, [*below, ""]
+    for more in takewhile(lambda more: not (styles.colon(more) or styles.q_or_a(more, True)), below):
+        if not _OPEN_NOTE.fullmatch(text[-600:]):
+            break
+        text, used = f"{text} {more}", used + 1
+    timed = re.fullmatch(rf"{CLOCK} --> {CLOCK}", text)
+    name = first if timed else text
+    if used or len(name) >= 90 or not (alone(name) and is_name(without_description(name))):
+        return text, used
+    if second and first in ("--", "-", "—", "–"):
+        return f"{text} -- {second}", 2
+    holder = text.startswith("The ") and re.fullmatch(r"\(.+ .+\)", first) and is_name(first[1:-1])
+    if timed or holder or _SEAT.fullmatch(first) or re.fullmatch(TIME, first):
+        return f"{text} {first}", 1
+    job = _JOB.search(first if "," in first else first.rpartition(" ")[2]) and not _NOT_A_JOB.search(first)
+    return f"{text} -- {first}", bool(job and alone(first) and not _JOB.search(text) and second != "--")
+
+
+def _find_inside(line: Line) -> list[re.Match[str]]:
+    """The look-alikes of labels in a line. In `Ann - Acme: Yes.`, the company is part of the label."""
+    own = styles.colon(line.text)
+    firm = own and re.search(" [-–] ", own.name) and is_name(own.name)
+    found = _RUN_ON.finditer(line.text, len(line.text) - len(own.rest) if own and firm else 0)
+    named = (m for m in found if is_name(m["name"] or m["label"].rstrip(".")))
+    return [m for m in named if not m["titled"] or (has_title(m[0]) and not ADDRESS.fullmatch(m["titled"]))]
+
+
+def _split_run_ons(lines: Sequence[Line]) -> list[Line]:
+    found = [[] if line.speaker else _find_inside(line) for line in lines]
+    # "Mr. Ross." is mostly a call on him. It is taken for a label only in text that has lost its line breaks.
+    if sum(bool(m["titled"]) for matches in found for m in matches) <= 2 * len(lines):
+        found = [[m for m in matches if not m["titled"]] for matches in found]
+    inner = [[m for m in each if any(map(str.isalpha, m.string[: min(40, m.start())]))] for each in found]
+    everywhere, inside = (Counter(m["label"] for matches in each for m in matches) for each in (found, inner))
+    marks = Counter(label[-1] for label in inside.elements() if everywhere[label] > 1 and label != "Q")
+    [(mark, count)] = marks.most_common(1) or [("", 0)]
+    run_on = count > max(1, everywhere.total() - inside.total() + sum(bool(line.speaker) for line in lines))
+
+    def is_label(label: str) -> bool:
+        if label in ("Q", "Q."):
+            return everywhere[label] > 2
+        loud = label.isupper() and (" " in label or label[-1] == ":" or is_role(label))
+        if not run_on:
+            return loud and everywhere[label] > inside[label]
+        return label[-1] == mark and (everywhere[label] > 1 or loud)
+
+    cuts = ([m.start("label") for m in each if is_label(m["label"])] for each in inner)
+    return [piece for line, at in zip(lines, cuts, strict=True) for piece in cut_line(line, at)]
+
+
+def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
+    """Add the labels with a wrong mark, such as `BEN COLE;`, and doubt the words whose label is missing."""
+    known = {without_description(label.name).casefold(): label.name for label in labels.values()}
+    mended, missing, repeats = dict(labels), {}, 0
+    for start, end in pairwise([*sorted(labels), len(lines)]):
+        inner = [i for i in range(start + 1, end) if lines[i].opens or SENTENCE_END.search(lines[i - 1].text)]
+        # Between two labels of one speaker, a question or what follows one is somebody else's turn.
+        again = end in labels and labels[start].name == labels[end].name
+        asked = {i for i in inner if "?" in lines[i].text or lines[i - 1].text.endswith("?")}
+        turns = (set(inner) if lines[end - 1].text.endswith("?") else asked) if again else set()
+        found = {i: label for i in inner if (label := _mend(lines[i].text, known, i in turns, i in asked))}
+        for i, label in found.items():
+            notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {label.name}.")
+        mended |= found
+        repeats += again and not found
+        reporters = labels[start].name[0] == "Q" and "a" not in known  # Two of them may follow each other.
+        if turns and not (found or reporters) and lines[i := min(turns)].opens and labels[start].rest:
+            missing[i] = Label(labels[start].name, lines[i].text, doubt="a label seems to be missing")
+    # Some documents repeat a speaker's label at each paragraph or pause.
+    return mended | missing if len(missing) == repeats <= 2 + len(labels) // 50 else mended
+
+
+def _mend(text: str, known: dict[str, str], is_turn: bool, asked: bool) -> Label | None:
+    for mark in reversed(list(_MARK.finditer(text, 1, 60))):
+        name, rest = text[: mark.start()], text[mark.end() :]
+        name = "Q" if name in ("O", "0") and rest.endswith("?") else name  # As OCR reads it.
+        loud = name.isupper() and not rest.isupper()
+        sure = (loud or is_turn) if len(name) > 1 else mark[0][0] in ".," and (name == "Q" or asked)
+        if name.casefold() in known and (mark["sure"] or sure):
+            return Label(known[name.casefold()], rest)
+        # A name that has no other label needs two signs, one of them in how it is written.
+        written = (mark["sure"] == ";") * (1 + (" " in name)) + bool(mark["dash"] and is_turn) + loud
+        signs = written + bool(is_turn or re.search(r"\?|\bI\b", rest))
+        if written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
+            return Label(name, rest)
+    return None
+
+
+def doubt_stray_labels(speeches: Sequence[Speech], notes: Notes) -> Iterator[Speech]:
+    """Doubt the rest of a turn from where another's label stands in it, and report all that is in doubt."""
+    known = {tuple(name_words(without_description(speech.speaker))) for speech in speeches}
+    carried = ""
+    for speech, following in zip(speeches, [*speeches[1:], None], strict=True):
+        again = following is not None and following.speaker == speech.speaker
+        stray = None if carried else _find_stray(speech, known, again and speech.text.endswith("?"))
+        if stray:
+            yield from [speech.cut(0, stray.start())] if stray.start() else []
+            speech = replace(speech.cut(stray.start()), doubt=f"the label {stray[1]} stands among them")
+        if speech.doubt:
+            notes.warn(f"words at {speech.location} are not quoted as {speech.speaker}'s: {speech.doubt}.")
+        if doubt := speech.doubt or carried:
+            notes.miss(speech.location, speech.text, doubt)
+        yield replace(speech, doubt=doubt)
+        # A table gives a row to each sentence, so the other's words may go on under the wrong name.
+        carried = doubt if again and (carried or (stray and speech.text[-1] != "?")) else ""
+
+
+def _find_stray(speech: Speech, known: set[tuple[str, ...]], is_turn: bool) -> re.Match[str] | None:
+    own = name_words(without_description(speech.speaker))[-1:]
+    for match in _INSIDE.finditer(speech.text):
+        (label, mark), words = match.groups(), name_words(match[1])
+        loud = label.isupper() and " " in label and not speech.text[match.end() : match.end() + 40].isupper()
+        stranger = mark != "." and " " in label and is_name(label) and (loud or is_turn)
+        if words[-1:] != own and (stranger or (tuple(words) in known and (mark == ":" or loud))):
+            return match
+    return None
