@@ -188,7 +188,7 @@ class _Candidates:
         plain = {i for i in once if not (self._is_loud(i) or re.search(r"\b(?:I|[Yy]ou)\b|[?!]", once[i]))}
         like = [i for i in once if once[i] and i in self.before and (i in things or i in plain)]
         like = [i for i in like if not (_is_titled(self.names[i]) or self._converses(i))]
-        signs = {}
+        signs: dict[int, int] = {}
         for run in ([i for _, i in run] for _, run in groupby(enumerate(like), lambda at: at[1] - at[0])):
             row = len(run) > 1 and any(" " in once[i] for i in run)
             ahead = (

@@ -35,9 +35,7 @@ def is_name(text: str, lead_ins: frozenset[str] = _LEAD_INS) -> bool:
         return False
     most = 14 if plain[0] in TITLES else 6
     fitting = (len(plain) > 1 or plain[0] not in {"the", *ABBREVIATED_TITLES}) and len(words) <= most
-    shaped = all(
-        re.fullmatch(r"[\w.,'’&#/\"“”-]+", w) and (w in _PARTICLES or not w.islower()) for w in words
-    )
+    shaped = all(re.fullmatch(r"[\w.,'’&#/\"“”-]+", w) and not w.islower() for w in set(words) - _PARTICLES)
     return fitting and (shaped or (text[0].isupper() and is_role(text)))
 
 
