@@ -12,7 +12,7 @@ from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
-from nonanswer._util.text import sentences
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.transcripts.formats import read_lines
 from nonanswer.reading.transcripts.records import Notes

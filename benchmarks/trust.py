@@ -10,7 +10,7 @@ import sys
 from dataclasses import replace
 from statistics import fmean
 
-from nonanswer._util.text import sentences
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.classifiers.loading import load_local
 from nonanswer.reading.pairs import read_pairs
 from nonanswer.records import Exchange, Verdict

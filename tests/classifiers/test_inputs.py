@@ -6,11 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import Tokenizer, models, pre_tokenizers, processors
 
-from nonanswer._util.text import sentences, squeeze
+from nonanswer._util.text import squeeze
 from nonanswer.classifiers.encoder.condensing import condense_answer
 from nonanswer.classifiers.encoder.inputs import InputFormat, Part, Tokeniser
 from nonanswer.classifiers.encoder.passages import passages
 from nonanswer.classifiers.encoder.selector import Selector
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.records import Exchange
 
 WORDS = "[UNK] [CLS] [SEP] Question Answer : . ... ? will you sign So yes I more words Much was said [ ] SEP"

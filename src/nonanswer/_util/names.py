@@ -3,9 +3,11 @@
 import re
 import unicodedata
 
-from nonanswer._util.text import SHORT_TITLES, word_set
+from nonanswer._util.text import word_set
 
-ABBREVIATED_TITLES = word_set(SHORT_TITLES.lower())
+ABBREVIATED_TITLES = word_set(
+    "mr mrs ms mx dr prof sen rep gov gen adm lt col sgt capt rev hon amb sec st rt pres maj brig cmdr det"
+)
 TITLES = ABBREVIATED_TITLES - {"st"} | word_set("""
     the miss madam madame sir dame lord lady baroness doctor professor senator representative
     congressman congresswoman delegate governor mayor president vice prime minister chancellor premier

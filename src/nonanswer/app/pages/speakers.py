@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from starlette.responses import Response
 
-from nonanswer._util.text import sentences
 from nonanswer.app.store import sources
 from nonanswer.app.store.decisions import find_decisions, find_latest, record_decision, require_unchanged
 from nonanswer.app.store.project import ConflictError, transaction
 from nonanswer.app.store.sources import Naming, Paragraph, Source
 from nonanswer.app.web import Visit, clean_name, route, saved
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.errors import NonanswerError
 from nonanswer.reading.transcripts.records import UNKNOWN
 

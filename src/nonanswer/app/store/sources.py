@@ -14,9 +14,10 @@ from typing import IO, Literal, NamedTuple
 
 from pydantic import TypeAdapter
 
-from nonanswer._util.text import printable, sentences
+from nonanswer._util.text import printable
 from nonanswer.app.store.decisions import find_decisions, find_latest
 from nonanswer.app.store.project import FILE_NAME, Project
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.errors import NonanswerError
 from nonanswer.pipeline.analysis import describe_omissions
 from nonanswer.records import Exchange, Measurement, Missed, Omitted, Turn, Verdict

@@ -64,7 +64,7 @@ def merge_adapter(backbone: Path, adapter: Path) -> Iterator[tuple[str, NDArray[
     added = load_file(adapter)
 
     def factor(name: str) -> NDArray[Any]:
-        return added.pop(name).astype(np.float64) * added.pop(name + SCALE)
+        return np.asarray(added.pop(name).astype(np.float64) * added.pop(name + SCALE))
 
     with safe_open(backbone, "np") as file:
         keys = sorted(file.keys())

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from nonanswer._util.text import sentence_spans, squeeze
+from nonanswer._util.text import squeeze
+from nonanswer.classifiers.encoder.sentences import sentence_spans
 
 LONGEST_PASSAGE = 50
 """In words. Unpunctuated speech is cut to this length, so that any part of it can be picked or quoted."""

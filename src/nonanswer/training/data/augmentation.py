@@ -11,8 +11,8 @@ from typing import Self, TypeVar
 
 from pydantic import BaseModel, NonNegativeInt, model_validator
 
-from nonanswer._util.text import sentence_spans, sentences
 from nonanswer.classifiers.encoder.asking import AUXILIARY, asks
+from nonanswer.classifiers.encoder.sentences import sentence_spans, sentences
 from nonanswer.reading.labelled import read_labelled
 from nonanswer.reading.pairs import read_pairs
 from nonanswer.records import Exchange, Labelled

@@ -10,8 +10,8 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from nonanswer._util.text import sentences
 from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.classifiers.speech import has_speech
 from nonanswer.reading.transcripts.exchanges import thresholds
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation, is_broken

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from nonanswer._util.text import sentence_spans, sentences
 from nonanswer.classifiers.encoder.asking import asks
+from nonanswer.classifiers.encoder.sentences import sentence_spans, sentences
 from nonanswer.reading.transcripts.records import UNKNOWN, Speech
 from nonanswer.reading.transcripts.speakers import runs_on
 from nonanswer.reading.transcripts.speakers.names import addresses

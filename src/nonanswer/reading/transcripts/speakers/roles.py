@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from nonanswer._util.text import sentences
 from nonanswer.classifiers.encoder.asking import asks
+from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.reading.transcripts.records import Speech
 from nonanswer.reading.transcripts.speakers import names
 
