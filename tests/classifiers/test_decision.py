@@ -45,3 +45,18 @@ def test_the_two_levels_always_agree(logits, labels):
     for level in CLARITY:
         branch = sum(choice.probabilities[label] for label in EVASION if CLARITY_OF[label] == level)
         assert branch == pytest.approx(choice.probabilities[level], abs=1e-3)
+
+
+@given(st.lists(st.floats(-9, 9), min_size=9, max_size=9, unique=True), st.floats(1.1, 3))
+def test_tempering_the_branches_lowers_confidence_and_keeps_the_order_of_labels(logits, temperature):
+    plain = Decision(labels=EVASION).probabilities(np.array(logits))
+    tempered = Decision(labels=EVASION, temperature=temperature, temper_branches=True).probabilities(
+        np.array(logits)
+    )
+    assert max(tempered[label] for label in CLARITY) <= max(plain[label] for label in CLARITY) + 1e-9
+    branches = [[label for label in EVASION if CLARITY_OF[label] == branch] for branch in CLARITY]
+    for rivals in (CLARITY, *branches):
+        assert tempered[max(rivals, key=plain.get)] == pytest.approx(max(map(tempered.get, rivals)))
+    assert [sum(map(tempered.get, labels)) for labels in branches] == pytest.approx(
+        [tempered[branch] for branch in CLARITY]
+    )
