@@ -255,3 +255,22 @@ def test_a_list_in_a_reply_under_q_and_a():
 
 def test_a_time_that_is_the_whole_reply():
     assert said("ROSS: When?\nVANE: 10:30\nROSS: Why?\nVANE: Tides.")[1] == ("VANE", "10:30")
+
+
+@pytest.mark.parametrize("asker", ["kim: ", "Kim ", "Kim - "])
+@pytest.mark.parametrize("replier", ["Lee ", "Lee. "])
+def test_two_mistyped_labels_in_a_row_misquote_nobody(asker, replier):
+    talk = renamed("KIM", "LEE")
+    clean = written("{who}: {text}\n", talk[:2])
+    text = f"{clean}{asker}{talk[2][1]}\n{replier}I would rather not say.\n{clean}"
+    speeches, notes = read_speeches(text)
+    assert {(s.speaker, s.text) for s in speeches if not s.doubt} <= set(talk)
+    assert notes.unread[-1].text.endswith("I would rather not say.")
+
+
+@pytest.mark.parametrize("talk", [TALK, renamed("Q", "A")])
+@pytest.mark.parametrize("item", ["Northfield: We keep it.", "Staffing: It falls by ten."])
+def test_a_lone_item_that_may_be_a_turn_is_reported(talk, item):
+    speeches, notes = read_speeches(with_line(item, talk))
+    assert {speech.speaker for speech in speeches} == {who for who, _ in talk}
+    assert [(part.location, part.text) for part in notes.unread] == [("line 3", item)]

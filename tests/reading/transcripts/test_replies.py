@@ -3,6 +3,8 @@
 import pytest
 from transcript_files import pairs, read, roles
 
+from nonanswer.reading.transcripts import transcript_from_rows
+
 OPENING = "ANN ROSS: Who ordered the review?\nTOM VANE: I did, in March.\n"
 LONG = "We have looked at every line of the budget, and spoken to the staff, and our view " * 2 + "stands."
 DENIAL = "No, I never took a penny of it."
@@ -101,6 +103,8 @@ def test_a_request_to_repeat_is_not_the_reply(request_, again):
         "I'll let Wren answer that.",
         "Great question, Ann. Thanks.",
         "That is one for our finance chief.",
+        "Wren has the numbers.",
+        "I am going to ask our finance chief to come in on that.",
         "Thanks, Ann. Wren has been closest to this, so I will turn it over to her.",
     ],
 )
@@ -115,6 +119,8 @@ def test_a_colleagues_answer_goes_under_the_colleagues_name(hand_off):
     [
         "Mr. Cole and Mr. Vane, did you take the money?",
         "Did either of you take the money?",
+        "Did the two of you take the money?",
+        "I would like to hear from Mr. Vane and Mr. Cole. Did you take the money?",
         "Did you take the money, Tom and Ben?",
         "For Mr. Vane and for Mr. Cole: did you take the money?",
         "This is for both of you. Did you take the money?",
@@ -385,3 +391,52 @@ def test_a_reply_goes_on_once_the_chair_has_restored_order():
         Wren Vane: So no, I will not.
     """)
     assert transcript.exchanges[0].answer == "We have built more homes—[Interruption.]\n\nSo no, I will not."
+
+
+@pytest.mark.parametrize("denial", ["No, I never touched them.", "Absolutely not."])
+def test_a_yes_does_not_stand_in_for_the_denial_that_follows(denial):
+    text = f"ROSS: Did you alter the figures?\nVANE: Yes.\nROSS: The ones sent to the bank.\nVANE: {denial}"
+    assert pairs(read(text))[0] == ("Did you alter the figures?", "VANE", f"Yes.\n\n{denial}")
+
+
+def test_a_reply_with_no_punctuation_ends_at_the_next_question():
+    transcript = read("""
+        Ross: did you shred the files
+        Vane: absolutely not
+        Ross: will you hand them over
+        Vane: we will next week
+    """)
+    assert [exchange.answer for exchange in transcript.exchanges] == ["absolutely not", "we will next week"]
+
+
+@pytest.mark.parametrize("reply", ["I [inaudible].", "Well, we (indiscernible 00:12:03)"])
+def test_a_reply_that_is_unheard_after_its_first_words_gets_no_label(reply):
+    _, row = read(f"{OPENING}ANN ROSS: Did you approve the payment?\nTOM VANE: {reply}").exchanges
+    assert (row.answer, row.cut_off) == (reply, True)
+
+
+def test_a_reply_that_may_go_on_in_a_row_with_no_speaker_gets_no_label():
+    said = [("Ross", "Will the ferry run?"), ("Vane", "Well."), ("", "No, it stops in November.")]
+    said += [("Ross", "Who approved the fare rise?"), ("Vane", "I would rather not say.")]
+    rows = [(f"row {n}", {"speaker": who, "text": text}) for n, (who, text) in enumerate(said)]
+    transcript = transcript_from_rows(rows, "sample")
+    assert [exchange.cut_off for exchange in transcript.exchanges] == [True, False]
+    assert [part.location for part in transcript.unread] == ["row 2"]
+
+
+@pytest.mark.parametrize(
+    "order",
+    ["Order, order. He will be heard.", "Quiet, please.", "Members will come to order.", "Your time is up."],
+)
+def test_a_chair_who_only_keeps_order_is_no_answerer(order):
+    transcript = read(f"""
+        Ann Ross: Will you fund the school?
+        Gail Dunn: {order}
+        Tom Vane: We will fund it from April.
+        Ann Ross: Who is paying for it?
+        Gail Dunn: {order}
+    """)
+    assert roles(transcript) == {"Ann Ross": "asker", "Gail Dunn": "other", "Tom Vane": "answerer"}
+    assert [row[1:] for row in pairs(transcript) if row[2]] == [("Tom Vane", "We will fund it from April.")]
+    asked = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
+    assert "Who is paying for it?" in [exchange.question for exchange in asked]

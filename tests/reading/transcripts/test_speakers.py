@@ -138,3 +138,19 @@ def test_a_label_that_names_nobody(label):
 )
 def test_a_label_that_names_somebody(label):
     assert not names_nobody(label)
+
+
+@pytest.mark.parametrize(
+    ("labels", "reported"),
+    [
+        (["MAYA OKAFOR", "MAYA OKAFRO", "MAYA OKAFOR"], True),
+        (["OKAFOR", "OKAFRO"], True),
+        (["Senator Lee", "Senator Reed"], False),
+        (["Mr. Bray", "Mrs. Bray"], False),
+        (["Speaker A", "Speaker B"], False),
+    ],
+)
+def test_a_misspelt_name_is_reported_in_a_short_file(labels, reported):
+    notes = Notes("sample")
+    identify_speakers([Speech(who, "Why?", "") for label in labels for who in ("Q", label)], (), {}, notes)
+    assert ["OKAFRO may be a misspelling" in warning for warning in notes.warnings] == [True] * reported

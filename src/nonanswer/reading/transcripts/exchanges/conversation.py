@@ -24,7 +24,8 @@ _NODS = re.compile(
     r"|[oau]h|um|i see|go on)\b){1,4}\W*"
 )
 _PRESENT = re.compile(r"(?:here|present|aye|nay)\W*", re.IGNORECASE)
-_BROKEN = re.compile(r"""(?:[—–-]|\.\.\.|…|\w [\[(]cross-?talk[\d: ]*[\])]\.?)["'”’ ]*(?:\[[^]]*])?$""", re.I)
+_UNHEARD = r"[\[(](?:cross-?talk|inaudible|indiscernible|unintelligible)[\d: ]*[\])]"
+_BROKEN = re.compile(rf"""(?:[—–-]|\.\.\.|…|\w {_UNHEARD}\.?)["'”’ ]*(?:\[[^]]*])?$""", re.IGNORECASE)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
 _DEPENDENT = re.compile(r"(?:because|'?cause|since|given|i mean|i ask|after all)\b", re.IGNORECASE)
 
@@ -37,7 +38,8 @@ class Utterance:
         self.speaker = pieces[0].speaker
         self.text = text = SPLICE.join(piece.text for piece in pieces)
         self.words = count_words(text)
-        self.starts_afresh = pieces[0].new_topic or bool(pieces[0].doubt) or self.speaker == UNKNOWN
+        self.is_unread = bool(pieces[0].doubt) or self.speaker == UNKNOWN
+        self.starts_afresh = pieces[0].new_topic or self.is_unread
         self.broken, self.resumed = is_broken(text), _RESUMED.match(text) is not None
         # A nod may only show that the speaker is listening. A murmur is any nod but "Yes".
         self.is_nod = _NODS.fullmatch(text[:60]) is not None

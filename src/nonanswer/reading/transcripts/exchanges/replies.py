@@ -20,15 +20,18 @@ _CARRY = 8
 """For how many sentences a name that was called still says who is being asked."""
 _MAX_PIECES = 100
 _TO_SEVERAL = re.compile(
-    r"\b(?:(?:each|all|both|either|any) of (?:you|the witnesses)|you (?:each|both|two)|down the line)\b", re.I
+    r"(?i)\b(?:(?:each|all|both|either|any|two) of (?:you|the witnesses)|you (?:each|both|two)|down the line)"
 )
-_DENIES = re.compile(r"no[.,!]", re.IGNORECASE)
+_DENIES = re.compile(r"(?:no|never|\w+ly not)[.,!]", re.IGNORECASE)
 _MISHEARD = re.compile(
     r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)|^(?:sorry|pardon(?: me)?)\?$", re.I
 )
-_PASSES_ON = re.compile(r"\b(?:(?:one|question) for|defer to|(?:it|that|this) over to) (?!me|us|you|an?)")
+_PASSES_ON = re.compile(
+    r"\b(?:(?:one|question) for|defer to|(?:it|that|this) over to) (?!me|us|you|an?)"
+    r"|\b(?:let|ask) (?:our|my) [\w ]{1,40} (?:answer|respond|come in|take th(?:at|is))\b"
+)
 _INVITES = re.compile(
-    r"\b(?:take|answer|start|add|address|cover|comment|speak|over|ahead)\b|\?$|(?:^|\. )\S+$"
+    r"\b(?:take|answer|start|add|address|cover|comment|speak|over|ahead|has the)\b|\?$|(?:^|\. )\S+$"
 )
 
 
@@ -155,7 +158,7 @@ class Replies:
         said = splice([talk[j] for j in sorted(pieces)])
         unstarted = said.words < BRIEF and len(said.sentences) == 1
         talks_on = said.resumed and said.text.lstrip("—–…-. ")[:1].islower() and len(pieces) == 1
-        unread = any(each.pieces[0].doubt for each in talk[max(pieces) + 1 : max(pieces) + 2])
+        unread = any(each.is_unread for each in talk[max(pieces) + 1 : max(pieces) + 2])
         return Reply(said, sure, unread or (said.broken and (unstarted or talks_on)))
 
     def _find_rest(self, i: int) -> int:
@@ -167,12 +170,13 @@ class Replies:
         words = sum(each.words for each in between)
         if not j or any(each.starts_afresh for each in talk[i + 1 : j + 1]) or words > 3 * BRIEF:
             return 0
-        if this.is_murmur:  # It may have been a nod, and must not stand in for what follows.
-            asked = any(_asks_anew(sentence) for each in between for sentence in each.sentences)
-            goes_on = not asked and not talk[j].is_nod
+        asked = any(_asks_anew(sentence) for each in between for sentence in each.sentences)
+        prompted = asked or max(self._asking[i + 1 : j], default=0) > 0
+        if this.is_murmur or (this.is_nod and _DENIES.match(more) and not prompted):
+            goes_on = not asked and not talk[j].is_nod  # A possible nod must not stand in for what follows.
         elif this.broken and talk[j].resumed:
             goes_on = not any("?" in each.text for each in between)
-        elif max(self._asking[i + 1 : j], default=0) > 0 or talk[j].is_nod:
+        elif prompted or talk[j].is_nod:
             goes_on = False
         elif all(each.answers for each in between):
             goes_on = this.words < BRIEF <= talk[j].words

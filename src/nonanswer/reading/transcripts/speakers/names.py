@@ -24,7 +24,7 @@ _STANDS_BY = re.compile(
     re.IGNORECASE,
 )
 _VOCATIVE = re.compile(
-    r"(?:^|[,:—–] ?|-- ?|^(?:And )?[Tt]o the |\b(?i:and|so|then|maybe|know|for|for the|you) )"
+    r"(?:^|[,:—–] ?|-- ?|^(?:And )?[Tt]o the |\b(?i:and|so|then|maybe|know|for|for the|you|ask|hear from) )"
     r"((?:[A-Z][\w'’-]{0,30}\.? (?:and (?:for |to )?|or )?){0,7}[A-Z][\w'’-]{0,30})(?=[,:]| ?[—–]| -|[.?]$)"
 )
 

@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
-from nonanswer._util.names import TITLES, name_words
+from nonanswer._util.names import TITLES, name_words, names_nobody
 from nonanswer.reading.transcripts.records import Notes, Speech
 from nonanswer.reading.transcripts.speakers.names import Name, is_shared, parse_name
 from nonanswer.reading.transcripts.turns.names import is_name, without_description
@@ -165,7 +165,11 @@ def _alike(a: str, b: str) -> bool:
 
 
 def _warn_of_typos(people: Sequence[str], counts: Counter[str], notes: Notes) -> None:
-    frequent = [label for label in people if counts[label] > 4][:_MAX_NAMESAKES]
-    for label in [label for label in people if counts[label] == 1 and not label[-1].isdigit()]:
-        for other in get_close_matches(label, frequent, n=1, cutoff=0.88):
+    """Report a label that is used once and, titles aside, is spelt almost like one that is used as often."""
+    usual: dict[str, str] = {}
+    for label in sorted(filterfalse(names_nobody, people), key=counts.__getitem__, reverse=True):
+        name = " ".join([*parse_name(label).given, parse_name(label).surname])
+        rare = counts[label] == 1 and name not in usual and not name[-1:].isdigit()
+        for other in map(usual.get, get_close_matches(name, usual, n=1, cutoff=0.82) if rare else []):
             notes.warn(f"{label} may be a misspelling of {other}. If so, add --alias '{label}={other}'.")
+        usual |= {name: label} if len(usual) < _MAX_NAMESAKES else {}

@@ -11,6 +11,9 @@ from nonanswer.reading.transcripts.records import Speech
 from nonanswer.reading.transcripts.speakers import names
 
 _QUOTATION = re.compile(r'["“][^"“”]*["”]')
+_KEEPS_ORDER = re.compile(
+    r"(?i)(?:(?:^|[.!] |come to )order|^quiet|^silence)[.,!]|(?:your|['’]s) time (?:is up|has expired)"
+)
 _ENDING = 400
 """A turn asks if one of its last three sentences does, within this many characters of its end."""
 _BRIEF = 200
@@ -34,16 +37,14 @@ def mark_answerers(turns: Sequence[Speech], named: set[str]) -> list[bool]:
 
 def _find_answerers(turns: Sequence[Speech]) -> set[str]:
     """Those who give more in reply than their own questions draw from others."""
-    live = [
-        turn for turn in turns if not (turn.recorded or turn.doubt or names.marks_bystander(turn.speaker))
-    ]
+    live = [t for t in turns if not (t.recorded or t.doubt or names.marks_bystander(t.speaker))]
     people = [turn.speaker for turn in live]
     # Where the file itself says who answers, others who speak after a question are objecting, not answering.
     marked = list(filter(names.marks_answerer, people))
     if 0 < sum(map(names.marks_asker, people)) <= 2 * len(marked):
         return set(marked)
     asking = _find_asking(live)
-    pairs = list(_find_pairs(live, asking))
+    pairs = [(i, j) for i, j in _find_pairs(live, asking) if not _KEEPS_ORDER.search(live[j].text[:_BRIEF])]
     direct = set(pairs)
     given: Counter[str] = Counter()
     drawn: Counter[str] = Counter()

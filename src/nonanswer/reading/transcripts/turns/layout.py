@@ -24,6 +24,7 @@ _HABIT = 0.7
 _END = re.compile(rf"{SENTENCE_END.pattern}|\]$")
 _THING = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|line|point|school|centre)$")
 _LIST_AHEAD = re.compile(r"(?i):$|\b(?:two|three|four|five|several|few|each|list|turn|through|follows)\b")
+_ONE_WORD, _RETORT = re.compile(r"[A-Z][a-z]+"), re.compile(r"Th(?:at|is)\b")
 _UNNAMED = "(unnamed)"
 _SET_OFF = re.compile(r"[(\[].*[)\]]\.?|[“\"][^“”\"?]*[”\"]")
 """A stage direction, or a quotation that is pulled out of the text."""
@@ -52,7 +53,7 @@ def find_labels(lines: Sequence[Line], notes: Notes) -> Labels:
         notes.warn(f"not taken for a speaker: {places}. If one is, write its label like the others.")
     labels = dict(sorted((changes | guests | usual | known).items()))
     for above, i in pairwise(labels):
-        if best.items.get(i):
+        if i in best.items:
             labels[i] = Label(labels[above].name, lines[i].text, doubt="they may be an item of a list")
     # At the top, "Interviewer: Ann Ross" and a list of participants hold no sentence.
     spans = pairwise([*labels, len(lines)])
@@ -188,15 +189,18 @@ class _Candidates:
         plain = {i for i in once if not (self._is_loud(i) or re.search(r"\b(?:I|[Yy]ou)\b|[?!]", once[i]))}
         like = [i for i in once if once[i] and i in self.before and (i in things or i in plain)]
         like = [i for i in like if not (_is_titled(self.names[i]) or self._converses(i))]
+        # Among full names, one word may be a place or a topic, unless it answers back: "That is a lie."
+        terse = any(count > 1 and _ONE_WORD.fullmatch(name) for name, count in self.counts.items())
+        odd = {
+            i for i in like if _ONE_WORD.fullmatch(self.names[i]) and not (terse or _RETORT.match(once[i]))
+        }
         signs: dict[int, int] = {}
         for run in ([i for _, i in run] for _, run in groupby(enumerate(like), lambda at: at[1] - at[0])):
             row = len(run) > 1 and any(" " in once[i] for i in run)
-            ahead = (
-                bool(_LIST_AHEAD.search(self.lines[run[0] - 1].text[-60:]))
-                or self.lines[run[0]].text[0] == "-"
-            )
+            above, first = (line.text for line in self.lines[run[0] - 1 : run[0] + 1])
+            ahead = bool(_LIST_AHEAD.search(above[-60:])) or first[0] == "-"
             shared = row + (row and not any(PERSONAL.search(once[i]) for i in run)) + ahead
-            signs |= {i: shared + (i in things) for i in run if row or i in things}
+            signs |= {i: shared + (i in things) for i in run if row or i in things or i in odd}
         return signs
 
     def _is_speaker(self, i: int, name: str, rest: str) -> bool:

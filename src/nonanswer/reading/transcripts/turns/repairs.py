@@ -110,8 +110,8 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
         asked = {i for i in inner if "?" in lines[i].text or lines[i - 1].text.endswith("?")}
         turns = (set(inner) if lines[end - 1].text.endswith("?") else asked) if again else set()
         found = {i: label for i in inner if (label := _mend(lines[i].text, known, i in turns, i in asked))}
-        for i, label in found.items():
-            notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {label.name}.")
+        for i in (i for i in found if not found[i].doubt):
+            notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {found[i].name}.")
         mended |= found
         repeats += again and not found
         reporters = labels[start].name[0] == "Q" and "a" not in known  # Two of them may follow each other.
@@ -134,6 +134,8 @@ def _mend(text: str, known: dict[str, str], is_turn: bool, asked: bool) -> Label
         signs = written + bool(is_turn or re.search(r"\?|\bI\b", rest))
         if written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
             return Label(name, rest)
+        if asked and name.casefold() in known and name[1:] and "," not in mark[0] and not is_role(name):
+            return Label(known[name.casefold()], text, doubt=f"{name} may be a label that lacks its mark")
     return None
 
 
