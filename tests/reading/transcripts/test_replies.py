@@ -84,6 +84,8 @@ def test_a_heckle_is_not_the_reply(question, heckle, reply):
         ("I didn't catch that.", "The depot. Will it close?"),
         ("Which depot do you mean?", "The one on Mill Lane."),
         ("The depot?", "Yes."),
+        ("Sorry?", "Will the depot close?"),
+        ("Pardon me?", "The depot. Will it close?"),
     ],
 )
 def test_a_request_to_repeat_is_not_the_reply(request_, again):
@@ -440,3 +442,17 @@ def test_a_chair_who_only_keeps_order_is_no_answerer(order):
     assert [row[1:] for row in pairs(transcript) if row[2]] == [("Tom Vane", "We will fund it from April.")]
     asked = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
     assert "Who is paying for it?" in [exchange.question for exchange in asked]
+
+
+@pytest.mark.parametrize("put", ["(Interprets.)", "¿Vio usted al conductor del camión?"])
+def test_the_interpreted_question_is_not_the_reply(put):
+    text = f"{OPENING}ANN ROSS: Did you see the driver?\nINTERPRETER: {put}\nTOM VANE: Yes, I saw him."
+    assert pairs(read(text))[1:] == [("Did you see the driver?", "TOM VANE", "Yes, I saw him.")]
+
+
+def test_an_editors_footer_leaves_the_last_reply_its_label():
+    text = "**Will it close?**\n\nNo.\n\n**Who pays?**\n\nThe town pays.\n\n*Write to us with your views.*"
+    assert [(e.answer, e.cut_off) for e in read(text).exchanges] == [
+        ("No.", False),
+        ("The town pays.", False),
+    ]

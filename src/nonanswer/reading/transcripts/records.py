@@ -4,7 +4,6 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from nonanswer._util.text import squeeze
@@ -16,7 +15,6 @@ UNKNOWN = "(unknown)"
 
 CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]{0,3}$""")
-_OFFSET = attrgetter("offset")
 
 Emphasis = Literal["", "heading", "bold", "italic", "other"]
 """`other` is any font, colour or paragraph style that most of the document is not in."""
@@ -70,15 +68,14 @@ class Speech:
 
     def locate(self, offset: int) -> str:
         """Return the page, line or time of `text[offset]`."""
-        index = bisect_right(self.places, offset, key=_OFFSET)
+        index = bisect_right(self.places, offset, key=lambda place: place.offset)
         return self.places[index - 1].location if index else self.location
 
     def cut(self, start: int, end: int | None = None) -> "Speech":
         """Return `text[start:end]` as a speech of its own, without white space around it."""
         text = self.text[start:end].lstrip()
         start += len(self.text[start:end]) - len(text)
-        first, last = (bisect_right(self.places, at, key=_OFFSET) for at in (start, start + len(text) - 1))
-        places = tuple(Place(offset - start, location) for offset, location in self.places[first:last])
+        places = tuple(Place(at - start, where) for at, where in self.places if 0 < at - start < len(text))
         return replace(self, text=text.rstrip(), location=self.locate(start), places=places)
 
 

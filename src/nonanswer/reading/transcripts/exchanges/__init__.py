@@ -52,19 +52,19 @@ def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[E
         # A row that gets no label is in no rate, so a turn's plain last question may as well have one.
         plain = _ends_turn(exchange) and (exchange.question[-1] == "?" or is_broken(exchange.question))
         harmless = plain and (exchange.cut_off or not has_speech(exchange.answer))
-        following = exchange.turns[0] + 1
+        n = exchange.turns[0]
         if asks < thresholds.MISSED:
             continue
         if asks < thresholds.QUESTION and not harmless:
             missed.append(Missed(exchange, "may not be a question"))
         elif reply:
             exchanges.append(replace(exchange, cut_off=exchange.cut_off or reply.odds < thresholds.REPLY))
-        elif any(t.doubt or t.speaker == UNKNOWN for t in cast.turns[following : following + 1]):
+        elif any(t.doubt or t.speaker == UNKNOWN for t in cast.turns[n + 1 : n + 2]):
             exchanges.append(replace(exchange, cut_off=True))  # Words that went unread may be the reply.
-        elif _awaits_answerer(cast, exchange):
+        elif _awaits_answerer(cast, exchange, n):
             exchanges.append(exchange)
         else:
-            missed.append(Missed(_add_next_turn(cast, exchange), "not put to an answerer"))
+            missed.append(Missed(_add_next_turn(cast, exchange, n), "not put to an answerer"))
     return list(number_repeats(exchanges)), sorted(missed, key=lambda each: each.exchange.turns[0])
 
 
@@ -110,9 +110,7 @@ def _choose_colleagues(candidates: Sequence[Candidate], judge: Judge) -> Iterato
 
 def _is_in_doubt(candidate: Candidate) -> bool:
     exchange, asks, reply = candidate
-    if not reply or exchange.cut_off:
-        return False
-    return min(asks, reply.odds) < thresholds.SURE or reply.sequel is not None
+    return bool(reply and not exchange.cut_off and (min(asks, reply.odds) < thresholds.SURE or reply.sequel))
 
 
 def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
@@ -141,9 +139,8 @@ def _ends_turn(exchange: Exchange) -> bool:
     return exchange.context.endswith(exchange.question)
 
 
-def _awaits_answerer(cast: Cast, asked: Exchange) -> bool:
-    """Whether a question that no answerer took up was put to one, and nobody else replied."""
-    n = asked.turns[0]
+def _awaits_answerer(cast: Cast, asked: Exchange, n: int) -> bool:
+    """Whether the question of turn `n`, which no answerer took up, was put to one and nobody else replied."""
     for after in cast.turns[n + 1 : n + 2]:
         bystander = after.speaker == asked.asker or marks_bystander(after.speaker) or "?" in after.text
         if not (cast.answers[n + 1] or bystander):
@@ -151,9 +148,8 @@ def _awaits_answerer(cast: Cast, asked: Exchange) -> bool:
     return n < 2 or any(cast.answers[max(0, n - 3) : n + 2]) or marks_asker(asked.asker)
 
 
-def _add_next_turn(cast: Cast, asked: Exchange) -> Exchange:
-    """The question with the best guess at its reply, where that is no answerer's."""
-    n = asked.turns[0]
+def _add_next_turn(cast: Cast, asked: Exchange, n: int) -> Exchange:
+    """The question of turn `n` with the best guess at its reply, where that is no answerer's."""
     for after in cast.turns[n + 1 : n + 2]:
         if after.speaker not in (asked.asker, UNKNOWN) and not after.doubt:
             return Reply(Utterance((after,), (n + 1,)), 0).answer(asked)
@@ -169,4 +165,4 @@ def _find_passed_over(cast: Cast, source: str) -> Iterator[Missed]:
             if turn.recorded or score_terms(sentence_terms(last), weights) > thresholds.PASSED_OVER:
                 asked = Exchange(last, "", turn.text, turn.speaker, "", source, turn.location, turns=(n,))
                 why = "in a played clip" if turn.recorded else "asked by an answerer"
-                yield Missed(_add_next_turn(cast, asked), why)
+                yield Missed(_add_next_turn(cast, asked, n), why)

@@ -126,11 +126,9 @@ def _leave_out_clips(turns: Sequence[Speech], answers: Sequence[bool]) -> Iterat
 def _goes_on_asking(run: Sequence[Utterance], following: Sequence[Utterance], punctuated: bool) -> bool:
     """Whether the last of `run` carries on the first, across what the others said."""
     first, *between, last = run
-    if first.answers or last.answers or len(first.pieces) >= _MAX_PIECES:
+    if first.answers or last.answers or first.pieces[0].doubt or any(each.starts_afresh for each in run[1:]):
         return False
-    if first.pieces[0].doubt or any(each.starts_afresh for each in run[1:]):
-        return False
-    if sum(other.words for other in between) >= _ASIDE:
+    if len(first.pieces) >= _MAX_PIECES or sum(other.words for other in between) >= _ASIDE:
         return False
     only_nods = bool(between) and all(other.is_nod for other in between)
     reply = following[0] if only_nods and following and following[0].speaker == between[-1].speaker else None

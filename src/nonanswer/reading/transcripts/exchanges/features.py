@@ -87,6 +87,7 @@ class Features:
         for rank, j in enumerate(repliers):
             this, earlier, later = talk[j], repliers[:rank], repliers[rank + 1 : rank + 2]
             own = [k for k in earlier if talk[k].speaker == this.speaker]
+            between = [each for each in talk[i + 1 : j] if not each.answers]
             yield [
                 len(talk[i].spans) - n,
                 talk[i].words,
@@ -102,11 +103,9 @@ class Features:
                 max((self._replying[k] for k in earlier), default=_NONE),
                 bool(own) and talk[own[-1]].broken,
                 rank > 0 and talk[earlier[-1]].text.endswith("?"),
-                sum(each.words for each in talk[i + 1 : j] if not each.answers),
+                sum(each.words for each in between),
                 max([_NONE, *asking[i + 1 : j]]),
-                max(
-                    (overlap(question, each.text) for each in talk[i + 1 : j] if not each.answers), default=0
-                ),
+                max((overlap(question, each.text) for each in between), default=0),
                 max((self._replying[k] for k in later), default=_NONE),
                 max([_NONE, *asking[j + 1 : max([j, *later])]]),
             ]

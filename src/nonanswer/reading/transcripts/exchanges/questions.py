@@ -26,9 +26,7 @@ _POINTS_BACK = re.compile(
     r"\b(?:that|this|those|these|it|them|if so|if not|response|reaction|comments?|thoughts|agree|respond)\b",
     re.IGNORECASE,
 )
-_LINK = re.compile(
-    r"\bjoin(?:s|ing) (?:me|us) now\b|^stay (?:with us|tuned)|\bbe right back\b", re.IGNORECASE
-)
+_LINK = re.compile(r"(?i)\bjoin(?:s|ing) (?:me|us) now\b|^stay (?:with us|tuned)|\bbe right back\b")
 """What a host asks before bringing on a guest, or going to a break, is put to nobody."""
 _BARE = 3
 """A question of no more words than this means nothing alone: `Why not?`"""

@@ -23,9 +23,7 @@ _TO_SEVERAL = re.compile(
     r"(?i)\b(?:(?:each|all|both|either|any|two) of (?:you|the witnesses)|you (?:each|both|two)|down the line)"
 )
 _DENIES = re.compile(r"(?:no|never|\w+ly not)[.,!]", re.IGNORECASE)
-_MISHEARD = re.compile(
-    r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)|^(?:sorry|pardon(?: me)?)\?$", re.I
-)
+_MISHEARD = re.compile(r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)", re.IGNORECASE)
 _PASSES_ON = re.compile(
     r"\b(?:(?:one|question) for|defer to|(?:it|that|this) over to) (?!me|us|you|an?)"
     r"|\b(?:let|ask) (?:our|my) [\w ]{1,40} (?:answer|respond|come in|take th(?:at|is))\b"
@@ -59,8 +57,7 @@ class Replies:
 
     def find(self, question: Question, odds: Mapping[int, float]) -> list[Reply]:
         """Find the reply of each person who gets a row, given the log-odds that each nearby turn replies."""
-        talk, first = self._talk, question.turn + 1
-        asked = question.asked.question
+        talk, first, asked = self._talk, question.turn + 1, question.asked.question
         floor = list(self._list_floor(question.turn))
         addressed = self._find_addressed(question, floor)
         if len(addressed) > 1:

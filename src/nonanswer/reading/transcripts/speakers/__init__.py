@@ -36,9 +36,8 @@ def identify_speakers(
     for turn in unnamed:
         notes.miss(turn.location, turn.text, "no speaker is given")
     if unnamed:
-        more = f" and {len(unnamed) - 3} more places" if len(unnamed) > 3 else ""
         places = ", ".join(turn.location for turn in unnamed[:3])
-        notes.warn(f"no speaker is given at {places}{more}. Those words are in no exchange.")
+        notes.warn(f"no speaker is given at {places} ({len(unnamed)} in all). Those words get no row.")
     if any(turn.speaker == ">>" for turn in turns):
         notes.warn("'>>' marks a change of speaker with no name, so its turns are not told apart by person.")
     return Cast(turns, mark_answerers(turns, find_people(answerers, people, notes)), people)
@@ -56,7 +55,7 @@ def _credit_interpreted(speeches: Sequence[Speech], notes: Notes) -> list[Speech
         last = credited[-1]
         if not marks_interpreter(speech.speaker) or speech.doubt:
             credited.append(speech)
-        elif not has_speech(speech.text):
+        elif not has_speech(speech.text) or is_foreign(speech.text):  # The question, put to the witness.
             notes.skip(speech.location, speech.text, "interpreted")
         elif not has_speech(last.text) or is_foreign(last.text) or _FOREIGN_WORD.fullmatch(last.text):
             notes.skip(last.location, last.text, "interpreted")

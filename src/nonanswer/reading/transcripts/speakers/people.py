@@ -165,7 +165,7 @@ def _alike(a: str, b: str) -> bool:
 
 
 def _warn_of_typos(people: Sequence[str], counts: Counter[str], notes: Notes) -> None:
-    """Report a label that is used once and, titles aside, is spelt almost like one that is used as often."""
+    """Report a label that is used once and, titles aside, is spelt almost like another."""
     usual: dict[str, str] = {}
     for label in sorted(filterfalse(names_nobody, people), key=counts.__getitem__, reverse=True):
         name = " ".join([*parse_name(label).given, parse_name(label).surname])

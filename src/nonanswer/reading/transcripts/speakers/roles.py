@@ -11,9 +11,8 @@ from nonanswer.reading.transcripts.records import Speech
 from nonanswer.reading.transcripts.speakers import names
 
 _QUOTATION = re.compile(r'["“][^"“”]*["”]')
-_KEEPS_ORDER = re.compile(
-    r"(?i)(?:(?:^|[.!] |come to )order|^quiet|^silence)[.,!]|(?:your|['’]s) time (?:is up|has expired)"
-)
+_ORDER = re.compile(r"(?i)(?:^|[.!] |come to )(?:order|quiet)[.,!]|(?:your|s) time (?:is up|has expired)")
+"""A call for order, which replies to nothing."""
 _ENDING = 400
 """A turn asks if one of its last three sentences does, within this many characters of its end."""
 _BRIEF = 200
@@ -44,7 +43,7 @@ def _find_answerers(turns: Sequence[Speech]) -> set[str]:
     if 0 < sum(map(names.marks_asker, people)) <= 2 * len(marked):
         return set(marked)
     asking = _find_asking(live)
-    pairs = [(i, j) for i, j in _find_pairs(live, asking) if not _KEEPS_ORDER.search(live[j].text[:_BRIEF])]
+    pairs = [(i, j) for i, j in _find_pairs(live, asking) if not _ORDER.search(live[j].text[:_BRIEF])]
     direct = set(pairs)
     given: Counter[str] = Counter()
     drawn: Counter[str] = Counter()

@@ -25,7 +25,6 @@ _END = re.compile(rf"{SENTENCE_END.pattern}|\]$")
 _THING = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|line|point|school|centre)$")
 _LIST_AHEAD = re.compile(r"(?i):$|\b(?:two|three|four|five|several|few|each|list|turn|through|follows)\b")
 _ONE_WORD, _RETORT = re.compile(r"[A-Z][a-z]+"), re.compile(r"Th(?:at|is)\b")
-_UNNAMED = "(unnamed)"
 _SET_OFF = re.compile(r"[(\[].*[)\]]\.?|[“\"][^“”\"?]*[”\"]")
 """A stage direction, or a quotation that is pulled out of the text."""
 _PROMPT = re.compile(r"[:—–”\"]$|(?:\S+ ){8}")
@@ -256,7 +255,7 @@ def emphasised_labels(lines: Sequence[Line], labels: Labels) -> Labels:
     names = {label.name for i, label in written.items() if not lines[i].style}
     written |= {i: label for i, label in labels.items() if label.name in names}
     # The only person who is ever named also gives the unlabelled replies, if the first reply is theirs.
-    usual = min(names) if len(names) == 1 and replies[0] in written else _UNNAMED if names else "A"
+    usual = min(names) if len(names) == 1 and replies[0] in written else "(unnamed)" if names else "A"
     asked = {run[0]: Label("Q", lines[run[0]].text) for run in runs}
     nobodys = {i: Label(UNKNOWN, lines[i].text) for i in asides}
     return asked | {i: Label(usual, lines[i].text) for i in replies} | nobodys | written
@@ -279,4 +278,5 @@ def _prompts_and_asides(lines: Sequence[Line], labels: Labels) -> tuple[set[int]
     prompts |= {i for i in questions if lines[i].style == usual or lines[i].style != "heading"}
     for i in sorted(emphasised, reverse=True):  # The earlier lines of a prompt that is wrapped.
         prompts |= {i} if i + 1 in prompts and not lines[i + 1].opens else set()
-    return prompts, {i for i in sentences - prompts if i > questions[0]}
+    footer = {len(lines) - 1} if SENTENCE_END.search(lines[-2:][0].text) else set()  # It interrupts no reply.
+    return prompts, {i for i in sentences - prompts - footer if i > questions[0]}

@@ -127,15 +127,15 @@ def _mend(text: str, known: dict[str, str], is_turn: bool, asked: bool) -> Label
         name = "Q" if name in ("O", "0") and rest.endswith("?") else name  # As OCR reads it.
         loud = name.isupper() and not rest.isupper()
         sure = (loud or is_turn) if len(name) > 1 else mark[0][0] in ".," and (name == "Q" or asked)
-        if name.casefold() in known and (mark["sure"] or sure):
-            return Label(known[name.casefold()], rest)
+        if (person := known.get(name.casefold())) and (mark["sure"] or sure):
+            return Label(person, rest)
         # A name that has no other label needs two signs, one of them in how it is written.
         written = (mark["sure"] == ";") * (1 + (" " in name)) + bool(mark["dash"] and is_turn) + loud
         signs = written + bool(is_turn or re.search(r"\?|\bI\b", rest))
         if written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
             return Label(name, rest)
-        if asked and name.casefold() in known and name[1:] and "," not in mark[0] and not is_role(name):
-            return Label(known[name.casefold()], text, doubt=f"{name} may be a label that lacks its mark")
+        if person and asked and len(name) > 1 and "," not in mark[0] and not is_role(name):
+            return Label(person, text, doubt=f"{name} may be a label that lacks its mark")
     return None
 
 
