@@ -456,3 +456,9 @@ def test_an_editors_footer_leaves_the_last_reply_its_label():
         ("No.", False),
         ("The town pays.", False),
     ]
+
+
+def test_both_of_your_records_does_not_put_a_question_to_two_people():
+    asked = "ANN ROSS: I have read both of your records. Why should voters elect you?"
+    transcript = read(f"{asked}\nTOM VANE: {LONG}\nBEN COLE: Your son took the money.")
+    assert [exchange.speaker for exchange in transcript.exchanges] == ["TOM VANE"]

@@ -20,7 +20,7 @@ _CARRY = 8
 """For how many sentences a name that was called still says who is being asked."""
 _MAX_PIECES = 100
 _TO_SEVERAL = re.compile(
-    r"(?i)\b(?:(?:each|all|both|either|any|two) of (?:you|the witnesses)|you (?:each|both|two)|down the line)"
+    r"(?i)\b(?:each|all|both|either|any|two) of (?:you|the witnesses)\b|you (?:each|both|two)\b|down the line"
 )
 _DENIES = re.compile(r"(?:no|never|\w+ly not)[.,!]", re.IGNORECASE)
 _MISHEARD = re.compile(r"n[o'’]t (?:quite )?(?:catch|hear) (?:that|you|the q)", re.IGNORECASE)
