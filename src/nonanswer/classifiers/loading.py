@@ -8,7 +8,13 @@ from nonanswer._util.files import cache_folder, local_path
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.adapter import assemble_model
 from nonanswer.classifiers.encoder.ensemble import Ensemble
-from nonanswer.classifiers.encoder.manifest import MANIFEST, EnsembleManifest, Manifest, read_manifest
+from nonanswer.classifiers.encoder.manifest import (
+    MANIFEST,
+    EnsembleManifest,
+    Manifest,
+    read_manifest,
+    read_packaged_manifest,
+)
 from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.classifiers.llm.options import LlmOptions, flag
 from nonanswer.errors import NonanswerError, require
@@ -77,8 +83,8 @@ def find_model(model: str | Path | None) -> tuple[Path, Manifest | EnsembleManif
 def find_measurements(name: str) -> tuple[Measurement, ...]:
     """Return the measured errors of the packaged model that result rows call `name`, if there is one."""
     for folder in (DEFAULT_MODEL, LARGE_MODEL):
-        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
-        if name == f"{manifest.name}@{manifest.fingerprint[:8]}":
+        manifest = read_packaged_manifest(folder)
+        if name == manifest.versioned_name:
             return manifest.measurements
     return ()
 

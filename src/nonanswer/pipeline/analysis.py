@@ -13,9 +13,10 @@ from typing import Self
 from nonanswer._util.files import local_path, refuse_overwrite
 from nonanswer._util.text import count
 from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.encoder.manifest import read_packaged_manifest
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
-from nonanswer.classifiers.loading import find_model, load
+from nonanswer.classifiers.loading import DEFAULT_MODEL, load
 from nonanswer.errors import NonanswerError
 from nonanswer.findings.threads import add_threads
 from nonanswer.findings.topics import Topics, add_topics, resolve_topics
@@ -339,8 +340,7 @@ def _place(exchange: Exchange) -> str:
 
 @cache
 def _default_fingerprint() -> str:
-    _, manifest = find_model(None)
-    return manifest.identify()[1]
+    return read_packaged_manifest(DEFAULT_MODEL).identify()[1]
 
 
 def _load(model: str | Path | Classifier | None, threads: int | None, llm: LlmOptions | None) -> Classifier:

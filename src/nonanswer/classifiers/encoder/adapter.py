@@ -20,6 +20,7 @@ from nonanswer.classifiers.encoder.manifest import (
     Manifest,
     checksum,
     read_manifest,
+    read_packaged_manifest,
 )
 from nonanswer.classifiers.encoder.weights import SCALE, write_weights
 from nonanswer.errors import NonanswerError
@@ -37,7 +38,7 @@ def assemble_model(package: Path, sizes: str) -> tuple[Path, Manifest | Ensemble
     `package` is a model folder that has the adapter in place of the weights. `sizes` tells the user what the
     download and the result take.
     """
-    manifest = Manifest.model_validate_json((package / MANIFEST).read_bytes())
+    manifest = read_packaged_manifest(package)
     folder = cache_folder() / "models" / f"{manifest.name}-{checksum(package / MANIFEST)[:12]}"
     with suppress(NonanswerError):
         return folder, read_manifest(folder)

@@ -38,11 +38,16 @@ class _Manifest(BaseModel, frozen=True, extra="forbid"):
     def fingerprint(self) -> str:
         return hashlib.sha256(self.model_dump_json(exclude={"measurements"}).encode()).hexdigest()
 
+    @property
+    def versioned_name(self) -> str:
+        """What result rows show in their `model` column."""
+        return f"{self.name}@{self.fingerprint[:8]}"
+
     def identify(self) -> tuple[str, str]:
         """Return the model's name in results, and a fingerprint that also covers the code that runs it."""
         code = [path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.py"))]
         running = hashlib.sha256(json.dumps([self.fingerprint, code]).encode()).hexdigest()
-        return f"{self.name}@{self.fingerprint[:8]}", running
+        return self.versioned_name, running
 
     def write(self, folder: Path) -> None:
         (folder / MANIFEST).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
@@ -95,6 +100,11 @@ class EnsembleManifest(_Manifest, frozen=True):
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_packaged_manifest(package: Path) -> Manifest:
+    """Read the manifest of a model in the package, without the cost of checking its files."""
+    return Manifest.model_validate_json((package / MANIFEST).read_bytes())
 
 
 def read_manifest(folder: Path) -> Manifest | EnsembleManifest:

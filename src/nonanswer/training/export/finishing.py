@@ -88,7 +88,7 @@ def finish_model(
 
     measurements = tuple(trial.measurement(recipe.card.material) for trial in main)
     manifest = manifest.model_copy(update={"measurements": measurements})
-    names = {role: f"{found.name}@{found.fingerprint[:8]}" for role, (_, found) in drawn_on.items()}
+    names = {role: found.versioned_name for role, (_, found) in drawn_on.items()}
     card = render_card(
         main, others, recipe=recipe, manifest=manifest, exported=exported, inputs=inputs, drawn_on=names
     )
