@@ -2,7 +2,7 @@
 
     python scripts/train_tagger.py ../shared/data/speech/exchanges-train.jsonl.xz
 
-It writes `reading/transcripts/exchanges/tagger.json`, which holds words and short phrases that occur in many
+It writes `reading/transcripts/tagger.json`, which holds words and short phrases that occur in many
 excerpts, and nobody's sentences.
 """
 
@@ -22,9 +22,9 @@ from sklearn.linear_model import LogisticRegression
 
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation
 from nonanswer.reading.transcripts.exchanges.features import Features
-from nonanswer.reading.transcripts.exchanges.tagger import WEIGHTS, Trees, reply_terms, sentence_terms
 from nonanswer.reading.transcripts.records import Notes, Speech
 from nonanswer.reading.transcripts.speakers import identify_speakers
+from nonanswer.reading.transcripts.tagger import WEIGHTS, Trees, reply_terms, sentence_terms
 
 FOLDS = 4
 """The trees learn from scores that the word models gave to excerpts which they had not seen."""

@@ -18,10 +18,10 @@ from nonanswer.reading.transcripts.exchanges.conversation import Utterance, foll
 from nonanswer.reading.transcripts.exchanges.features import Features
 from nonanswer.reading.transcripts.exchanges.questions import find_questions
 from nonanswer.reading.transcripts.exchanges.replies import Replies, Reply
-from nonanswer.reading.transcripts.exchanges.tagger import load_tagger, score_terms, sentence_terms
 from nonanswer.reading.transcripts.records import UNKNOWN, Speech
 from nonanswer.reading.transcripts.speakers import Cast
 from nonanswer.reading.transcripts.speakers.names import marks_asker, marks_bystander
+from nonanswer.reading.transcripts.tagger import load_tagger, score_terms, sentence_terms
 from nonanswer.records import Exchange, Missed, Verdict, number_repeats
 from nonanswer.taxonomy import SOUNDNESS
 

@@ -10,8 +10,8 @@ from itertools import accumulate, takewhile
 
 from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, count_words
-from nonanswer.reading.transcripts.exchanges.tagger import reply_terms, score_terms, sentence_terms
 from nonanswer.reading.transcripts.speakers.names import marks_asker
+from nonanswer.reading.transcripts.tagger import reply_terms, score_terms, sentence_terms
 
 _REACH = 8
 """How many turns after a question may hold its reply."""
