@@ -1,6 +1,7 @@
 """The Python interface to rates: `sample` and `compare`."""
 
 import glob
+import zlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, fields
@@ -286,11 +287,13 @@ def _name_sheets(coded: Any) -> dict[str, Any]:
 
 
 def _read_sheet(name: str, source: Any) -> Sheet:
+    checksum = None
     if isinstance(source, str | PathLike):
         rows = read_table(str(source), expect=("draw", "draw_key", "coded_evasion", "coded_clarity"))
+        checksum = zlib.crc32(path.read_bytes()) if (path := local_path(source)).is_file() else None
     else:
         rows = python_rows(items_of(source, name), name)
-    return Sheet(name, ((row.location, row.cells, _read_vote(row, name)) for row in rows))
+    return Sheet(name, ((row.location, row.cells, _read_vote(row, name)) for row in rows), checksum=checksum)
 
 
 def _read_vote(row: Row, name: str) -> str | None:

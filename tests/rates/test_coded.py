@@ -177,7 +177,34 @@ def test_disagreements_count_in_part_until_they_are_settled():
     assert [row["labels"] for row in found.disagreements] == [{"Ana": "Explicit", "Ben": "Dodging"}] * 30
     assert (found.agreement.rows, found.agreement.clarity.observed) == (200, 0.85)
     assert rate(coded=[ana, ben]) == pytest.approx((rate(coded=ana) + rate(coded=ben)) / 2)
-    assert rate(coded=[ana, ben, ben]) == rate(coded=[ana, ben], settled=ben[:30]) == rate(coded=ben)
+    assert rate(coded=[ana, ben], settled=ben[:30]) == rate(coded=ben)
+    assert rate(coded=[ana, ben, [*ben[:-1], ben[-1] | {"coded_evasion": "Clarification"}]]) == rate(
+        coded=ben
+    )
+
+
+def test_a_copy_or_an_earlier_save_of_a_sheet_is_no_second_coder():
+    found = nonanswer.compare(RESULTS, "speaker", coded={"Monday": CODED[:50], "A": CODED, "B": CODED[::-1]})
+    assert (found.groups, found.agreement, found.methods) == (FOUND.groups, None, FOUND.methods)
+    assert [warning.split(" on every row")[0] for warning in found.warnings] == [
+        "B agrees with A",
+        "Monday agrees with A",
+    ]
+    assert "Monday" not in found.to_html()
+
+
+def test_coders_may_agree_on_a_few_rows_but_not_in_one_file(tmp_path):
+    for name in "ab":
+        pandas.DataFrame(CODED[:12]).to_csv(tmp_path / f"{name}.csv")
+    assert nonanswer.compare(RESULTS, coded=tmp_path / "*.csv").agreement is None
+    assert nonanswer.compare(RESULTS, coded=[CODED, CODED[:12]]).agreement.clarity.observed == 1
+
+
+def test_a_sheet_that_was_sorted_without_its_keys_is_refused():
+    texts = sorted(CODED, key=lambda row: row["source"])
+    apart = [row | {"draw_key": keyed["draw_key"]} for row, keyed in zip(texts, CODED, strict=True)]
+    with pytest.raises(NonanswerError, match=r"Ben, row 1: .* only some columns were sorted"):
+        nonanswer.compare(RESULTS, coded={"Ana": CODED, "Ben": apart})
 
 
 def test_a_coder_who_gave_only_clarity_labels():

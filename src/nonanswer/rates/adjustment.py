@@ -37,6 +37,8 @@ class SampleFacts:
     strata: tuple[str, ...]
     coders: dict[str, tuple[int, int]]
     """How many rows each coder labelled, and how many were drawn for their sheet."""
+    copies: dict[str, str]
+    """The sheets that count as no coder, each with the one whose labels it repeats."""
     settled: int
     tied: int
     """Rows with no commonest label, which count equally towards each."""
@@ -107,6 +109,7 @@ def adjust_rates(
         seeds=tuple(dict.fromkeys(each.seed for each in coding.draws)),
         strata=draw.by,
         coders={name: (len(theirs), coding.sizes[name]) for name, theirs in coding.votes.items()},
+        copies=coding.copies,
         settled=len(coding.settled),
         tied=sum(len(labels) > 1 for labels in given.values()),
         ruled_out=sum(RULED_OUT.keys() >= set(labels) for labels in given.values()),
@@ -123,6 +126,13 @@ def _find_drawn_rows(rows: Sequence[Cells], coding: Coding) -> dict[DrawKey, int
     """By the row's hash, or else, where the transcript was renamed or read again, by its words."""
     by_hash = {row_hash: index for index, row_hash in enumerate(hash_rows(rows))}
     places = {key: by_hash[key.row] for key in coding.rows if key.row in by_hash}
+    ids = {rows[index]["id"] for index in places.values()}
+    for (key, shown), where in coding.ids.items():
+        if key in places and shown != rows[places[key]]["id"] and shown in ids:
+            raise NonanswerError(
+                f"{where}: this id belongs to another row's draw_key, as if only some columns were sorted. "
+                "Undo that, or copy the labels by id into a new sheet drawn with the same options."
+            )
     if lost := [key for key in coding.rows if key not in places]:
         taken = set(places.values())
         joined = join_rows(

@@ -1,9 +1,9 @@
 """What coders wrote in the sheets of a sample: their labels, their agreement and their disagreements."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, permutations
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ VOTES_COLUMN = "coders_said"
 """Only a sheet of disagreements has this column. Its labels overrule the coders'."""
 
 _EXPLICIT = "Explicit"
+_COPIED_ROWS = 30
+"""People who work apart hardly ever agree on this many rows without one difference."""
 
 
 class Sheet(NamedTuple):
@@ -26,6 +28,8 @@ class Sheet(NamedTuple):
     rows: Iterable[tuple[str, Cells, str | None]]
     """Each row's place, such as `row 7`, its cells, and the coder's label."""
     settles: bool = False
+    checksum: int | None = None
+    """Of the file, if the sheet is one."""
 
 
 class Vote(NamedTuple):
@@ -62,18 +66,25 @@ class Coding:
         self.draws: list[Draw] = []
         self.rows: dict[DrawKey, dict[str, str]] = {}
         """Every row of the sheets, coded or not."""
+        self.ids: dict[tuple[DrawKey, str], str] = {}
+        """Where each key first stands beside each id."""
         self.votes: dict[str, dict[DrawKey, Vote]] = {}
         """By coder."""
         self.sizes: Counter[str] = Counter()
         """By coder, how many rows were drawn for their sheet."""
         self.settled: dict[DrawKey, Vote] = {}
+        self.copies: dict[str, str] = {}
+        """The sheets that count as no coder, each with the one whose labels it repeats."""
+        checksums = {}
         for sheet in sheets:
             self._read(sheet)
+            checksums[sheet.name] = sheet.checksum
         if not any(self.votes.values()):
             raise NonanswerError(
                 f"{', '.join(self.votes) or 'The coders'}: no row is coded. Give the coders' own sheets, "
                 "with coded_evasion or coded_clarity filled in."
             )
+        self._drop_copies(checksums)
 
     @property
     def drawn(self) -> int:
@@ -137,6 +148,7 @@ class Coding:
             self.sizes[sheet.name] = max(self.sizes[sheet.name], draw.n)
             if ids.setdefault(key, row.get("id", "")) != row.get("id", ""):
                 raise _not_drawn(where)
+            self.ids.setdefault((key, ids[key]), where)
             self.rows.setdefault(
                 key, {name: row.get(name, "") for name in (*SHEET_TEXTS, "draw", "draw_key")}
             )
@@ -149,6 +161,18 @@ class Coding:
             self._settle(votes)
         else:
             self.votes[sheet.name] = votes
+
+    def _drop_copies(self, checksums: Mapping[str, int | None]) -> None:
+        """A copy of a sheet, or an earlier save of it, would pass for a second coder who always agrees."""
+        labels = {
+            name: {(key, vote.label) for key, vote in each.items()} for name, each in self.votes.items()
+        }
+        for name, other in permutations(reversed(labels), 2):
+            same_file = checksums[name] is not None and checksums[name] == checksums[other]
+            repeats = len(labels[name]) >= _COPIED_ROWS and labels[name] <= labels[other]
+            if (same_file or repeats) and {name, other} <= self.votes.keys():
+                self.copies[name] = other
+                del self.votes[name]
 
     def _settle(self, votes: dict[DrawKey, Vote]) -> None:
         for key, vote in votes.items():

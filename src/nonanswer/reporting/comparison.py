@@ -118,7 +118,7 @@ def find_caveats(table: RateTable) -> Iterator[Caveat]:
 def write_methods(table: RateTable, measurements: Sequence[Measurement]) -> str:
     """Write a paragraph on the data, model, sample, agreement and estimator, to publish as it is."""
     total = count(sum(rates.n for rates in table.groups.values()), table.count[:-1])
-    where = f" in which {' and '.join(table.where)}" if table.where else ""
+    where = f", keeping those whose {' and whose '.join(table.where)}" if table.where else ""
     kinds = "three levels of clarity" if table.level == "clarity" else "nine kinds of reply"
     models = f", model {' and '.join(table.models)}" if table.models else ""
     sentences = [f"We analysed {total} from {count(len(table.events), 'event')}{where}."]
@@ -194,7 +194,8 @@ def _describe_accuracy(table: RateTable, sample: SampleFacts) -> str:
     if sample.model_accuracy is None:
         return ""
     share = percent(sample.model_accuracy)
-    return f"The model gave the coders' {table.level} label on {share} of the coded rows."
+    weighted = ", weighted by stratum" if sample.strata else ""
+    return f"The model gave the coders' {table.level} label on {share} of the coded rows{weighted}."
 
 
 def _describe_agreement(agreement: CoderAgreement) -> str:
@@ -254,6 +255,11 @@ def _sample_methods(table: RateTable, sample: SampleFacts) -> Iterator[str]:
 
 
 def _sheet_caveats(sample: SampleFacts) -> Iterator[Caveat]:
+    for copy, original in sample.copies.items():
+        yield Caveat(
+            f"{copy} agrees with {original} on every row, so it is taken for a copy and not a second coder.",
+            "Give each coder a blank sheet.",
+        )
     for coder, (rows, drawn) in sample.coders.items():
         if rows < drawn:
             yield Caveat(f"{coder}: only {rows:,} of the {drawn:,} drawn rows are coded.")

@@ -117,6 +117,7 @@ def _for_publication(table: RateTable) -> RateTable:
     sample = table.sample and replace(
         table.sample,
         coders={f"Coder {number}": rows for number, rows in enumerate(table.sample.coders.values(), 1)},
+        copies={},  # The page has nothing from them.
         unreached=tuple(map(groups.__getitem__, table.sample.unreached)),
     )
     if not names:
