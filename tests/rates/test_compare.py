@@ -289,6 +289,20 @@ def test_the_difference_between_two_groups():
     assert "-20 points (-33 to -5)" in compared("speaker", rows).to_html()
 
 
+def test_a_difference_is_saved_in_the_row_of_its_first_group(tmp_path):
+    rows = verdicts("Ines", 56, 70) + verdicts("Tam", 48, 80)
+    compared("speaker", rows, difference=("Ines", "Tam")).save(tmp_path / "rates.csv")
+    tam, ines = (row.cells for row in read_table(tmp_path / "rates.csv"))
+    gap = [float(ines[f"difference{part}_clear_reply"]) for part in ("", "_low", "_high")]
+    assert gap == pytest.approx([0.2, 0.05, 0.335], abs=0.005)
+    assert (ines["difference_from"], tam["difference_from"], tam["difference_clear_reply"]) == ("Tam", "", "")
+
+
+def test_a_surname_alone_is_answered_with_the_full_label():
+    with pytest.raises(NonanswerError, match=r"Try: 'MS\. OKORO'\.$"):
+        compared("speaker", verdicts("Tam", 1, 2) + verdicts("MS. OKORO", 1, 3), where="speaker=Okoro")
+
+
 def test_intervals_can_describe_only_the_events_seen():
     rows = verdicts("Ines", 5, 50, "a.txt") + verdicts("INES", 45, 50, "b.txt")
     across, within = (

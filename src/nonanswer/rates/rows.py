@@ -169,7 +169,8 @@ def select_rows(results: ResultRows, conditions: Iterable[Condition]) -> list[in
 
 def no_such_value(value: str, column: str, values: Iterable[str]) -> NonanswerError:
     known = [each for each in dict.fromkeys(values) if each]
-    offered = get_close_matches(value, known[:5000], n=3) or known[:10]
+    holding = [each for each in known if fold_spelling(value) in fold_spelling(each)]
+    offered = holding[:10] or get_close_matches(value, known[:5000], n=3) or known[:10]
     return NonanswerError(
         f"No row has the {column} {value!r}. Try: {', '.join(map(repr, offered)) or 'another column'}."
     )

@@ -18,9 +18,9 @@ from nonanswer.taxonomy import CLARITY, CLARITY_OF, EVASION, parse_label
 Method = Literal["replies", "events"]
 
 METHODS: dict[Method, str] = {
-    "replies": "One event: the 95% interval allows for questions that share a reply, "
+    "replies": "For a rate from one event, the 95% interval allows for questions that share a reply, "
     "and says nothing of other events.",
-    "events": "Several events: the 95% interval allows for differences between events, "
+    "events": "For a rate from several events, the 95% interval allows for differences between events, "
     "so with only a few it is often wide.",
 }
 

@@ -30,7 +30,10 @@ def as_table(rows: Iterable[Mapping[str, Any]]) -> Table:
 
 
 def rate_rows(table: RateTable, note: str) -> Iterator[dict[str, Any]]:
-    """One row for each group. Where a group has no rate, those cells are empty."""
+    """One row for each group. Where a group has no rate, those cells are empty.
+
+    A difference is in the row of its first group.
+    """
     fields = {"count": "count", "rate": "rate", "low": "low", "high": "high"}
     fields |= {"sample": "sample_rate"} if table.adjusted else {}
     for group, rates in table.groups.items():
@@ -42,6 +45,15 @@ def rate_rows(table: RateTable, note: str) -> Iterator[dict[str, Any]]:
                 f"{slug(label)}_{name}": share and round(getattr(share, field), 6)
                 for name, field in fields.items()
             }
+        for each in table.differences:
+            label = slug(each.label)
+            cells = {
+                "difference_from": each.second,
+                f"difference_{label}": round(each.difference, 6),
+                f"difference_low_{label}": round(each.low, 6),
+                f"difference_high_{label}": round(each.high, 6),
+            }
+            row |= cells if group == each.first else dict.fromkeys(cells)
         row |= {
             "corrected": rates.corrected,
             "left_out": sum(rates.left_out.values()),
