@@ -3,9 +3,10 @@
 import time
 import warnings as python_warnings
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self, SupportsIndex, overload
 
 from nonanswer._util.arguments import PathName, check_destinations, check_type, is_one_of
 from nonanswer._util.files import refuse_overwrite
@@ -82,6 +83,18 @@ class Results(Verdicts):
         )
         results._given, results._unmatched = run.corrections.matched, run.corrections.unmatched
         return results
+
+    @overload
+    def __getitem__(self, index: SupportsIndex) -> Verdict: ...
+    @overload
+    def __getitem__(self, index: slice) -> Self: ...
+    def __getitem__(self, index: SupportsIndex | slice) -> Verdict | Self:
+        """Give a verdict, or a slice that keeps what the run has to say."""
+        if not isinstance(index, slice):
+            return super().__getitem__(index)
+        part = copy(self)
+        part[:] = super().__getitem__(index)
+        return part
 
     @property
     def skipped(self) -> list[Omitted]:

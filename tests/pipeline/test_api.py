@@ -104,6 +104,13 @@ def test_saving_replaces_neither_an_input_nor_a_correction_unless_told_to():
     assert len(read_csv(Path("out.csv"))) == 3
 
 
+def test_a_slice_can_be_saved_and_keeps_the_warnings():
+    results = nonanswer.Results(nonanswer.analyze(PAIRS, Keywords()), warnings=["Check row 2."])
+    results[1:].save("rest.csv")
+    assert [row["question"] for row in read_csv(Path("rest.csv"))] == [pair["question"] for pair in PAIRS[1:]]
+    assert (len(results), results[1:].warnings) == (len(PAIRS), ["Check row 2."])
+
+
 def test_a_notebook_shows_rates_and_a_few_rows_as_text():
     rows = [
         {"question": f"Is <b>pier {n}</b> safe?", "answer": "Yes.", "speaker": "<i>Ann"} for n in range(40)
