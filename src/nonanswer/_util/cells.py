@@ -21,14 +21,15 @@ def as_text(value: Any) -> str:
     """A cell as its owner sees it: an empty one is "", and 40.0 is "40"."""
     if type(value) is str:
         return value
+    if value is None:
+        return ""
     if isinstance(value, float):
         return "" if math.isnan(value) else repr(float(value)).removesuffix(".0")
     if isinstance(value, datetime) and value == value and value.time() == time():
         return value.date().isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="replace")
-    is_missing = value is None or type(value).__name__ in ("NAType", "NaTType")  # Those two are pandas'.
-    return "" if is_missing else str(value)
+    return "" if type(value).__name__ in ("NAType", "NaTType") else str(value)  # Pandas' missing values.
 
 
 def guard(text: str) -> str:

@@ -54,7 +54,7 @@ def _records(file: TextIO, dialect: dict[str, Any], source: str) -> Iterator[tup
     number = 0
     try:
         for number, cells in enumerate(csv.reader(file, **dialect), 1):
-            yield f"row {number}", [unguard(cell) for cell in cells]
+            yield f"row {number}", [unguard(cell) if "'" in cell else cell for cell in cells]
     except csv.Error as error:
         raise NonanswerError(
             f"{source}, row {number + 1}: a quotation mark is not closed, or the file is cut short "

@@ -19,6 +19,7 @@ from nonanswer.taxonomy import slug
 __all__ = ["EmptyTableError", "Row", "read_table"]
 
 _JSON_LIMIT = 50_000_000
+_DECODER = json.JSONDecoder(strict=False)
 
 
 class EmptyTableError(NonanswerError):
@@ -118,7 +119,7 @@ def _is_row_list(value: Any, headings: frozenset[str]) -> bool:
 
 def _parse_json(text: str, where: str) -> Any:
     try:
-        value = json.loads(text, strict=False)
+        value = _DECODER.decode(text)
         if re.search(
             r"\\u[dD][89a-fA-F]", text
         ):  # Half an emoji, left where text was cut, cannot be written.

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
+from operator import ne
 from typing import Any
 
 from nonanswer._util.cells import as_text
@@ -43,23 +45,27 @@ def under_header(
     grid: Iterable[tuple[str, Sequence[Any]]], header: Sequence[Any], headings: frozenset[str], source: str
 ) -> Iterator[Row]:
     """The located rows of a grid, without empty ones and repeats of the header."""
-    titles = [as_text(cell).strip() for cell in header]
+    titles = list(map(_stripped, header))
     names = _distinct(titles, headings, source)
+    unnamed = [index for index, name in enumerate(names) if not name]
     gaps: list[Row] = []
     for location, values in grid:
-        texts = [as_text(value).strip() for value in values]
-        if not any(texts):
+        if not any(map(_stripped, values)):
             # In a lone column, such as one label a line, an empty row is a missing value.
             gaps += [Row(location, {names[0]: ""})] if len(names) == 1 else []
-        elif texts != titles or len(names) == 1:
+        elif len(names) == 1 or len(values) != len(titles) or any(map(ne, map(_stripped, values), titles)):
             yield from gaps
             gaps.clear()
-            cells = dict.fromkeys(filter(None, names))
-            for index, value in enumerate(values):
-                name = names[index] if index < len(names) else ""
-                if name or texts[index]:
-                    cells[name or f"column_{index + 1}"] = value
+            cells = dict(zip_longest(names, values[: len(names)]))
+            cells.pop("", None)
+            for index in (*unnamed, *range(len(names), len(values))):
+                if index < len(values) and _stripped(values[index]):
+                    cells[f"column_{index + 1}"] = values[index]
             yield Row(location, cells)
+
+
+def _stripped(value: Any) -> str:
+    return as_text(value).strip()
 
 
 def _distinct(titles: list[str], headings: frozenset[str], source: str) -> list[str]:

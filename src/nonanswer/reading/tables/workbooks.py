@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from itertools import islice
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any, BinaryIO
 from zipfile import ZipFile
@@ -16,6 +16,7 @@ from nonanswer.reading.tables.rows import HEAD, Row, find_header, under_header
 
 UNPACKED_LIMIT = 50_000_000
 _STRUCK = re.compile(rb"""<r><rPr>(?:<[^<>]*/>)*?<strike(?: val="(?:1|true)")? ?/>.*?</r>""", re.DOTALL)
+_FORMULA = re.compile(rb"f(?<=[<:]f)[\s/>]")
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+)(\d+):[A-Z]+(\d+)""")
 
 
@@ -60,9 +61,13 @@ def _without_struck(path: Path) -> BinaryIO:
 def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
-    merges = _find_merges(values)
+    with values._get_source() as source:
+        xml = source.read()
+    merges = _find_merges(xml)
+    # Formulas take a second pass over the sheet, which doubles the time.
+    rows = (values.iter_rows(), formulas.iter_rows()) if _FORMULA.search(xml) else tee(values.iter_rows())
     covered: dict[int, tuple[int, Any]] = {}
-    for number, (shown, typed) in enumerate(zip(values.iter_rows(), formulas.iter_rows(), strict=True), 1):
+    for number, (shown, typed) in enumerate(zip(*rows, strict=True), 1):
         cells = list(map(_value, shown, typed))
         covered = {column: span for column, span in covered.items() if span[0] >= number}
         # A row that only adds height to merged cells stays empty.
@@ -75,17 +80,14 @@ def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[A
         yield f"{prefix}row {number}", cells
 
 
-def _find_merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+def _find_merges(xml: bytes) -> dict[int, list[tuple[int, int]]]:
     """By their first row, the first column and the last row of merged cells."""
     from openpyxl.utils import column_index_from_string
 
     merges: dict[int, list[tuple[int, int]]] = {}
     # A sheet that is read as a stream does not offer them, as they come after its rows.
-    with sheet._get_source() as source:
-        for column, first, last in _MERGED.findall(source.read()):
-            merges.setdefault(int(first), []).append(
-                (column_index_from_string(column.decode()) - 1, int(last))
-            )
+    for column, first, last in _MERGED.findall(xml):
+        merges.setdefault(int(first), []).append((column_index_from_string(column.decode()) - 1, int(last)))
     return merges
 
 
