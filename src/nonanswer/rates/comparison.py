@@ -122,7 +122,8 @@ def compare_rates(files: ResultFiles, request: Request, coding: Coding | None = 
     if coding:
         results = replace(results, rows=list(map(_without_correction, reviewed)))
     rows, selected = results.rows, select_rows(results, request.where)
-    counted = [reviewed[index] for index in selected if can_be_drawn(rows[index])]
+    classified = {index: reviewed[index] for index in selected if can_be_drawn(rows[index])}
+    counted = classified.values()
     members = _group_rows(results, selected, request.by)
     if request.count == "threads":
         rows, members = _collapse_threads(results, members, request)
@@ -132,7 +133,7 @@ def compare_rates(files: ResultFiles, request: Request, coding: Coding | None = 
     groups, sample = {name: found[each] for name, each in values.items()}, None
     if coding:
         labelled = {
-            name: [i for i in members[each] if can_be_drawn(rows[i]) and final_label(rows[i], request.level)]
+            name: [i for i in members[each] if i in classified and final_label(rows[i], request.level)]
             for name, each in values.items()
         }
         groups, sample = adjust_rates(results, labelled, groups, coding, request.level)

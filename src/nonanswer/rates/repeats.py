@@ -1,7 +1,7 @@
 """Result rows from several files, each exchange once."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from nonanswer.matching import Catalog, Overlap, RowKey, Source, group_by_source
 from nonanswer.rates.grouping import Cells
@@ -23,8 +23,8 @@ class Repeats:
         self.dropped = self.overruled = 0
         self._copies: dict[str, list[str]] = {}
 
-    def distinct(self, files: Iterable[Iterable[Cells]]) -> Iterator[Cells]:
-        """Yield the first copy of each row. A later one can add a label, or review it.
+    def distinct(self, files: Iterable[Iterable[dict[str, str]]]) -> list[dict[str, str]]:
+        """Keep the first copy of each row. A later one can add a label, or review it.
 
         Each row's `source` becomes a name that only its own source has.
         """
@@ -43,8 +43,8 @@ class Repeats:
                 if key in kept:
                     self._merge(kept[key], row)
                 else:
-                    kept[key] = {**row, "source": names[part.whole]}
-        yield from kept.values()
+                    kept[key], row["source"] = row, names[part.whole]
+        return list(kept.values())
 
     def copies(self) -> list[list[str]]:
         """List the sets of names under which one source was given."""
@@ -81,7 +81,7 @@ class Repeats:
 class _Part:
     """The rows that one results file has of one source."""
 
-    def __init__(self, file: int, rows: list[Cells], keys: list[RowKey]) -> None:
+    def __init__(self, file: int, rows: list[dict[str, str]], keys: list[RowKey]) -> None:
         self.file, self.rows, self.keys, self.name = file, rows, keys, keys[0].source
         self.whole = self
         self.identities = [

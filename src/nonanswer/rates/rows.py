@@ -17,7 +17,7 @@ from nonanswer.rates.grouping import (
 )
 from nonanswer.rates.repeats import LABEL_COLUMNS, Repeats
 from nonanswer.rates.tallies import final_label
-from nonanswer.records import OCCASION_COLUMNS, cell, cells_of, named_event
+from nonanswer.records import EVENT_COLUMNS, OCCASION_COLUMNS, cell, cells_of, named_event
 from nonanswer.taxonomy import by_slug, find_label, slug
 
 ResultFiles = Iterable[tuple[str, Iterable[Cells]]]
@@ -76,12 +76,10 @@ def collect_rows(
     repeats = Repeats(by_model="model" in map(slug, columns))
     namesakes: dict[str, str] = {}
     trimmed = (_trim(rows, file, columns, event, (*_KEPT, *extra), namesakes) for file, rows in files)
-    rows: list[Cells] = [
-        # Two files of one name have been told apart only now.
-        {**row, "event": row["event"] or ", ".join(filter(None, (row["source"], row["occasion"])))}
-        for row in repeats.distinct(trimmed)
-    ]
-    return ResultRows(rows, repeats, namesakes, aliases or {})
+    rows = repeats.distinct(trimmed)
+    for row in rows:  # Two files of one name have been told apart only now.
+        row["event"] = row["event"] or ", ".join(filter(None, (row["source"], row["occasion"])))
+    return ResultRows(list(rows), repeats, namesakes, aliases or {})
 
 
 def _trim(
@@ -95,27 +93,32 @@ def _trim(
     """In JSON Lines, only some rows may have a column."""
     row: Cells = {}
     found: set[str] = set()
+    header: list[str] = []
+    named = (*columns, *filter(None, [event]))
+    wanted = {"source", *EVENT_COLUMNS, *OCCASION_COLUMNS, *map(slug, named)}
     for row in rows:
-        names = by_slug(tuple(row))
-        if "draw_key" in names:
-            raise NonanswerError(
-                f"{file}: this is a coding sheet, not results. Give it to compare after --coded."
-            )
+        if list(row) != header:
+            header, names = list(row), by_slug(tuple(row))
+            if "draw_key" in names:
+                raise NonanswerError(
+                    f"{file}: this is a coding sheet, not results. Give it to compare after --coded."
+                )
+            namesakes |= {each: names[own] for each in columns if (own := f"input_{slug(each)}") in names}
+            facts = [name for name in header if slug(name) in wanted]
+        about = {name: row[name] for name in facts}  # Searching all the columns for each of these is slow.
         cells = {name: row.get(name, "") for name in kept} | {name: cell(row, name) for name in _NAMES}
         for column in columns:
-            value = find_group(row, column, file)
+            value = find_group(about, column, file)
             cells[f"value:{column}"] = value or ""
             if value is not None:
                 found.add(column)
-            if namesake := names.get(f"input_{slug(column)}"):
-                namesakes[column] = namesake
-        cells["occasion"] = " ".join(cells_of(row, OCCASION_COLUMNS)).strip()
-        cells["event"] = named_event(row)
-        if event and (chosen := find_column(row, event)):
+        cells["occasion"] = " ".join(cells_of(about, OCCASION_COLUMNS)).strip()
+        cells["event"] = named_event(about)
+        if event and (chosen := find_column(about, event)):
             found.add(event)
             cells["event"] = cell(row, chosen) or cells["event"]
         yield cells
-    for column in (*columns, *filter(None, [event])):
+    for column in named:
         if row and column not in found:
             raise no_such_column(column, row, file)
 

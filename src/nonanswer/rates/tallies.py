@@ -78,10 +78,12 @@ def model_label(row: Cells, level: str) -> str | None:
 def final_label(row: Cells, level: str) -> str | None:
     """Return the label that a row counts under: a person's, or else the model's."""
     label = model_label(row, level)
+    if not (clarity := _written_label(row, "corrected_", "clarity")):
+        return label
     if corrected := _written_label(row, "corrected_", level):
         return corrected
     # A person who changed only the clarity label has ruled out the model's evasion label.
-    if label and (clarity := _written_label(row, "corrected_", "clarity")) and clarity != CLARITY_OF[label]:
+    if label and clarity != CLARITY_OF[label]:
         return "Explicit" if clarity == CLARITY_OF["Explicit"] else None
     return label
 
