@@ -5,7 +5,7 @@ of four speakers. The results are for each speaker's own rates.
 """
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Scenario:
     strata: str = ""
 
 
+NESTED = Scenario(one_speaker_an_event=True, event_spread=0.4)
 SCENARIOS = {
     "Biased by speaker": Scenario(),
     "A weak model": Scenario(right=(0.3, 0.5, 0.4, 0.35)),
@@ -43,7 +44,7 @@ SCENARIOS = {
     "The bias differs by event too": Scenario(event_spread=0.4, bias_spread=1.0),
     "Three questions a reply": Scenario(questions_a_reply=3),
     "One speaker an event": Scenario(one_speaker_an_event=True),
-    "One speaker an event, and events differ": Scenario(one_speaker_an_event=True, event_spread=0.4),
+    "One speaker an event, and events differ": NESTED,
     "Unequal speakers": Scenario(speaker_sizes=(0.5, 0.25, 0.15, 0.1)),
     "Unequal speakers, stratified by speaker": Scenario(
         speaker_sizes=(0.5, 0.25, 0.15, 0.1), strata="speaker"
@@ -84,18 +85,21 @@ def simulate(random, scenario):
     return np.eye(3)[model], np.eye(3)[truth], Design(speakers, events, replies, coded, weights)
 
 
-def measure(scenario, trials, seed=0):
-    """Return four figures, each by speaker and label.
+def measure(scenario, trials, seed=0, cluster="events"):
+    """Return five figures, each by speaker and label.
 
-    They are the coverage of the rate in these rows and in events like these, and the width relative to the
-    sample alone: with the same allowance for clusters, and with its rows taken as independent.
+    They are the coverage of the rate in these rows and in events like these; the width relative to the
+    sample alone, with the same allowance for clusters and with its rows taken as independent; and how often
+    that last interval holds the rate in events like these.
     """
     random = np.random.default_rng(seed)
     long_run = vary(random, SHARES, scenario.event_spread, 100_000).mean(axis=0)
     intervals = np.vectorize(wilson)
-    totals = np.zeros((5, *SHARES.shape))
+    totals = np.zeros((6, *SHARES.shape))
     for _ in range(trials):
         model, truth, design = simulate(random, scenario)
+        if cluster == "replies":
+            design = replace(design, events=np.zeros(ROWS, int))
         found = estimate_shares(model, truth[design.coded], design)
         low, high = intervals(found.rates, found.sizes)
         member = np.eye(4)[design.groups].T
@@ -106,20 +110,30 @@ def measure(scenario, trials, seed=0):
         held = [(low <= rate) & (rate <= high) for rate in (actual, long_run)]
         alone = estimate_shares(np.zeros_like(model), truth[design.coded], design)
         alone_low, alone_high = intervals(alone.rates, alone.sizes)
+        held.append((sample_low <= long_run) & (long_run <= sample_high))
         totals += [*held, high - low, alone_high - alone_low, sample_high - sample_low]
-    return totals[0] / trials, totals[1] / trials, totals[2] / totals[3], totals[2] / totals[4]
+    return (
+        totals[0] / trials,
+        totals[1] / trials,
+        totals[3] / totals[4],
+        totals[3] / totals[5],
+        totals[2] / trials,
+    )
 
 
 def main(trials=1000):
     print("Each cell: the two common labels / the label near 5% (the worst of the 12 rates)")
-    print(f"{'':42}{'Holds, these rows':24}{'Holds, such events':24}Width / sample's  / unclustered")
-    for name, scenario in SCENARIOS.items():
-        figures = measure(scenario, int(trials))
+    widths = "Width / sample's  / unclustered  It holds"
+    print(f"{'':42}{'Holds, these rows':24}{'Holds, such events':24}{widths}")
+    runs = [(name, scenario, "events") for name, scenario in SCENARIOS.items()]
+    runs.append(("Nested events, with --cluster replies", NESTED, "replies"))
+    for name, scenario, cluster in runs:
+        figures = measure(scenario, int(trials), cluster=cluster)
         cells = [
             f"{each[:, :2].mean():.1%} / {each[:, 2].mean():.1%} ({each.min():.1%})" for each in figures[:2]
         ]
-        cells += [f"{each[:, :2].mean():.2f} / {each[:, 2].mean():.2f}" for each in figures[2:]]
-        print(f"{name:42}{cells[0]:24}{cells[1]:24}{cells[2]:18}{cells[3]}")
+        cells += [f"{each[:, :2].mean():.2f} / {each[:, 2].mean():.2f}" for each in figures[2:4]]
+        print(f"{name:42}{cells[0]:24}{cells[1]:24}{cells[2]:18}{cells[3]:15}{figures[4][:, :2].mean():.1%}")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""The processor time of `compare` on 5,000 and 50,000 result rows, with and without a coded sample."""
+"""The processor time of `compare` on 5,000 and 50,000 result rows, in each format."""
 
 import csv
 import resource
 import subprocess
 import sys
 import tempfile
+from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,8 @@ def invent(rows):
             level: sum(shares[each] for each in EVASION if CLARITY_OF[each] == level) for level in CLARITY
         }
         label = max(EVASION, key=shares.get)
-        place = {"source": f"event-{number // 100}.txt", "location": f"line {number % 100}"}
+        day = date(2021, 1, 1) + timedelta(days=7 * (number // 100))
+        place = {"source": f"event-{day}.txt", "location": f"line {number % 100}"}
         exchange = nonanswer.Exchange(
             question, answer, f"Thanks. {question}", speaker=f"Ann Ross{'abcd'[number % 4]}", **place
         )
@@ -41,20 +43,20 @@ def time_command(*arguments):
 
 
 def main(folder):
-    print("  rows  compare  with --coded")
+    print("format      rows  --by speaker  two columns, nine labels, --coded")
     for rows in (5_000, 50_000):
-        results, sheet = folder / f"results-{rows}.csv", folder / f"sheet-{rows}.csv"
-        verdicts = nonanswer.Results(invent(rows))
-        verdicts.save(results)
-        drawn = nonanswer.sample(verdicts, 400).rows
+        verdicts, sheet = nonanswer.Results(invent(rows)), folder / "sheet.csv"
+        drawn = nonanswer.sample(verdicts, 2000).rows
         with sheet.open("w", newline="", encoding="utf-8") as file:
             writer = csv.DictWriter(file, drawn[0])
             writer.writeheader()
             writer.writerows(row | {"coded_evasion": EVASION[i % 9]} for i, row in enumerate(drawn))
-        command = ["compare", results, "--by", "speaker"]
-        print(
-            f"{rows:6,}  {time_command(*command):5.1f} s  {time_command(*command, '--coded', sheet):10.1f} s"
-        )
+        # A workbook of 50,000 such rows is past the reader's limit.
+        for kind in ("csv", "jsonl", "parquet", *["xlsx"] * (rows == 5_000)):
+            verdicts.save(results := folder / f"results-{rows}.{kind}")
+            command = ["compare", results, "--by", "speaker"]
+            more = ["--by", "year", "--level", "evasion", "--coded", sheet]
+            print(f"{kind:8}{rows:8,}{time_command(*command):12.1f} s{time_command(*command, *more):11.1f} s")
 
 
 if __name__ == "__main__":

@@ -63,10 +63,22 @@ def test_rows_that_share_their_units_label_are_worth_little_more_than_the_units(
     ],
 )
 def test_intervals_hold_the_coders_rate_and_beat_the_sample_alone(name):
-    *held, width, unclustered = SIMULATION["measure"](SIMULATION["SCENARIOS"][name], trials=200)
+    *held, width, unclustered, _ = SIMULATION["measure"](SIMULATION["SCENARIOS"][name], trials=200)
     for coverage in held:
         assert coverage.mean(axis=0).min() >= 0.93
     assert max(width.max(), unclustered.max()) < 1
+
+
+def test_a_small_group_is_not_trusted_to_have_fewer_mistakes_than_the_others():
+    truth, groups = np.tile([1.0, 0], 1000), np.repeat([0, 1], 1000)
+    coded = np.r_[:12, 1000:1200]
+
+    def size(predicted):
+        design = Design(groups, groups, np.arange(2000), coded, np.repeat([1000 / 12, 5], [12, 200]))
+        return estimate_shares(np.c_[predicted, 1 - predicted], np.c_[truth, 1 - truth][coded], design).sizes
+
+    wrong_elsewhere = np.where((groups == 1) & (np.arange(2000) % 7 == 0), 1 - truth, truth)
+    assert size(wrong_elsewhere)[0, 0] < 0.6 * size(truth)[0, 0]
 
 
 def test_a_difference_matches_newcombes_worked_example():

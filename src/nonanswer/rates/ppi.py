@@ -20,6 +20,8 @@ _POOLED_SLOPE = 1.0
 """The weight, as a sum of squared predictions, with which a group's slope leans on that of all groups."""
 _UNSEEN_ERRORS = 0.75
 """Added to a group's squared errors. A small sample may show none of a model's rare mistakes."""
+_POOLED_ROWS = 20
+"""The weight, in coded rows, of all groups' errors for a group that shows fewer, perhaps by luck."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +75,8 @@ def estimate_shares(predicted: Floats, observed: Floats, design: Design) -> Esti
     unexplained = (squares * _bessel(coded, 2) + _UNSEEN_ERRORS) / (
         coded * sample_rates * (1 - sample_rates) * _bessel(coded, 1) + _UNSEEN_ERRORS
     )
+    pooled = (coded * unexplained).sum(axis=0) / coded.sum()
+    unexplained += np.maximum(pooled - unexplained, 0) * _POOLED_ROWS / (coded + _POOLED_ROWS)
 
     influence = slopes[groups] * (predicted - predicted_rates[groups]) / rows[groups]
     influence[design.coded] += weights * errors
