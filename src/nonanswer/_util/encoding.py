@@ -12,10 +12,7 @@ _LEGACY = ("cp1252", "cp1250", "mac-roman")
 _SAMPLE_BYTES = 100_000
 _UTF_8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|(?:\xe2[\x80-\x9e]|\xef\xbb|\xf0\x9f[\x80-\xbf])[\x80-\xbf]")
 """A Latin letter, a mark or an emoji in UTF-8. Text in a legacy encoding does not hold these by chance."""
-_ACCENTED_NAME = re.compile(
-    rb"\b[A-Z][a-z]*[\x8a-\x8f\x9a-\xff][a-z\x80-\xff]*|[\x8a-\x8f\xa0-\xff][a-z\xa0-\xff]{3,}"
-)
-_NAME_WEIGHT = 6
+_NAME_WEIGHT = 2
 """In English text only names tell Windows-1250 from Windows-1252, so the sample repeats them."""
 _CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
 
@@ -94,4 +91,5 @@ def _lines_not_in_utf_8(file: BinaryIO, name: str) -> bytes:
             f"{name}: the text mixes encodings: line {first_other} is not UTF-8, though {rest}. "
             "Retype the accents and quotation marks there, and save the file as UTF-8."
         )
-    return bytes(sample) + b"".join(b" " + word for word in _ACCENTED_NAME.findall(sample)) * _NAME_WEIGHT
+    names = (word for word in bytes(sample).split() if not word.isascii() and not word[:1].islower())
+    return bytes(sample) + b"".join(b" " + word for word in names) * _NAME_WEIGHT

@@ -28,6 +28,7 @@ _REFUSED = {
         "this is a picture. Run OCR on it first, and give the text."
     ),
     rb"\xd0\xcf\x11\xe0": "this is an old or password-protected Office file. Save it as plain XLSX or DOCX.",
+    rb"From: <Saved by |MIME-Version: 1": "this is a web archive or an email. Save it as plain HTML or text.",
     rb"\{\\rtf": "this is an RTF file. Save it as DOCX or text.",
     rb"PK.{28}mimetypeapplication/vnd.oasis": "this is an OpenDocument file. Save it as DOCX or XLSX.",
     rb"\x1f\x8b\x08|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a": "this file is compressed. Unpack it first.",

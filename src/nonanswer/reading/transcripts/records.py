@@ -16,8 +16,8 @@ UNKNOWN = "(unknown)"
 CLOCK = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 SENTENCE_END = re.compile(r"""[.?!…—–-]["'”’)\]]{0,3}$""")
 
-Emphasis = Literal["", "heading", "bold", "italic", "other"]
-"""`other` is any font, colour or paragraph style that most of the document is not in."""
+Emphasis = Literal["", "heading", "bold", "italic", "aside", "other"]
+"""`aside` is small, coloured, quoted or linked text. `other` is any other look that the questions have."""
 
 
 class Skipped(NamedTuple):

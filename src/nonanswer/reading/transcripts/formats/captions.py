@@ -35,10 +35,10 @@ def read_captions(text: str, notes: Notes) -> list[Line]:
     cues = _without_rolling(_split_cues(text))
     if any(voice.strip() for cue in cues for row in cue.rows for voice in _VOICE.findall(row)):
         return [line for cue in cues for line in _read_voices(cue)]
-    if lines := _named_in_identifiers(cues) or _named_throughout(cues):
+    if lines := _named_in_identifiers(cues) or _named_in_brackets(cues) or _named_throughout(cues):
         return lines
     for cue in cues:
-        for piece in (p.strip() for row in cue.rows for p in re.split(r"(?<!>)(?=>>)", _plain(row))):
+        for piece in (p.strip() for row in cue.rows for p in re.split(r"(?<!>)(?=>>)", without_tags(row))):
             dash = _DIALOGUE.match(piece)
             line = Line(dash[1], cue.start, speaker=UNKNOWN) if dash else Line(piece, cue.start, opens=False)
             lines += [line] if piece else []
@@ -79,7 +79,8 @@ def _split_identifier(between: str) -> tuple[str, str]:
     return (words, last) if named else (between, "")
 
 
-def _plain(text: str) -> str:
+def without_tags(text: str) -> str:
+    """Return the words of a caption, or of any short piece of HTML."""
     return squeeze(html.unescape(_TAG.sub("", text)))
 
 
@@ -87,7 +88,7 @@ def _read_voices(cue: _Cue) -> list[Line]:
     pieces = [UNKNOWN, *_VOICE.split(" ".join(cue.rows))]
     # noScribe puts slashes around overlapping speech and its speaker.
     spoken = [
-        (_plain(voice).strip("/"), _plain(text).strip("/ "))
+        (without_tags(voice).strip("/"), without_tags(text).strip("/ "))
         for voice, text in zip(pieces[::2], pieces[1::2], strict=True)
     ]
     return [Line(text, cue.start, speaker=voice or UNKNOWN) for voice, text in spoken if text]
@@ -101,12 +102,23 @@ def _named_in_identifiers(cues: Sequence[_Cue]) -> list[Line]:
     if len(named) * 2 <= len(cues) or len(set(named)) == len(named):
         return []
     said = zip(cues, names, strict=True)
-    return [Line(_plain(" ".join(cue.rows)), cue.start, speaker=name or UNKNOWN) for cue, name in said]
+    return [Line(without_tags(" ".join(cue.rows)), cue.start, speaker=name or UNKNOWN) for cue, name in said]
+
+
+def _named_in_brackets(cues: Sequence[_Cue]) -> list[Line]:
+    """Meet's captions have `(Ann Ross)` on a row above the words."""
+    names = [re.fullmatch(r"\((.*)\)", cue.rows[0].strip()) if cue.rows[1:] else None for cue in cues]
+    if sum(map(bool, names)) <= 0.8 * len(cues):
+        return []
+    return [
+        Line(without_tags(" ".join(cue.rows[bool(name) :])), cue.start, speaker=(name and name[1]) or UNKNOWN)
+        for cue, name in zip(cues, names, strict=True)
+    ]
 
 
 def _named_throughout(cues: Sequence[_Cue]) -> list[Line]:
     """Where each caption starts with a screen name, as Zoom's do, one without is nobody's."""
-    texts = [_plain(" ".join(cue.rows)) for cue in cues]
+    texts = [without_tags(" ".join(cue.rows)) for cue in cues]
     labels = [_NAME.match(text) for text in texts]
     counts = Counter(label[1] for label in labels if label)
     # A name that is used once may be the start of a sentence: "The plan is this: wait."
@@ -126,7 +138,7 @@ def _named_throughout(cues: Sequence[_Cue]) -> list[Line]:
 
 def _without_rolling(cues: Sequence[_Cue]) -> list[_Cue]:
     """Live captions scroll: each cue shows again the last rows of the one before."""
-    shown = [[_plain(row) for row in cue.rows] for cue in cues]
+    shown = [[without_tags(row) for row in cue.rows] for cue in cues]
     carried = [0] + [
         next((n for n in range(min(len(now) - 1, len(before), 4), 0, -1) if before[-n:] == now[:n]), 0)
         for before, now in pairwise(shown)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from nonanswer.reading.transcripts.formats.pages import FURNITURE, without_page_marks
+from nonanswer.reading.transcripts.formats.stamps import tidy_stamps
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes
 
 _TAGGED = re.compile(r"<(name|speaker)>\s?([^<>]{1,80}?)\s?</\1>[.:]?", re.IGNORECASE)
@@ -15,8 +16,9 @@ _TAGGED_START = re.compile(r"<(?:[QA] [-–] )?([^<>]{1,80}?)(?: [-–] [^<>]{1,
 _TRAILERS = re.compile(r" \{[^{}]{1,30}\}$|(?<=\d\d:\d\d) \(\d+ sec\)$|</v>$")
 """A database key after a name, or a duration after a time."""
 _NOTICE = re.compile(
-    r"(?:(?!I |We )[A-Z][\w.'’-]* ){1,4}(?:has )?(?:joined|left) the (?:meeting|call|conversation)"
+    r"(?:(?!I |We )[A-Z(][\w.,'’()-]* ){0,5}(?:has )?(?:joined|left) the (?:meeting|call|conversation)"
     r"|Recording (?:in progress|started|stopped)\.?"
+    r"|(?:Replying|Reacted) to [\"“].*[\"”](?: with \S+)?|Removed a \S+ reaction from [\"“].*"
 )
 """What meeting software announces. Spoken, the first would end with a stop."""
 _SPELT_TIME = r"(?:\d+ (?:hour|minute|second)s? ?){1,3}"
@@ -28,7 +30,8 @@ _SPEAKER = re.compile(rf"([^\W\d_][^:/?!]{{0,40}}?)(?: \[{CLOCK}\])?: ")
 
 def tidy_exports(lines: list[Line], notes: Notes) -> list[Line]:
     """Return the lines with each tool's way of naming a speaker made plain, and without its controls."""
-    lines = _read_teams_pane(_without_buttons(list(_without_badges(lines, notes)), notes))
+    lines = _without_buttons(list(_without_badges(_without_summary(lines, notes), notes)), notes)
+    lines = tidy_stamps(_read_teams_pane(_without_role_letters(lines)))
     lines = _without_turn_numbers(without_page_marks(lines, notes))
     return list(_split_overlaps([piece for line in _fold_clocks(lines) for piece in _untag(line)]))
 
@@ -44,6 +47,25 @@ def cut_line(line: Line, offsets: Sequence[int]) -> list[Line]:
             piece = replace(line, text=text, location=location)
             pieces.append(replace(piece, opens=True, spaced=False, speaker="") if start else piece)
     return pieces
+
+
+def _without_summary(lines: list[Line], notes: Notes) -> list[Line]:
+    """Meet puts notes that a program wrote above the transcript, in paragraphs that look like turns."""
+    start = next((i for i, line in enumerate(lines) if line.text == "📖 Transcript"), 0)
+    if start:
+        notes.skip(lines[0].location, " ".join(line.text for line in lines[:start]), "not speech")
+    return lines[start:]
+
+
+def _without_role_letters(lines: list[Line]) -> list[Line]:
+    """In FactSet's calls, a name stands under a dotted rule, with `Q` or `A` beside it or its job."""
+    rules = [i for i, line in enumerate(lines) if line.text.startswith("." * 20)]
+    heads = {i + below for i in rules for below in (1, 2, 3)}
+    plain = (
+        replace(line, text=re.sub(r"(?:^| )[QA]$", "", line.text)) if i in heads else line
+        for i, line in enumerate(lines)
+    )
+    return [line for line in plain if line.text or line.speaker]
 
 
 def _without_turn_numbers(lines: list[Line]) -> list[Line]:
@@ -63,7 +85,8 @@ def _without_badges(lines: Sequence[Line], notes: Notes) -> Iterator[Line]:
             if not line.speaker and initials[:1] and initials[0] in text and set(text) <= set(initials):
                 notes.skip(line.location, text, FURNITURE)
                 continue
-        if line.opens and not line.speaker and _NOTICE.fullmatch(text) and not below[:1].islower():
+        is_notice = line.opens and _NOTICE.fullmatch(text) and not below[:1].islower()
+        if not line.speaker and (is_notice or text == "user avatar"):
             notes.skip(line.location, text, "not speech")
         elif not (text.isdigit() and not line.speaker and re.match(rf"{CLOCK} --> ", below)):
             yield line
@@ -127,11 +150,8 @@ def _fold_clocks(lines: Sequence[Line]) -> Iterator[Line]:
 def _untag(line: Line) -> list[Line]:
     """The line, or each turn in it, with `Name:` in place of a tag."""
     if trailer := _TRAILERS.search(line.text, max(0, len(line.text) - 40)):
-        line = (
-            replace(line, text=line.text[: trailer.start()])
-            if len(line.text) < 80 or trailer[0] == "</v>"
-            else line
-        )
+        is_added = len(line.text) < 80 or trailer[0] == "</v>"
+        line = replace(line, text=line.text[: trailer.start()]) if is_added else line
     if start := _TAGGED_START.match(line.text):
         return [
             replace(line, text=line.text[start.end() :].strip(), opens=True, speaker=start[1] or start[2])

@@ -1,21 +1,24 @@
 """Tables inside a document, ruled or set with tabs: which column names the speaker, and which is speech."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from nonanswer._util.text import squeeze
 from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS, USUAL, first_column
-from nonanswer.reading.transcripts.records import CLOCK, Line, Notes
+from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes
 
 Cell = list[Line]
 Row = list[Cell]
 """A paragraph outside any table is a row of one cell."""
 
 _TIME = re.compile(rf"[\[(]?({CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–) ?{CLOCK})?[\])]?")
-_GAP = re.compile(r"\s*\t\s*|\s{3,}")
+_LABEL = re.compile(r"[^:.?]{1,40}: ")
+_GAP = re.compile(r"\s*\t\s*|\s{3,}|(?<=\d:\d\d)(?=[A-Z][a-z']|I )")
+"""Teams' text can also lose the line break after a time."""
 _TEXT_HEADINGS = (
     *TEXT_COLUMNS[:-1],
     "transcription",
@@ -43,11 +46,12 @@ def split_speaker(cell: str) -> tuple[str, str]:
     return name.rstrip(".") if name in ("Q.", "A.") else name, time[1] if time else ""
 
 
-def set_off_name(text: str, bold: int) -> str:
-    """Put a tab after the first `bold` characters if they may be a name that has no colon but is in bold."""
-    name, rest = text[:bold].strip(), text[bold:]
-    apart = rest.lstrip()[:1].isupper() and " " in text[bold - 1 : bold + 1]
-    return f"{name}\t{rest.lstrip()}" if apart and name[-1:].isalnum() and _is_name(name) else text
+def span_cells(cells: Iterable[Cell], spans: Iterable[str]) -> Row:
+    """Return a row with an empty cell for each further column that a merged cell covers."""
+    row: Row = []
+    for cell, span in zip(cells, spans, strict=True):
+        row += [cell, *([] for _ in range(1, min(int(span), 64) if span.isdecimal() else 1))]
+    return row
 
 
 def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
@@ -55,22 +59,40 @@ def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
     by_width = defaultdict(list)
     for row in rows:
         by_width[len(row)].append(row)
-    roles = {width: _find_roles(group) for width, group in by_width.items() if width > 1}
-    for width, (first, *rest) in by_width.items():
-        # A header in words of its own has no sentence, nor a name that comes again.
-        titles = [_text(cell) for cell in first]
-        plain = not any(re.search(r"[.?!…]$|\d|(?: \S+){3}", title.removeprefix("No.")) for title in titles)
-        again = any(_text(cell) in titles for row in rest for cell in row if cell)
-        if (found := roles.get(width)) and not found.headed and plain and all(first) and not again:
-            rows = [row for row in rows if row is not first]
-            notes.skip(first[0][0].location, " ".join(titles), "heading")
-    lines = []
-    for row in rows:
-        if (found := roles.get(len(row))) is None:
-            lines += [line for cell in row for line in cell]
-        elif _read_header(row) is None:
-            lines += _read_row(row, found, notes)
+    found = {width: _find_roles(group) for width, group in by_width.items() if width > 1}
+    roles = {width: each for width, each in found.items() if each}
+    front = {id(row) for width, each in roles.items() for row in _find_front_rows(by_width[width], each)}
+    lines: list[Line] = []
+    for i, row in enumerate(rows):
+        plain = [line for cell in row for line in cell]
+        if id(row) in front:
+            notes.skip(plain[0].location, _text(plain), "heading")
+        elif len(row) in roles:
+            lines += [] if _read_header(row) else _read_row(row, roles[len(row)], notes)
+        elif lines and lines[-1].text and len(rows[i - 1]) in roles and _is_title(_text(plain)):
+            lines += [replace(line, style="heading") for line in plain]  # A row across the whole table.
+        else:
+            lines += plain
     return lines
+
+
+def _is_title(text: str) -> bool:
+    return text.count(" ") < 8 and not re.search(r"[?!…]|\.\W*$|\b(?:I|[Ww]e|[Yy]ou)\b", text)
+
+
+def _find_front_rows(rows: Sequence[Row], roles: _Roles) -> list[Row]:
+    """The rows above the first turn: a header in words of its own, or the date and place of an interview."""
+    uses = Counter(_text(cell) for row in rows for cell in row)
+    punctuated = sum(bool(SENTENCE_END.search(_text(row[roles.text]))) for row in rows) * 2 > len(rows)
+
+    def is_front(row: Row) -> bool:
+        text = _text(row[roles.text])
+        strange = all(uses[_text(cell)] == 1 for cell in row if cell)
+        if punctuated:
+            return bool(text) and _is_title(text) and (strange or text.istitle())
+        return row is rows[0] and strange and all(cell and _text(cell).count(" ") < 3 for cell in row)
+
+    return list(takewhile(is_front, rows))
 
 
 def names_speakers(rows: Sequence[Row]) -> bool:
@@ -94,9 +116,14 @@ def read_tabs(lines: Sequence[Line], notes: Notes) -> list[Line]:
         return plain
     if roles.speaker is not None:
         column = roles.speaker
-        cells = {i: parts for i, parts in cells.items() if len(parts) > column and _is_name(parts[column])}
-        # "Q" and "ROSS:" are labels with or without the gap after them.
-        bare = sum(not re.fullmatch(r"[QA]\.?|.*:", parts[0]) for parts in cells.values())
+        cells = {
+            i: parts for i, parts in cells.items() if len(parts) > column and is_short_name(parts[column])
+        }
+        # "Q" and "ROSS:" are labels with or without the gap after them, unless a time comes next.
+        bare = sum(
+            not re.fullmatch(r"[QA]\.?|.*:", parts[0]) or bool(_TIME.fullmatch(parts[1]))
+            for parts in cells.values()
+        )
         if not roles.headed and bare < max(2, len(cells) / 20):
             return plain
     if not roles.headed:  # Without a header to say otherwise, a later gap is only a gap in the speech.
@@ -121,7 +148,8 @@ def _speaker(cell: Cell) -> tuple[str, str]:
     return next(filter(None, names), ""), split_speaker(_text(cell))[1]
 
 
-def _is_name(cell: str) -> bool:
+def is_short_name(cell: str) -> bool:
+    """Tell whether a cell, or other text that is set apart, may name a speaker."""
     name = split_speaker(cell)[0]
     words = name.split()
     short = len(words) <= 3 or (len(words) <= 10 and sum(map(str.islower, words)) * 2 < len(words))
@@ -129,9 +157,8 @@ def _is_name(cell: str) -> bool:
 
 
 def _is_speech(cell: str) -> bool:
-    return re.search(r"[^\W\d][.?!…]|\d[?!]|\b[a-z]+ [a-z]+\b", cell) is not None and not _TIME.fullmatch(
-        cell
-    )
+    worded = re.search(r"[^\W\d][.?!…]|\d[?!]|\b[a-z]+ [a-z]+\b", cell)
+    return worded is not None and not _TIME.fullmatch(cell)
 
 
 def _read_header(row: Row) -> _Roles | None:
@@ -156,13 +183,18 @@ def _find_roles(rows: Sequence[Row]) -> _Roles | None:
     def share(i: int, test: Callable[[str], object]) -> float:
         return sum(bool(test(text)) for text in columns[i]) / max(1, len(columns[i]))
 
-    named = [[name for row in rows if _is_name(name := _speaker(row[i])[0])] for i in range(len(columns))]
+    named = [
+        [name for row in rows if is_short_name(name := _speaker(row[i])[0])] for i in range(len(columns))
+    ]
     names = [i for i in range(len(columns)) if len(named[i]) >= max(2, 0.7 * len(columns[i]))]
     most = max(map(len, columns))
     spoken = [i for i, column in enumerate(columns) if len(column) >= max(2, 0.6 * most) and i not in names]
     spoken = [i for i in spoken if share(i, _is_speech) >= 0.5]
     if not spoken:
         return None
+    labelled = [i for i in spoken if share(i, _LABEL.match) > 0.5 and share(i, lambda text: "?" in text)]
+    if len(labelled) == 1:
+        return _Roles(labelled[0])
     asking = [share(i, lambda text: "?" in text) for i in spoken]
     if len(spoken) > 1 and asking[0] >= 0.75 > asking[1]:
         return _Roles(spoken[1], question=spoken[0])
@@ -172,9 +204,8 @@ def _find_roles(rows: Sequence[Row]) -> _Roles | None:
     if speaker is not None:
         recurs = len(set(named[speaker])) < len(named[speaker])
         return _Roles(spoken[0], speaker) if recurs or asking[0] else None
-    labelled = share(spoken[0], re.compile(r"[^:.?]{1,40}: ").match) > 0.5
     others = [i for i in range(len(columns)) if i != spoken[0] and share(i, _is_speech) >= 0.5]
-    return _Roles(spoken[0]) if asking[0] and (labelled or not others) and spoken[1:] == [] else None
+    return _Roles(spoken[0]) if asking[0] and not others else None
 
 
 def _read_row(row: Row, roles: _Roles, notes: Notes) -> list[Line]:

@@ -17,22 +17,28 @@ from typing import Any
 from nonanswer._util.cells import as_text
 from nonanswer._util.text import squeeze
 from nonanswer.reading.columns import SPEAKER_COLUMNS, TEXT_COLUMNS
-from nonanswer.reading.transcripts.formats.captions import format_time, parse_time
+from nonanswer.reading.transcripts.formats.captions import format_time, parse_time, without_tags
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, UNKNOWN, Line, Notes
 
 Path = tuple[str, ...]
 
 _SPEAKER_KEYS = (
-    "speakername",
+    *("speakername", "speakerdisplayname", "speakerinfo"),
     *(name.replace("_", "") for name in SPEAKER_COLUMNS if name != "name"),
     *("speakertag", "participantrole", "participantdetails"),
 )
-_TEXT_KEYS = ("punctuatedword", "display", *TEXT_COLUMNS, "word", "value", "paragraphs", "sentences")
-_START_KEYS = ("start", "starttime", "ts", "timestamp", "time", "beginaudiotime")
+_WEAK_SPEAKER_KEYS = ("name", "author", "from", "user", "role")
+"""These give a speaker only beside the words, and only if nothing surer does."""
+_TEXT_KEYS = (
+    *("punctuatedword", "display", *TEXT_COLUMNS),
+    *("word", "value", "paragraphs", "sentences", "message", "body"),
+)
+_START_KEYS = ("start", "starttime", "startoffset", "ts", "timestamp", "time", "beginaudiotime")
 _MILLISECOND_KEYS = ("beginoffsetmillis", "startms", "offsetmilliseconds")
 _WORD_LISTS = ("words", "items", "elements", "wordsegments", "tokens")
 _READINGS = ("alternatives", "nbest")
 """Lists of rival readings, of which only the first counts."""
+_LABELLED_ROW = re.compile(r"^[^:\n]{1,80}:\s", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,10 +56,16 @@ def read_json(text: str, notes: Notes) -> list[Line]:
     try:
         document = json.loads(text, strict=False)
         views: dict[Path, list[_Segment]] = defaultdict(list)
-        for number, (path, segment) in enumerate(_walk(_with_amazon_speakers(document), (), _Segment())):
+        for number, (path, segment) in enumerate(
+            _walk(_as_rows(_with_amazon_speakers(document)), (), _Segment())
+        ):
             views[path].append(replace(segment, number=number))
+        labelled = any(segment.speaker or segment.channel for view in views.values() for segment in view)
+        script = [] if labelled else list(_find_script(document))
     except (ValueError, RecursionError) as error:
         raise notes.refusal(f"this JSON cannot be read ({error}). Export it again.") from None
+    if script:
+        return [Line(squeeze(row), f"segment {n}") for n, row in enumerate(filter(str.strip, script), 1)]
     segments = _choose_segments(views, notes)
     if not segments:
         raise notes.refusal(
@@ -62,9 +74,8 @@ def read_json(text: str, notes: Notes) -> list[Line]:
         )
     names = _list_names(document)
     whole = all(not isinstance(segment.start, float) for segment in segments)
-    unit = (
-        0.001 if whole and "audio_duration" in document else 0 if whole else 1
-    )  # AssemblyAI's are milliseconds.
+    # AssemblyAI's times are milliseconds.
+    unit = 0.001 if whole and "audio_duration" in document else 0 if whole else 1
     labelled = any(segment.speaker for segment in segments)
     return [
         Line(
@@ -77,6 +88,36 @@ def read_json(text: str, notes: Notes) -> list[Line]:
     ]
 
 
+def _as_rows(document: Any) -> Any:
+    """pandas writes a table column by column."""
+    columns = list(document.values()) if isinstance(document, dict) else []
+    if len(columns) < 2 or set(_SPEAKER_KEYS).isdisjoint(map(_plain_key, document)):
+        return document
+    if not all(isinstance(column, list | dict) and len(column) == len(columns[0]) for column in columns):
+        return document
+    cells = (column.values() if isinstance(column, dict) else column for column in columns)
+    return [dict(zip(document, row, strict=True)) for row in zip(*cells, strict=True)]
+
+
+def _find_script(value: Any) -> Iterator[str]:
+    """The rows of a transcript that is kept as text: one string, a list of them, or pairs of name and words."""
+    if isinstance(value, str):
+        yield from _as_words(value).splitlines() if len(_LABELLED_ROW.findall(value)) > 1 else ()
+    elif isinstance(value, list) and all(rows := list(map(_as_row, value))):
+        yield from _find_script("\n".join(rows))
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _find_script(item)
+
+
+def _as_row(item: Any) -> str:
+    if isinstance(item, dict) and len(item) == 1:
+        [(key, words)] = item.items()
+        item = words if _plain_key(key) in _TEXT_KEYS else [key, words]
+    is_pair = isinstance(item, list) and len(item) == 2 and all(isinstance(each, str) for each in item)
+    return ": ".join(item) if is_pair else item + " " if isinstance(item, str) else ""
+
+
 @lru_cache(maxsize=1024)
 def _plain_key(key: str) -> str:
     return re.sub(r"[\W_]", "", key).casefold()
@@ -87,23 +128,31 @@ def _walk(value: Any, path: Path, outer: _Segment) -> Iterator[tuple[Path, _Segm
     if isinstance(value, list):
         for index, item in enumerate(value[:1] if path[-1:] and path[-1] in _READINGS else value):
             inner = replace(outer, channel=str(index)) if path[-1:] == ("channels",) else outer
-            yield from _walk(item, path, inner)
+            yield from _walk(item, path or ("rows",), inner)
     elif isinstance(value, dict):
         fields = {_plain_key(key): field for key, field in value.items()}
+        if fields.get("isfinal") is False or fields.get("ispartial") is True:
+            return  # A live recogniser's first guess, which it gives again when it is sure.
         segment = _read_segment(fields, outer)
         if segment.text.strip() and (path or segment.speaker):
-            # A bare "name" is a speaker's only beside the words, and only if nothing surer is.
-            named = not segment.speaker and isinstance(fields.get("name"), str)
-            yield ((*path, "name"), replace(segment, speaker=fields["name"])) if named else (path, segment)
+            name = "" if segment.speaker else _first_name(fields, _WEAK_SPEAKER_KEYS)
+            yield ((*path, "name"), replace(segment, speaker=name)) if name else (path, segment)
+            # Other text beside somebody's words is a note or a translation, unless it names a speaker.
+            segment = replace(segment, speaker="")
         for key, field in fields.items():
             if isinstance(field, list | dict) and key not in _SPEAKER_KEYS:
                 yield from _walk(field, (*path, key), segment)
 
 
+def _first_name(fields: Mapping[str, Any], keys: Sequence[str]) -> str:
+    return next(filter(None, (_as_name(fields[key]) for key in keys if key in fields)), "")
+
+
 def _read_segment(fields: Mapping[str, Any], outer: _Segment) -> _Segment:
     texts = (fields.get(key) for key in _TEXT_KEYS)
     text = next(filter(None, map(_as_words, texts)), "")
-    speaker = next(filter(None, (_as_name(fields.get(key)) for key in _SPEAKER_KEYS)), "")
+    text = without_tags(text.replace("</p>", " ")) if text.startswith("<p") else text
+    speaker = _first_name(fields, _SPEAKER_KEYS)
     if not speaker and text and isinstance(words := fields.get("words"), list):
         # WhisperX may leave the speaker off a segment whose words have one.
         speakers = {_as_name(word.get("speaker")) for word in words if isinstance(word, dict)} - {""}
@@ -126,9 +175,8 @@ def _as_name(value: Any) -> str:
     if isinstance(value, dict):
         fields = {_plain_key(key): field for key, field in value.items()}
         parts = squeeze(f"{_as_name(fields.get('firstname'))} {_as_name(fields.get('lastname'))}")
-        keys = ("name", "displayname", "fullname", "speakername", "label", "participantrole", "id")
-        names = [_as_name(fields.get(key)) for key in keys]
-        return next(filter(None, [*names[:4], parts, *names[4:]]), "")
+        name = _first_name(fields, ("name", "displayname", "fullname", "speakername", "speakerdata"))
+        return name or parts or _first_name(fields, ("label", "participantrole", "id"))
     return squeeze(_as_words(as_text(value))).rstrip(":") if isinstance(value, str | int | float) else ""
 
 
@@ -142,32 +190,28 @@ def _as_seconds(value: Any) -> float | None:
 def _with_amazon_speakers(document: Any) -> Any:
     """Amazon's older results list the speakers' stretches of time apart from the words. Joins the two."""
     try:
-        stretches = document["results"]["speaker_labels"]["segments"]
+        labels = document["results"]["speaker_labels"]
+        [labels] = labels if isinstance(labels, list) else [labels]
+        stretches = labels["segments"]
         changes = sorted((float(stretch["start_time"]), stretch["speaker_label"]) for stretch in stretches)
         speaker, done = changes[0][1], 0
         for item in document["results"]["items"]:
             while done < len(changes) and changes[done][0] <= float(item.get("start_time", -1)):
                 speaker, done = changes[done][1], done + 1
             item.setdefault("speaker_label", speaker)
-    except (LookupError, TypeError, AttributeError):
+    except (LookupError, TypeError, AttributeError, ValueError):
         pass  # It is not Amazon's, or has no speakers.
     return document
 
 
 def _list_names(document: Any) -> dict[str, str]:
     """The names that a top-level "speakers" gives to ids."""
-    people = document.get("speakers") if isinstance(document, dict) else None
+    people = document.get("speakers", document.get("speaker_mapping")) if isinstance(document, dict) else None
     if isinstance(people, list):
-        people = {
-            person.get("id"): person
-            for person in people
-            if isinstance(person, dict) and _as_name(person.get("id"))
-        }
-    return (
-        {_as_name(key): _as_name(person) for key, person in people.items()}
-        if isinstance(people, dict)
-        else {}
-    )
+        people = {_first_name(each, ("id", "speaker")): each for each in people if isinstance(each, dict)}
+    if not isinstance(people, dict):
+        return {}
+    return {_as_name(key): _as_name(person) for key, person in people.items() if key}
 
 
 def _choose_segments(views: Mapping[Path, Sequence[_Segment]], notes: Notes) -> list[_Segment]:
@@ -216,7 +260,9 @@ def _phrases(view: Sequence[_Segment]) -> set[tuple[str, ...]]:
 def _join_words(words: Sequence[_Segment]) -> list[_Segment]:
     """Sentences, or stretches between pauses, so that two channels can be put in order of time."""
     runs: list[list[_Segment]] = []
-    for word in words:
+    # Google gives every word without its speaker first, and then again with it.
+    owned = {(word.start, word.text) for word in words if word.speaker and word.start is not None}
+    for word in (word for word in words if word.speaker or (word.start, word.text) not in owned):
         last = runs[-1][-1] if runs else None
         if last and not any(map(str.isalnum, word.text)):  # Punctuation has no speaker or time of its own.
             runs[-1][-1] = replace(last, text=last.text + word.text.strip())

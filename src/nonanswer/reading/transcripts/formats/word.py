@@ -5,25 +5,34 @@ import re
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from itertools import takewhile
+from typing import Any, NamedTuple
 
-from nonanswer._util.text import squeeze
 from nonanswer.reading.transcripts.formats.footnotes import raise_digits
-from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, set_off_name
+from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, span_cells
 from nonanswer.reading.transcripts.formats.pages import clean_pages
+from nonanswer.reading.transcripts.formats.styles import mark_questions, set_off_lead
 from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
 
 _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
 """Holds a second copy of a text box, for old versions of Word."""
-_OFF = ("0", "false", "none", "auto", "000000")
+_OFF = ("0", "false", "off", "none", "auto", "000000")
 _UNSEEN = {"strike", "dstrike", "vanish"}
-_SET_APART = ("color", "u", "rFonts", "sz", "caps", "smallCaps")
+_EMPHASES = ("b", "i", "u", "caps", "smallCaps")
+_SET_APART = (*_EMPHASES, "color", "highlight", "rFonts", "sz")
+_SMALL = 0.85
+"""Type is small if it is at most this share of the usual size."""
 
 Font = dict[str, str]
 """The properties of a run that are switched on."""
+
+
+class _Run(NamedTuple):
+    text: str
+    font: Font
 
 
 def read_word(data: bytes, notes: Notes) -> list[Line]:
@@ -37,7 +46,7 @@ def read_word(data: bytes, notes: Notes) -> list[Line]:
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, LxmlError):
         raise notes.refusal("this Word document is damaged. Save it again, as DOCX or text.") from None
     reader = _Reader(document, notes)
-    rows = reader.mark_unusual(list(reader.read_blocks(document.element.body)))
+    rows = mark_questions(list(reader.read_blocks(document.element.body)), reader.looks)
     if any(len(row) > 1 for row in rows):
         filled = [[_filled(cell) for cell in row] for row in rows]
         return read_tabs(read_rows(filled, notes), notes)
@@ -72,51 +81,105 @@ class _Reader:
             style.get(_W + "styleId"): style for style in document.styles.element.iter(_W + "style")
         }
         self.fonts: dict[str, Font] = {}
-        self.looks: dict[str, tuple[str, ...]] = {}
+        self.looks: dict[Line, Hashable] = {}
         self.lists = _question_lists(document)
         self.white_page = document.element.find(_W + "background") is None
+        self.carried: list[_Run] = []
+        """The runs of a paragraph whose end was deleted, which go on in the next."""
+        self.usual = self.find_usual_font(document.element.body)
+
+    def find_usual_font(self, body: Any) -> Font:
+        """The size and colour that most of the text has."""
+        lengths: Counter[tuple[str, str]] = Counter()
+        for paragraph in body.iter(_W + "p"):
+            style = self.font_of(_value(paragraph, "pPr/pStyle"))
+            for run in paragraph.iterchildren(_W + "r"):
+                font = self.font_of_run(run, style)
+                lengths[font.get("sz", "22"), font.get("color", "")] += len(run.findtext(_W + "t", ""))
+        size, colour = max(lengths, key=lengths.__getitem__, default=("22", ""))
+        return {"sz": size, "color": colour}
 
     def read_blocks(self, parent: Any) -> Iterator[Row]:
-        for block in _within(parent, _W + "p", _W + "tr"):
+        for block in _within(parent, _W + "p", _W + "tr", _W + "altChunk"):
             if block.tag == _W + "p":
                 yield [self.read_paragraph(block)]
-                continue
-            cells = [list(self.read_blocks(cell)) for cell in _within(block, _W + "tc")]
-            if len(cells) < 2 or any(len(row) > 1 for cell in cells for row in cell):
-                yield from (row for cell in cells for row in cell)  # The table is only a frame.
-            else:
-                yield [[line for [lines] in cell for line in lines] for cell in cells]
+            elif block.tag == _W + "altChunk":
+                where = f"paragraph {self.count + 1}"
+                self.notes.miss(where, "", "an inserted file. Save the document again in Word")
+            elif block.find(f"{_W}trPr/{_W}del") is None:
+                yield from self.read_row(block)
+
+    def read_row(self, row: Any) -> Iterator[Row]:
+        elements = list(_within(row, _W + "tc"))
+        cells = [list(self.read_blocks(cell)) for cell in elements]
+        if len(cells) < 2 or any(len(inner) > 1 for cell in cells for inner in cell):
+            yield from (inner for cell in cells for inner in cell)  # The table is only a frame.
+            return
+        spans = (_value(element, "tcPr/gridSpan") for element in elements)
+        joined = ([line for [lines] in cell for line in lines] for cell in cells)
+        yield span_cells(joined, spans)
 
     def read_paragraph(self, paragraph: Any) -> list[Line]:
         self.count += 1
         location, style = f"paragraph {self.count}", _value(paragraph, "pPr/pStyle")
-        pieces, fonts, bold, length = [], [], 0, 0
-        # Runs are read one by one, as a paragraph's own text leaves out tracked insertions.
+        runs, self.carried = [*self.carried, *self.read_runs(paragraph, style, location)], []
+        if paragraph.find(f"{_W}pPr/{_W}rPr/{_W}del") is not None and paragraph.getnext() is not None:
+            self.carried = runs if paragraph.getnext().tag == _W + "p" else []
+        name = (_value(self.styles[style], "name") if style in self.styles else style).casefold()
+        framed = paragraph.find(f"{_W}pPr/{_W}framePr[@{_W}w]") is not None
+        if (framed or name == "caption") and runs:
+            self.notes.miss(location, "".join(run.text for run in runs), "a text box or a caption")
+        if framed or name == "caption" or self.carried:
+            return []
+        indent = paragraph.find(f"{_W}pPr/{_W}ind")
+        layout = (style, "0" if indent is None else indent.get(_W + "left", "0"))
+        heading = name.startswith(("heading", "title", "subtitle"))
+        rows = _split_at_breaks(runs)
+        if label := self.list_label(paragraph, style):
+            rows[0].insert(0, _Run(label, runs[0].font if runs else {}))
+        return [line for row in rows for line in self.set_line(row, location, layout, heading)]
+
+    def read_runs(self, paragraph: Any, style: str, location: str) -> Iterator[_Run]:
+        """The runs that show. A paragraph's own text would leave out tracked insertions."""
         for run in _within(paragraph, _W + "r", _W + "del", _W + "moveFrom"):
-            if run.tag != _W + "r":
+            if run.tag != _W + "r" or run.find(f"../../{_W}sdtPr/{_W}showingPlcHdr") is not None:
                 continue
             for box in _within(run, _W + "txbxContent", _FALLBACK):
                 if box.tag != _FALLBACK and (words := " ".join(t.text or "" for t in box.iter(_W + "t"))):
                     self.notes.miss(location, words, "a text box")
-            font = self.font_of(style) | self.font_of(_value(run, "rPr/rStyle")) | _properties(run)
-            font, text = {key: value for key, value in font.items() if value not in _OFF}, run.text
-            if not _UNSEEN.isdisjoint(font) or (font.get("color") == "FFFFFF" and self.is_on_white(run)):
-                self.notes.skip(location, text, "struck out or hidden")
-                continue
-            bold += len(text) if "b" in font and bold == length else 0
-            length += len(text)
-            pieces.append(raise_digits(text) if font.get("vertAlign") == "superscript" else text)
-            fonts += [font] if any(map(str.isalnum, text)) else []
-        looks = {tuple(font.get(key, "") for key in _SET_APART) for font in fonts}
-        self.looks[location] = (style, *looks.pop()) if len(looks) == 1 else ()
-        rows = (self.list_label(paragraph, style) + set_off_name("".join(pieces), bold)).split("\n")
-        return [Line(row, location, style=self.emphasis(style, fonts)) for row in rows]
+            font = self.font_of_run(run, self.font_of(style))
+            white = font.get("color", "").upper() == "FFFFFF" and self.is_on_white(paragraph)
+            if white or not _UNSEEN.isdisjoint(font):
+                self.notes.skip(location, run.text, "struck out or hidden")
+            else:
+                yield _Run(
+                    raise_digits(run.text) if font.get("vertAlign") == "superscript" else run.text, font
+                )
 
-    def is_on_white(self, run: Any) -> bool:
-        """Whether nothing can put a colour behind the run: no shading, table or style of its own."""
-        paragraph = next(run.iterancestors(_W + "p"))
-        behind = paragraph.iter(*(_W + tag for tag in ("shd", "highlight", "pStyle", "rStyle")))
-        return self.white_page and not [*behind, *paragraph.iterancestors(_W + "tc")]
+    def set_line(self, runs: Sequence[_Run], location: str, layout: Hashable, heading: bool) -> list[Line]:
+        """A line with its style. The number of a question is often typed in plain, so it does not count."""
+        fonts = [run.font for run in runs if any(map(str.isalpha, run.text))]
+        line = Line("".join(run.text for run in runs), location, style=self.emphasis(fonts))
+        looks = {tuple(map(font.get, _SET_APART)) for font in fonts}
+        if heading or len(looks) == 1:
+            line = replace(line, style="heading") if heading else line
+            self.looks[line] = (layout, min(looks, key=str, default=()))
+            return [line]
+        lead = list(takewhile(lambda run: run.font.keys() & _EMPHASES or not run.text.strip(), runs))
+        style = self.emphasis([run.font for run in lead if run.text.strip()]) or "other"
+        return set_off_lead(line, sum(len(run.text) for run in lead), style)
+
+    def is_on_white(self, paragraph: Any) -> bool:
+        """Whether nothing puts a colour behind the paragraph: no shading of its own or its styles', no table."""
+        named = paragraph.iter(_W + "pStyle", _W + "rStyle")
+        styles = (self.styles.get(each.get(_W + "val")) for each in named)
+        owners = [paragraph, *(style for style in styles if style is not None)]
+        shaded = any(list(owner.iter(_W + "shd", _W + "highlight")) for owner in owners)
+        return self.white_page and not shaded and not list(paragraph.iterancestors(_W + "tc"))
+
+    def font_of_run(self, run: Any, paragraph_font: Font) -> Font:
+        font = paragraph_font | self.font_of(_value(run, "rPr/rStyle")) | _properties(run)
+        return {key: value for key, value in font.items() if value not in _OFF}
 
     def font_of(self, style: str) -> Font:
         if style not in self.fonts:
@@ -125,13 +188,21 @@ class _Reader:
                 self.fonts[style] = self.font_of(_value(element, "basedOn")) | _properties(element)
         return self.fonts[style]
 
-    def emphasis(self, style: str, fonts: list[Font]) -> Emphasis:
-        name = _value(self.styles[style], "name") if style in self.styles else style
-        if name.casefold().startswith(("heading", "title", "subtitle")):
-            return "heading"
-        if fonts and all("b" in font for font in fonts):
+    def emphasis(self, fonts: Sequence[Font]) -> Emphasis:
+        if not fonts:
+            return ""
+        if all("b" in font for font in fonts):
             return "bold"
-        return "italic" if fonts and all("i" in font for font in fonts) else ""
+        if all("i" in font for font in fonts):
+            return "italic"
+        return "aside" if all(map(self.is_aside, fonts)) else ""
+
+    def is_aside(self, font: Font) -> bool:
+        size, usual = font.get("sz", ""), self.usual["sz"]
+        small = size.isdecimal() and usual.isdecimal() and int(size) <= _SMALL * int(usual)
+        colour = font.get("color", self.usual["color"])
+        # Text that was pasted from a web page is often a dark grey.
+        return small or (colour != self.usual["color"] and max(colour[::2]) > "4")
 
     def list_label(self, paragraph: Any, style: str) -> str:
         """`Q: ` or `A: `, where automatic numbering prints one."""
@@ -140,22 +211,14 @@ class _Reader:
                 return self.lists.get((number, _value(owner, "pPr/numPr/ilvl") or "0"), "")
         return ""
 
-    def mark_unusual(self, rows: list[Row]) -> list[Row]:
-        """Marks the paragraphs that look like most questions, if most of the other text does not."""
-        asking: Counter[tuple[str, ...]] = Counter()
-        telling: Counter[tuple[str, ...]] = Counter()
-        for line in (line for row in rows for cell in row for line in cell):
-            (asking if "?" in line.text[-3:] else telling)[self.looks[line.location]] += len(
-                squeeze(line.text)
-            )
-        look = max(asking, key=asking.__getitem__, default=())
-        if not look or telling[look] * 2 > telling.total():
-            return rows
 
-        def mark(line: Line) -> Line:
-            return replace(line, style=line.style or "other") if self.looks[line.location] == look else line
-
-        return [[list(map(mark, cell)) for cell in row] for row in rows]
+def _split_at_breaks(runs: Sequence[_Run]) -> list[list[_Run]]:
+    rows: list[list[_Run]] = [[]]
+    for run in runs:
+        first, *rest = run.text.split("\n")
+        rows[-1].append(_Run(first, run.font))
+        rows += [[_Run(text, run.font)] for text in rest]
+    return rows
 
 
 def _properties(owner: Any) -> Font:

@@ -14,20 +14,21 @@ _TURNS = word_set("speech ques reply question answer interjection continue Inter
 _NAMES = word_set("PersonSpeaking from speaker talker Questioner Responder")
 _METADATA = _NAMES | word_set("""
     teiHeader meta session.header ExtractedInformation StartPageNumber Timestamp FloorLanguage page.no
-    time.stamp id.no recordedTime linkGrp measure QuestionID num""")
+    time.stamp id.no recordedTime linkGrp measure QuestionID num col""")
 _HEADINGS = word_set("""
     major-heading minor-heading oral-heading debateinfo subdebateinfo OrderOfBusinessTitle head heading
     SubjectOfBusinessTitle SubjectOfBusinessQualifier subheading""")
 _NOTES = word_set("""
     ProceduralText note incident kinesic vocal gap del narrative summary scene remark authorialNote division
     Division""")
-_PARAGRAPHS = word_set("p para ParaText seg li item tr row")
-_BREAKS = word_set("br lb eol td cell entry")
+_PARAGRAPHS = word_set("p para ParaText seg li item tr row text")
+_BREAKS = word_set("br lb eol td cell entry Quote QuotePara Line Verse")
 _LABEL = re.compile(r"((?:[^:()]|\((?:[^()]|\([^()]*\))*\)){1,200}):\s*")
 _CHORUS = re.compile(
     r"(?i)(?:an?|some|several|government|opposition|honourable) [\w. ]{0,20}(?:member|senator)s?|voices?"
 )
-_INTERJECTING = re.compile(r"[^.?!]{0,4}\.?[^.?!]{1,60} interjecting ?[—–-]|\(Time expired\.?\)$")
+_INTERJECTING = re.compile(r"[^.?!]{0,4}\.?[^.?!]{1,60} interjecting ?[—–-]")
+_TIME_EXPIRED = re.compile(r" ?\(Time expired\.?\)\.?$")
 
 
 def read_xml(text: str, notes: Notes) -> list[Line]:
@@ -46,6 +47,8 @@ def read_xml(text: str, notes: Notes) -> list[Line]:
         # TheyWorkForYou sets the record's own notes, such as "Question put", in italics after a speech.
         for note in takewhile(lambda paragraph: paragraph.get("class") == "italic", speech[:0:-1]):
             note.tag = "note"
+    for talker in root.xpath("//talker[text]"):  # South Australia puts the words beside the member's details.
+        talker.tag, talker[:] = "speech", talker.findall("text")
     record = _Record(_list_people(root), notes)
     record.walk(root)
     record.end_paragraph()
@@ -71,6 +74,11 @@ def _list_people(root: Any) -> dict[str, str]:
             parts = [*name.findall("forename"), *name.findall("surname")]
             key = person.get("{http://www.w3.org/XML/1998/namespace}id")
             people[key] = " ".join(map(_words, parts)) or _words(name)
+    for note in root.xpath("//note[@type='speaker']"):
+        # ParlaMint declares its people in another file. The printed name is better than an id that is a code.
+        key = "" if note.getnext() is None else note.getnext().get("who", "").lstrip("#")
+        if key and not re.search("[a-z][A-Z]", key):
+            people.setdefault(key, _bare_name(_words(note)))
     return people
 
 
@@ -102,6 +110,9 @@ class _Record:
         elif tag in _NOTES:
             if words := _words(element):
                 self.notes.skip(f"line {element.sourceline}", words, "not speech")
+            unheard = tag == "gap" and element.get("reason") == "inaudible"
+            apart = tag != "del" and (element.tail or "")[:1].isalnum()
+            self.add(" [inaudible] " if unheard else " " * apart, element)
         elif tag in _TURNS or (tag.endswith("Content") and tag != "Content") or "speaker" in element.attrib:
             self.end_paragraph()
             outer, self.speaker, self.shown = self.speaker, self.name_speaker(element), ""
@@ -142,20 +153,26 @@ class _Record:
         return (
             squeeze(turn.get("speakername") or turn.get("speaker") or self.people.get(key, ""))
             or _bare_name("".join(map(_words, printed[:1])))
-            # ParlaMint declares its people in another file, under ids such as "AnnRoss".
-            or re.sub(r"(?<=[a-z])(?<!Mc)(?<!Mac)(?=[A-Z])", " ", key)
+            # ParlaMint's ids are like "AnnRoss" or "AnnRoss.1970".
+            or re.sub(r"(?<=[a-z])(?<!Mc)(?<!Mac)(?=[A-Z])", " ", re.sub(r"(?<=[a-z])\.\d{4}$", "", key))
             or ("" if turn.get("nospeaker") else UNKNOWN)
         )
 
     def end_paragraph(self) -> None:
-        text, location, speaker = squeeze("".join(self.pieces)), self.location, self.speaker
+        text, location, speaker = (
+            _TIME_EXPIRED.sub("", squeeze("".join(self.pieces))),
+            self.location,
+            self.speaker,
+        )
         labelled, self.pieces, self.location, self.labelled = self.labelled, [], "", False
         label = _LABEL.match(text[:300])
         if label and (labelled or _CHORUS.fullmatch(label[1])):
             speaker, text = _bare_name(label[1]), text[label.end() :]
             # After a shout from the benches, whoever had the floor goes on.
             self.speaker = self.speaker if _CHORUS.fullmatch(speaker) else speaker
-        if text and (not speaker or _INTERJECTING.match(text)):
+        if "?" in text and not speaker:
+            self.notes.miss(location, text, "no speaker is given")
+        elif text and (not speaker or _INTERJECTING.match(text)):
             self.notes.skip(location, text, "not speech")
         elif text:
             new = speaker != self.shown
@@ -169,10 +186,12 @@ def _starts_with_name(paragraph: Any) -> bool:
     """Australia marks a speaker's name inside the paragraph, and Canada sets one in bold."""
     element = paragraph
     while len(element) and not (element.text or "").strip():
-        element = element[0]
+        element = next((child for child in element if child.tag != "timeStamp"), element[0])
         kind = element.get("type") or element.get("class", "").removeprefix("HPS-")
-        if kind.startswith(("Member", "Office", "General")):
+        if kind.startswith(("Member", "Office", "General", "Witness")) or element.tag in ("by", "member"):
             return True
+        if element.tag == "Affiliation":
+            return (element.tail or "").lstrip().startswith(":") or _words(element).endswith(":")
         if element.tag == "B":
             return re.match(r"(?:Mr|Ms|Mrs|Miss|Hon|Right|The)\b", _words(element)) is not None
     return False
