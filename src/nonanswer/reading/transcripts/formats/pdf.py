@@ -1,6 +1,5 @@
 """PDFs. Words are put in order by where they stand on the page, column by column."""
 
-import ctypes
 import math
 import re
 from collections import Counter
@@ -8,9 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
-from typing import Any, NamedTuple
 
-from nonanswer.reading.transcripts.formats.footnotes import RAISED, raise_digits
 from nonanswer.reading.transcripts.formats.grids import Row, names_speakers, read_rows, read_tabs
 from nonanswer.reading.transcripts.formats.pages import (
     FURNITURE,
@@ -19,37 +16,15 @@ from nonanswer.reading.transcripts.formats.pages import (
     page_break,
     without_line_numbers,
 )
-from nonanswer.reading.transcripts.records import SENTENCE_END, Emphasis, Line, Notes
+from nonanswer.reading.transcripts.formats.pdf_words import SAME_LINE, WIDE_GAP, Piece, Pieces, read_pieces
+from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes
 
-# In heights of a line of type.
-_SAME_LINE = 0.45
-_WIDE_GAP = 0.8
-"""A wider space between two words may be one between columns."""
-_RISE = 0.15
-"""Smaller digits that stand this far above the words before them are a superscript."""
 _PARAGRAPH_GAP = 1.35
 """Times the usual distance between lines."""
 _MARGIN = 50
 """In points. A line that stands alone this near the top or foot of a page is not part of its text."""
 _ALIGNED = 3
 """In points. Lines whose starts differ by less are in one column."""
-
-
-class _Piece(NamedTuple):
-    """Words that follow one another on a line. `y` grows down the page."""
-
-    text: str
-    left: float
-    right: float
-    y: float
-    height: float
-    style: Emphasis
-    location: str
-    order: int
-    """Its place in the order in which the file stores the page."""
-
-
-Pieces = Sequence[_Piece]
 
 
 def read_pdf(data: bytes, notes: Notes) -> list[Line]:
@@ -69,7 +44,7 @@ def read_pdf(data: bytes, notes: Notes) -> list[Line]:
     return _mend_hyphens(read_tabs(mark_paragraphs(counted or rows, wrapped=bool(counted)), notes))
 
 
-def _read_pages(data: bytes, notes: Notes) -> list[list[_Piece]]:
+def _read_pages(data: bytes, notes: Notes) -> list[list[Piece]]:
     import pypdfium2
 
     pages, size = [], 0
@@ -79,7 +54,7 @@ def _read_pages(data: bytes, notes: Notes) -> list[list[_Piece]]:
                 text_page = page.get_textpage()
                 size += text_page.count_chars()
                 notes.check_size(size, "once unpacked, ")
-                pieces = _read_pieces(text_page, f"page {number}", notes)
+                pieces = read_pieces(text_page, f"page {number}", notes)
                 _, bottom, _, top = page.get_bbox()
                 pages.append(_without_margins(pieces, (-top, -bottom), notes))
                 page.close()
@@ -101,70 +76,7 @@ def _read_pages(data: bytes, notes: Notes) -> list[list[_Piece]]:
     return pages
 
 
-def _read_words(text_page: Any, location: str) -> Iterator[tuple[int, _Piece]]:
-    """Each word, placed as if it were upright, with the angle in degrees by which it is turned."""
-    from pypdfium2 import raw
-
-    page, matrix, box = text_page.raw, raw.FS_MATRIX(), raw.FS_RECTF()
-    x, y, font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
-    codes = (raw.FPDFText_GetUnicode(page, i) for i in range(text_page.count_chars()))
-    text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
-
-    def raise_mark(mark: re.Match[str]) -> str:
-        """PDFium may put a space or a line break before a superscript."""
-        raw.FPDFText_GetLooseCharBox(page, mark.start() - 1, box)
-        height, right = box.top - box.bottom, box.right
-        raw.FPDFText_GetCharOrigin(page, mark.start() - 1, x, y)
-        baseline = y.value
-        raw.FPDFText_GetCharOrigin(page, mark.start(1), x, y)
-        raw.FPDFText_GetLooseCharBox(page, mark.start(1), box)
-        small = box.top - box.bottom < 0.9 * height and abs(x.value - right) < _WIDE_GAP * height
-        raised = small and _RISE * height < y.value - baseline < 0.7 * height
-        return raise_digits(mark[1]).ljust(len(mark[0])) if raised else mark[0]
-
-    # The length is kept, since a character's index is how its place is looked up.
-    text = re.sub(r"(?<=\S)\s{0,3}?(\d{1,2})(?!\d)", raise_mark, text)
-    # PDFium marks a hyphen that ends a line, and leaves out the line break after it.
-    for word in re.finditer(r"[^\s\x02\ufffe]+[\x02\ufffe]?", text):
-        raw.FPDFText_GetMatrix(page, word.start(), matrix)
-        degrees = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
-        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
-        raw.FPDFText_GetCharOrigin(page, word.start(), x, y)
-        raw.FPDFText_GetLooseCharBox(page, word.start() + max(0, len(word[0].rstrip(RAISED)) - 1), box)
-        right = max(bx * cos + by * sin for bx in (box.left, box.right) for by in (box.top, box.bottom))
-        height = abs((box.top - box.bottom) * cos) + abs((box.right - box.left) * sin)
-        raw.FPDFText_GetFontInfo(page, word.start(), font, len(font), None)
-        name = font.value.lower()
-        style: Emphasis = "bold" if b"bold" in name else "italic" if re.search(rb"ital|obli", name) else ""
-        letters = (
-            re.sub("[\x02\ufffe]", "-", word[0]).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        )
-        left, down = x.value * cos + y.value * sin, x.value * sin - y.value * cos
-        yield degrees, _Piece(letters, left, right, down, max(height, 4), style, location, word.start())
-
-
-def _read_pieces(text_page: Any, location: str, notes: Notes) -> list[_Piece]:
-    words = list(_read_words(text_page, location))
-    angles = Counter(degrees for degrees, _ in words)
-    upright = max(angles, key=angles.__getitem__, default=0)
-    if len(angles) > 1:
-        notes.skip(location, " ".join(word.text for degrees, word in words if degrees != upright), FURNITURE)
-    pieces: list[_Piece] = []
-    last = None
-    for word in (word for degrees, word in words if degrees == upright):
-        level = last and abs(word.y - last.y) < _SAME_LINE * last.height
-        if last and level and -last.height < word.left - last.right < _WIDE_GAP * last.height:
-            piece = pieces[-1]
-            style = piece.style if piece.style == word.style else ""
-            pieces[-1] = piece._replace(text=f"{piece.text} {word.text}", right=word.right, style=style)
-        else:
-            pieces.append(word)
-        last = word
-    # A dash that has strayed into the column of line numbers is not part of the line.
-    return [piece._replace(text=re.sub(r"^(\d\d?) [-–—]+$", r"\1", piece.text)) for piece in pieces]
-
-
-def _without_margins(pieces: list[_Piece], edges: tuple[float, float], notes: Notes) -> list[_Piece]:
+def _without_margins(pieces: list[Piece], edges: tuple[float, float], notes: Notes) -> list[Piece]:
     """A header or footer that differs from page to page is known only by its place."""
     rows = _group_rows(pieces)
     if len(rows) < 3:
@@ -180,10 +92,10 @@ def _without_margins(pieces: list[_Piece], edges: tuple[float, float], notes: No
     return [piece for piece in pieces if piece not in dropped]
 
 
-def _group_rows(pieces: Pieces) -> list[list[_Piece]]:
-    rows: list[list[_Piece]] = []
+def _group_rows(pieces: Pieces) -> list[list[Piece]]:
+    rows: list[list[Piece]] = []
     for piece in sorted(pieces, key=lambda piece: piece.y):
-        if not rows or piece.y - rows[-1][0].y > _SAME_LINE * min(piece.height, 1.5 * rows[-1][0].height):
+        if not rows or piece.y - rows[-1][0].y > SAME_LINE * min(piece.height, 1.5 * rows[-1][0].height):
             rows.append([])
         rows[-1].append(piece)
     return [sorted(row, key=lambda piece: piece.left) for row in rows]
@@ -199,7 +111,7 @@ def _join_row(row: Pieces) -> Line:
     text = row[0].text
     for before, piece in pairwise(row):
         gap = (piece.left - before.right) / piece.height
-        text += ("   " if gap > _WIDE_GAP else " " if gap > 0.1 else "") + piece.text
+        text += ("   " if gap > WIDE_GAP else " " if gap > 0.1 else "") + piece.text
     styles = {piece.style for piece in row}
     return Line(text, row[0].location, style=styles.pop() if len(styles) == 1 else "")
 
@@ -232,7 +144,7 @@ def _read_table(pages: Sequence[Pieces]) -> list[Row]:
         between = sum((gutters[-1] if gutters else -math.inf) <= p.left and p.right <= x for p in everything)
         gutters += [x] if crossing <= max(1, 0.15 * len(everything)) and between > 1 else []
 
-    def column_of(piece: _Piece) -> int:
+    def column_of(piece: Piece) -> int:
         first, last = (sum(x <= edge for x in gutters) for edge in (piece.left, piece.right))
         return first if first == last else -1
 

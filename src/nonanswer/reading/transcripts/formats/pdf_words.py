@@ -1,0 +1,99 @@
+"""The words on a page of a PDF, each with its place and its type."""
+
+import ctypes
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from nonanswer.reading.transcripts.formats.footnotes import RAISED, raise_digits
+from nonanswer.reading.transcripts.formats.pages import FURNITURE
+from nonanswer.reading.transcripts.records import Emphasis, Notes
+
+# In heights of a line of type.
+SAME_LINE = 0.45
+WIDE_GAP = 0.8
+"""A wider space between two words may be one between columns."""
+_RISE = 0.15
+"""Smaller digits that stand this far above the words before them are a superscript."""
+
+
+class Piece(NamedTuple):
+    """Words that follow one another on a line. `y` grows down the page."""
+
+    text: str
+    left: float
+    right: float
+    y: float
+    height: float
+    style: Emphasis
+    location: str
+    order: int
+    """Its place in the order in which the file stores the page."""
+
+
+Pieces = Sequence[Piece]
+
+
+def _read_words(text_page: Any, location: str) -> Iterator[tuple[int, Piece]]:
+    """Each word, placed as if it were upright, with the angle in degrees by which it is turned."""
+    from pypdfium2 import raw
+
+    page, matrix, box = text_page.raw, raw.FS_MATRIX(), raw.FS_RECTF()
+    x, y, font = ctypes.c_double(), ctypes.c_double(), ctypes.create_string_buffer(128)
+    codes = (raw.FPDFText_GetUnicode(page, i) for i in range(text_page.count_chars()))
+    text = "".join(chr(code) if 0 < code < 0x110000 else "\ufffd" for code in codes)
+
+    def raise_mark(mark: re.Match[str]) -> str:
+        """PDFium may put a space or a line break before a superscript."""
+        raw.FPDFText_GetLooseCharBox(page, mark.start() - 1, box)
+        height, right = box.top - box.bottom, box.right
+        raw.FPDFText_GetCharOrigin(page, mark.start() - 1, x, y)
+        baseline = y.value
+        raw.FPDFText_GetCharOrigin(page, mark.start(1), x, y)
+        raw.FPDFText_GetLooseCharBox(page, mark.start(1), box)
+        small = box.top - box.bottom < 0.9 * height and abs(x.value - right) < WIDE_GAP * height
+        raised = small and _RISE * height < y.value - baseline < 0.7 * height
+        return raise_digits(mark[1]).ljust(len(mark[0])) if raised else mark[0]
+
+    # The length is kept, since a character's index is how its place is looked up.
+    text = re.sub(r"(?<=\S)\s{0,3}?(\d{1,2})(?!\d)", raise_mark, text)
+    # PDFium marks a hyphen that ends a line, and leaves out the line break after it.
+    for word in re.finditer(r"[^\s\x02\ufffe]+[\x02\ufffe]?", text):
+        raw.FPDFText_GetMatrix(page, word.start(), matrix)
+        degrees = round(math.degrees(math.atan2(matrix.b, matrix.a)) / 15) * 15 % 360
+        cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+        raw.FPDFText_GetCharOrigin(page, word.start(), x, y)
+        raw.FPDFText_GetLooseCharBox(page, word.start() + max(0, len(word[0].rstrip(RAISED)) - 1), box)
+        right = max(bx * cos + by * sin for bx in (box.left, box.right) for by in (box.top, box.bottom))
+        height = abs((box.top - box.bottom) * cos) + abs((box.right - box.left) * sin)
+        raw.FPDFText_GetFontInfo(page, word.start(), font, len(font), None)
+        name = font.value.lower()
+        style: Emphasis = "bold" if b"bold" in name else "italic" if re.search(rb"ital|obli", name) else ""
+        letters = (
+            re.sub("[\x02\ufffe]", "-", word[0]).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        )
+        left, down = x.value * cos + y.value * sin, x.value * sin - y.value * cos
+        yield degrees, Piece(letters, left, right, down, max(height, 4), style, location, word.start())
+
+
+def read_pieces(text_page: Any, location: str, notes: Notes) -> list[Piece]:
+    words = list(_read_words(text_page, location))
+    angles = Counter(degrees for degrees, _ in words)
+    upright = max(angles, key=angles.__getitem__, default=0)
+    if len(angles) > 1:
+        notes.skip(location, " ".join(word.text for degrees, word in words if degrees != upright), FURNITURE)
+    pieces: list[Piece] = []
+    last = None
+    for word in (word for degrees, word in words if degrees == upright):
+        level = last and abs(word.y - last.y) < SAME_LINE * last.height
+        if last and level and -last.height < word.left - last.right < WIDE_GAP * last.height:
+            piece = pieces[-1]
+            style = piece.style if piece.style == word.style else ""
+            pieces[-1] = piece._replace(text=f"{piece.text} {word.text}", right=word.right, style=style)
+        else:
+            pieces.append(word)
+        last = word
+    # A dash that has strayed into the column of line numbers is not part of the line.
+    return [piece._replace(text=re.sub(r"^(\d\d?) [-–—]+$", r"\1", piece.text)) for piece in pieces]
