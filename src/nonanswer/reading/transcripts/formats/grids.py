@@ -30,13 +30,18 @@ _TEXT_HEADINGS = (
 )
 
 
-class _Roles(NamedTuple):
+class Roles(NamedTuple):
     """The index of each column that is read."""
 
     text: int
     speaker: int | None = None
     question: int | None = None
     headed: bool = False
+
+    @property
+    def tell_speakers(self) -> bool:
+        """Whether the speakers, or the questions, have a column of their own."""
+        return (self.speaker, self.question) != (None, None)
 
 
 def split_speaker(cell: str) -> tuple[str, str]:
@@ -59,7 +64,7 @@ def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
     by_width = defaultdict(list)
     for row in rows:
         by_width[len(row)].append(row)
-    found = {width: _find_roles(group) for width, group in by_width.items() if width > 1}
+    found = {width: find_roles(group) for width, group in by_width.items() if width > 1}
     roles = {width: each for width, each in found.items() if each}
     front = {id(row) for width, each in roles.items() for row in _find_front_rows(by_width[width], each)}
     lines: list[Line] = []
@@ -80,7 +85,7 @@ def _is_title(text: str) -> bool:
     return text.count(" ") < 8 and not re.search(r"[?!…]|\.\W*$|\b(?:I|[Ww]e|[Yy]ou)\b", text)
 
 
-def _find_front_rows(rows: Sequence[Row], roles: _Roles) -> list[Row]:
+def _find_front_rows(rows: Sequence[Row], roles: Roles) -> list[Row]:
     """The rows above the first turn: a header in words of its own, or the date and place of an interview."""
     uses = Counter(_text(cell) for row in rows for cell in row)
     punctuated = sum(bool(SENTENCE_END.search(_text(row[roles.text]))) for row in rows) * 2 > len(rows)
@@ -95,12 +100,6 @@ def _find_front_rows(rows: Sequence[Row], roles: _Roles) -> list[Row]:
     return list(takewhile(is_front, rows))
 
 
-def names_speakers(rows: Sequence[Row]) -> bool:
-    """Tell whether rows of one width have speakers, or questions, in a column of their own."""
-    roles = _find_roles(rows)
-    return roles is not None and (roles.speaker, roles.question) != (None, None)
-
-
 def read_tabs(lines: Sequence[Line], notes: Notes) -> list[Line]:
     """Return the lines with single spaces. Names that tabs or wide gaps set apart are the speakers."""
     cells = {i: parts for i, line in enumerate(lines) if len(parts := _GAP.split(line.text, maxsplit=5)) > 1}
@@ -111,8 +110,8 @@ def read_tabs(lines: Sequence[Line], notes: Notes) -> list[Line]:
         return filled + [[] for _ in range(width - len(parts))]
 
     plain = [replace(line, text=squeeze(line.text)) for line in lines]
-    roles = _find_roles([as_row(i, parts) for i, parts in cells.items()]) if cells else None
-    if roles is None or (roles.speaker, roles.question) == (None, None):
+    roles = find_roles([as_row(i, parts) for i, parts in cells.items()]) if cells else None
+    if roles is None or not roles.tell_speakers:
         return plain
     if roles.speaker is not None:
         column = roles.speaker
@@ -161,7 +160,7 @@ def _is_speech(cell: str) -> bool:
     return worded is not None and not _TIME.fullmatch(cell)
 
 
-def _read_header(row: Row) -> _Roles | None:
+def _read_header(row: Row) -> Roles | None:
     titles = [_text(cell) for cell in row]
     if any(len(title) > 30 or title.endswith("?") for title in titles):
         return None
@@ -170,11 +169,11 @@ def _read_header(row: Row) -> _Roles | None:
         for names in (SPEAKER_COLUMNS, _TEXT_HEADINGS, USUAL["question"], USUAL["answer"])
     )
     if question is not None and answer is not None:
-        return _Roles(answer, speaker, question, headed=True)
-    return _Roles(text, speaker, headed=True) if text is not None and speaker is not None else None
+        return Roles(answer, speaker, question, headed=True)
+    return Roles(text, speaker, headed=True) if text is not None and speaker is not None else None
 
 
-def _find_roles(rows: Sequence[Row]) -> _Roles | None:
+def find_roles(rows: Sequence[Row]) -> Roles | None:
     """By the header or, failing that, by what the cells look like. None for a table of anything else."""
     if headed := next(filter(None, map(_read_header, rows[:50])), None):
         return headed
@@ -194,21 +193,21 @@ def _find_roles(rows: Sequence[Row]) -> _Roles | None:
         return None
     labelled = [i for i in spoken if share(i, _LABEL.match) > 0.5 and share(i, lambda text: "?" in text)]
     if len(labelled) == 1:
-        return _Roles(labelled[0])
+        return Roles(labelled[0])
     asking = [share(i, lambda text: "?" in text) for i in spoken]
     if len(spoken) > 1 and asking[0] >= 0.75 > asking[1]:
-        return _Roles(spoken[1], question=spoken[0])
+        return Roles(spoken[1], question=spoken[0])
     names = [i for i in names if i < spoken[0] or len(columns[i]) >= 0.9 * most]
     # The names of speakers recur, unlike a column of codes. A list of places draws no question.
     speaker = min(names, key=lambda i: len(set(named[i])) == len(named[i]), default=None)
     if speaker is not None:
         recurs = len(set(named[speaker])) < len(named[speaker])
-        return _Roles(spoken[0], speaker) if recurs or asking[0] else None
+        return Roles(spoken[0], speaker) if recurs or asking[0] else None
     others = [i for i in range(len(columns)) if i != spoken[0] and share(i, _is_speech) >= 0.5]
-    return _Roles(spoken[0]) if asking[0] and not others else None
+    return Roles(spoken[0]) if asking[0] and not others else None
 
 
-def _read_row(row: Row, roles: _Roles, notes: Notes) -> list[Line]:
+def _read_row(row: Row, roles: Roles, notes: Notes) -> list[Line]:
     name, time = _speaker(row[roles.speaker]) if roles.speaker is not None else ("", "")
     for i, cell in enumerate(row):
         if i not in (roles.text, roles.speaker, roles.question) and (text := _text(cell)):

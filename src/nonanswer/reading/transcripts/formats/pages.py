@@ -27,6 +27,9 @@ _BARE_NUMBER = re.compile(r"\s*\d{1,2}[\s\-–—]*")
 _MARGIN_STAMP = re.compile(rf"\s\s{_STAMP}$")
 _PADDING = re.compile(r"(?<!\d)·|·(?!\d)")
 """Court reporters' software pads with middle dots. Between digits, one is a decimal point."""
+_LOUD_LABEL = re.compile(r"[A-Z][^a-z:]{0,80}:")
+_LOUD_START = re.compile(r"(?!.* OF [^,]*,)[A-Z][^a-z:\d]{0,80}[A-Z,)]")
+"""Capitals, but not those of `STATEMENT OF ANN ROSS, MAYOR`."""
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
 
 
@@ -87,7 +90,22 @@ def mark_paragraphs(rows: Sequence[Line], wrapped: bool = False) -> list[Line]:
             last_indent = indent
         blank = not text.strip()
         spaced = blank and (spaced or row.opens)
-    return lines
+    return _join_wrapped_labels(lines)
+
+
+def _join_wrapped_labels(lines: list[Line]) -> list[Line]:
+    """In a narrow column, `ANN ROSS, FORMER` may stand over `MAYOR: Yes.` So may a heading over any label."""
+    labels = {i: match[0] for i, line in enumerate(lines) if (match := _LOUD_LABEL.match(line.text))}
+    under = {i for i in labels if i and not lines[i].spaced and _LOUD_START.fullmatch(lines[i - 1].text)}
+    whole = {label for i, label in labels.items() if i not in under}
+    joined: list[Line] = []
+    for i, line in enumerate(lines):
+        above = lines[i - 1].text
+        if i in under and labels[i] not in whole and (", " in above or f"{above} {labels[i]}" in whole):
+            joined[-1] = replace(joined[-1], text=f"{above} {line.text}")
+        else:
+            joined.append(line)
+    return joined
 
 
 def _paginate(rows: Sequence[Line]) -> list[Sequence[Line]]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import groupby, pairwise
 from statistics import median
 
-from nonanswer.reading.transcripts.formats.grids import Row, names_speakers, read_rows, read_tabs
+from nonanswer.reading.transcripts.formats.grids import Row, find_roles, read_rows, read_tabs
 from nonanswer.reading.transcripts.formats.pages import (
     FURNITURE,
     find_bodies,
@@ -17,6 +17,7 @@ from nonanswer.reading.transcripts.formats.pages import (
     without_line_numbers,
 )
 from nonanswer.reading.transcripts.formats.pdf_words import SAME_LINE, WIDE_GAP, Piece, Pieces, read_pieces
+from nonanswer.reading.transcripts.formats.side_by_side import refuse_columns
 from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes
 
 _PARAGRAPH_GAP = 1.35
@@ -41,7 +42,9 @@ def read_pdf(data: bytes, notes: Notes) -> list[Line]:
     for column in (column for pieces in pages for column in _split_columns(pieces, notes)):
         rows += page_break(rows) + _set_lines(column)
     counted = without_line_numbers(rows, notes)
-    return _mend_hyphens(read_tabs(mark_paragraphs(counted or rows, wrapped=bool(counted)), notes))
+    lines = read_tabs(mark_paragraphs(counted or rows, wrapped=bool(counted)), notes)
+    refuse_columns(counted or [row for row in rows if row.text.strip()], lines, notes)
+    return _mend_hyphens(lines)
 
 
 def _read_pages(data: bytes, notes: Notes) -> list[list[Piece]]:
@@ -54,7 +57,7 @@ def _read_pages(data: bytes, notes: Notes) -> list[list[Piece]]:
                 text_page = page.get_textpage()
                 size += text_page.count_chars()
                 notes.check_size(size, "once unpacked, ")
-                pieces = read_pieces(text_page, f"page {number}", notes)
+                pieces = read_pieces(page, text_page, f"page {number}", notes)
                 _, bottom, _, top = page.get_bbox()
                 pages.append(_without_margins(pieces, (-top, -bottom), notes))
                 page.close()
@@ -148,7 +151,7 @@ def _read_table(pages: Sequence[Pieces]) -> list[Row]:
         first, last = (sum(x <= edge for x in gutters) for edge in (piece.left, piece.right))
         return first if first == last else -1
 
-    rows: list[Row] = []
+    rows: list[list[list[Piece]]] = []
     for pieces in pages if gutters else ():
         # The stored order keeps a cell whole, wherever its name is set beside it, unless it goes by columns.
         stored = sorted(pieces, key=lambda piece: piece.order)
@@ -158,10 +161,53 @@ def _read_table(pages: Sequence[Pieces]) -> list[Row]:
             column = column_of(piece)
             if column < last or last < 0:
                 rows.append([[] for _ in range(len(gutters) + 1 if column >= 0 else 1)])
-            cell, last = rows[-1][column], column
-            cell.append(Line(piece.text, piece.location, opens=not cell and (column < 1 or any(rows[-1]))))
+            rows[-1][column].append(piece)
+            last = column
     wide = [row for row in rows if len(row) > 1]
-    return rows if wide and names_speakers(wide) else []
+    if not wide or (roles := find_roles(list(map(_as_cells, wide)))) is None or not roles.tell_speakers:
+        return []
+    if roles.speaker is not None:
+        _mend_split_rows(wide, roles.speaker, roles.text)
+    return [_as_cells(row) for row in rows if any(row)]
+
+
+def _as_cells(row: Sequence[Pieces]) -> Row:
+    """A row that has nothing in its first cells goes on from the one above."""
+    return [
+        [Line(p.text, p.location, opens=not n and (not k or any(row[:k]))) for n, p in enumerate(cell)]
+        for k, cell in enumerate(row)
+    ]
+
+
+def _mend_split_rows(rows: Sequence[list[list[Piece]]], name: int, text: int) -> None:
+    """Join each row that a page break has divided, if its name is not wholly on the first page."""
+
+    def middle(cell: Pieces) -> float:
+        return (cell[0].y + cell[-1].y) / 2
+
+    named = [row for row in rows if row[name] and row[text]]
+    tall = [row for row in named if len(row[text]) > len(row[name]) + 1]
+    # How far down its row a name is set: 0 at the top, 0.5 in the middle and 1 at the foot.
+    depths = [(middle(row[name]) - row[text][0].y) / max(1, row[text][-1].y - row[text][0].y) for row in tall]
+    at_top = sum(abs(row[name][0].y - row[text][0].y) < _ALIGNED for row in tall) * 2 >= len(tall)
+    depth = 0 if at_top else 1 if median(depths) > 0.65 else 0.5
+    uses = Counter(" ".join(piece.text for piece in row[name]) for row in named)
+    for above, below in pairwise(rows):
+        if (
+            not (above[text] and below[text] and below[name])
+            or above[text][0].location == below[text][0].location
+        ):
+            continue
+        if depth and above[name]:
+            # Words that stand lower than this row can reach have no name beside them, so they open the next.
+            top = above[text][0].y
+            foot = max(above[name][-1].y, top + (middle(above[name]) - top) / depth) + above[name][0].height
+            if tail := [piece for piece in above[text] if piece.y > foot]:
+                above[text], below[text] = above[text][: -len(tail)], tail + below[text]
+                continue
+        runs_on = below[text][0].text[0].islower() and not SENTENCE_END.search(above[text][-1].text)
+        if runs_on and uses[" ".join(piece.text for piece in below[name])] < 2 and above[name]:
+            above[name], below[name] = above[name] + below[name], []
 
 
 def _split_columns(pieces: Pieces, notes: Notes) -> Iterator[Pieces]:
@@ -184,14 +230,13 @@ def _split_columns(pieces: Pieces, notes: Notes) -> Iterator[Pieces]:
 
 def _has_two_sides(band: Pieces, x: float) -> bool:
     """Whether lines of words stand side by side. Numbers or names before a line are not a side."""
-    left, right = (
-        [p for p in band if (p.left < x) is side and re.search(r"[^\W\d]", p.text)] for side in (True, False)
-    )
-    if len(left) < 2 or not right or median(len(piece.text.split()) for piece in left) < 3:
+    worded = [piece for piece in band if re.search(r"[^\W\d]", piece.text)]
+    left, right = [p for p in worded if p.left < x], [p for p in worded if p.left >= x]
+    texts = [_join_row(row).text for row in _group_rows(left)]
+    if len(texts) < 2 or not right or median(len(text.split()) for text in texts) < 3:
         return False
-    return min(piece.y for piece in right) < max(piece.y for piece in left) and sum(
-        bool(re.search(r"[a-z]\W*[.?!]|[a-z]+ [a-z]+ [a-z]+", piece.text)) for piece in left
-    ) * 3 >= len(left)
+    prose = sum(bool(re.search(r"[a-z]\W*[.?!]|[a-z]+ +[a-z]+ +[a-z]+", text)) for text in texts)
+    return min(piece.y for piece in right) < max(piece.y for piece in left) and prose * 3 >= len(texts)
 
 
 def _read_sides(band: Pieces, x: float, notes: Notes) -> Iterator[Pieces]:

@@ -23,7 +23,7 @@ def refuse_columns(rows: Sequence[Line], lines: Sequence[Line], notes: Notes) ->
     if mixed := _find_gutters(rows) or _find_seams(rows):
         raise notes.refusal(
             f"from {rows[min(mixed)].location}, the text is set in columns, so its lines mix different "
-            "passages. Put the columns one after the other or, if the text came from a PDF, give the PDF itself."
+            "passages. Put the columns one after the other. If this is the text of a PDF, give the PDF."
         )
 
 
