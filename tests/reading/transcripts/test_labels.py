@@ -269,7 +269,17 @@ def test_two_mistyped_labels_in_a_row_misquote_nobody(asker, replier):
 
 
 @pytest.mark.parametrize("talk", [TALK, renamed("Q", "A")])
-@pytest.mark.parametrize("item", ["Northfield: We keep it.", "Staffing: It falls by ten."])
+@pytest.mark.parametrize(
+    "item",
+    [
+        "Northfield: We keep it.",
+        "Staffing: It falls by ten.",
+        "Sea Queen: It is sold.",
+        "Harbour Office: That one closes.",
+        "Northern Star: I sold it in May.",
+        "Plan B: We wait.",
+    ],
+)
 def test_a_lone_item_that_may_be_a_turn_is_reported(talk, item):
     speeches, notes = read_speeches(with_line(item, talk))
     assert {speech.speaker for speech in speeches} == {who for who, _ in talk}

@@ -11,6 +11,7 @@ from unicodedata import normalize
 from nonanswer._util.cells import as_text
 from nonanswer._util.encoding import decode
 from nonanswer._util.text import squeeze
+from nonanswer.classifiers.speech import is_foreign
 from nonanswer.reading.columns import (
     SPEAKER_COLUMNS,
     TEXT_COLUMNS,
@@ -75,7 +76,17 @@ def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[L
         if not text.strip():
             raise notes.refusal("this file is empty.")
         lines = _TEXT_READERS.get(kind, read_text)(text, notes)
-    return tidy_exports(without_footnotes([_compose(line) for line in lines], notes), notes)
+    lines = tidy_exports(without_footnotes([_compose(line) for line in lines], notes), notes)
+    return _in_english(lines, notes)
+
+
+def _in_english(lines: list[Line], notes: Notes) -> list[Line]:
+    # A sitting may open in another language, so the sample is taken from all through it.
+    sample = " ".join(line.text[: max(100, 5000 // len(lines))] for line in lines[:: 1 + len(lines) // 50])
+    latin = " ".join(filter(str.isascii, sample.split()))  # An interpreter's half of it may be English.
+    if (len(sample) > 60 or not sample.isascii()) and is_foreign(latin if len(latin) > 500 else sample):
+        raise notes.refusal("this text is not in English, the only language that is read. Translate it.")
+    return lines
 
 
 def _compose(line: Line) -> Line:
@@ -98,14 +109,9 @@ def row_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], notes: Notes) -> li
         # The turns that `parse` writes say where they stood in the transcript.
         origin = _cell(row.get("location"))
         if text:
-            lines.append(
-                Line(
-                    text,
-                    origin if _LOCATION.match(origin) else location,
-                    speaker=split_speaker(speaker)[0] or UNKNOWN,
-                )
-            )
-    return lines
+            where = origin if _LOCATION.match(origin) else location
+            lines.append(Line(text, where, speaker=split_speaker(speaker)[0] or UNKNOWN))
+    return _in_english(lines, notes)
 
 
 def read_paragraphs(data: bytes, name: str, encoding: str | None = None) -> list[tuple[str, str]]:

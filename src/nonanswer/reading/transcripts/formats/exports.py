@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from nonanswer.reading.transcripts.formats.nameplates import join_nameplates
 from nonanswer.reading.transcripts.formats.pages import FURNITURE, without_page_marks
 from nonanswer.reading.transcripts.formats.stamps import tidy_stamps
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes
@@ -23,7 +24,7 @@ _NOTICE = re.compile(
 """What meeting software announces. Spoken, the first would end with a stop."""
 _SPELT_TIME = r"(?:\d+ (?:hour|minute|second)s? ?){1,3}"
 _TEAMS_CLOCK = re.compile(rf"(?=\d+ (?:hour|minute|second)){_SPELT_TIME}({CLOCK})?")
-_TEAMS_ENTRY = re.compile(rf"(.{{1,100}}?) {_SPELT_TIME}")
+_TEAMS_ENTRY = re.compile(rf"(?!{_SPELT_TIME})(.{{1,100}}?) {_SPELT_TIME}")
 _OVERLAP = re.compile(rf"(?<!:)//(?:([^\W\d_][^:/.?!]{{0,40}}?)(?: \[{CLOCK}\])?: ?)?")
 _SPEAKER = re.compile(rf"([^\W\d_][^:/?!]{{0,40}}?)(?: \[{CLOCK}\])?: ")
 
@@ -33,7 +34,8 @@ def tidy_exports(lines: list[Line], notes: Notes) -> list[Line]:
     lines = _without_buttons(list(_without_badges(_without_summary(lines, notes), notes)), notes)
     lines = tidy_stamps(_read_teams_pane(_without_role_letters(lines)))
     lines = _without_turn_numbers(without_page_marks(lines, notes))
-    return list(_split_overlaps([piece for line in _fold_clocks(lines) for piece in _untag(line)]))
+    lines = join_nameplates([piece for line in lines for piece in _untag(line)])
+    return list(_split_overlaps(lines))
 
 
 def cut_line(line: Line, offsets: Sequence[int]) -> list[Line]:
@@ -135,16 +137,6 @@ def _read_teams_pane(lines: list[Line]) -> list[Line]:
             heads = read and read[-1].speaker and not read[-1].text
             read[-1:] = [replace(read[-1], text=line.text)] if heads else [*read[-1:], line]
     return read or lines
-
-
-def _fold_clocks(lines: Sequence[Line]) -> Iterator[Line]:
-    """Text that is copied from Rev's pages has `Ann Ross (`, the time and `):` on three lines."""
-    i = 0
-    while i < len(lines):
-        texts = [line.text for line in lines[i : i + 3]]
-        split = len(texts) == 3 and texts[0][-1:] + texts[2][:1] == "()" and re.fullmatch(CLOCK, texts[1])
-        yield replace(lines[i], text="".join(texts)) if split else lines[i]
-        i += 3 if split else 1
 
 
 def _untag(line: Line) -> list[Line]:

@@ -64,7 +64,7 @@ def read_html(text: str, notes: Notes) -> list[Line]:
 
 
 def _read_classes(root: Any) -> dict[str, str]:
-    """The CSS of each class, from the rules that name nothing else. Google Docs sets all its text this way."""
+    """The CSS of each class, from the rules that name nothing else. Google Docs sets its text this way."""
     classes: dict[str, str] = defaultdict(str)
     for sheet in root.iter("style"):
         for rule in _MEDIA_RULES.sub("", sheet.text or "").split("}"):

@@ -100,7 +100,7 @@ def _as_rows(document: Any) -> Any:
 
 
 def _find_script(value: Any) -> Iterator[str]:
-    """The rows of a transcript that is kept as text: one string, a list of them, or pairs of name and words."""
+    """The rows of a transcript that is kept as one string, a list of them, or pairs of name and words."""
     if isinstance(value, str):
         yield from _as_words(value).splitlines() if len(_LABELLED_ROW.findall(value)) > 1 else ()
     elif isinstance(value, list) and all(rows := list(map(_as_row, value))):

@@ -17,7 +17,7 @@ _WIDEST_PAGE = 200
 
 
 def refuse_columns(rows: Sequence[Line], lines: Sequence[Line], notes: Notes) -> None:
-    """Refuse text that is set in columns. `rows` are as they stand on the page, and `lines` as they were read."""
+    """Refuse text that is set in columns. `rows` are as they stand on the page, and `lines` as read."""
     table = {line.location.partition(" (")[0] for line in lines if line.speaker}
     rows = [row for row in rows if row.location not in table]
     if mixed := _find_gutters(rows) or _find_seams(rows):
@@ -42,7 +42,7 @@ def _find_gutters(rows: Sequence[Line]) -> set[int]:
 
 
 def _find_seams(rows: Sequence[Line]) -> set[int]:
-    """With no gap between the columns, labels open both lines and half-lines, and sentences do not join up."""
+    """With no gap between the columns, labels open lines and half-lines, and sentences do not join up."""
     if any(len(row.text) > _WIDEST_PAGE for row in rows):
         return set()
     texts = [row.text.strip() for row in rows]

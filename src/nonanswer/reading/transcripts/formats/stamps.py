@@ -11,13 +11,14 @@ from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, UNKNOWN, 
 _HOUR = rf"{CLOCK}(?: ?[AP]M)?"
 _DATE = r"(?:\d{1,4}[/.-]\d\d?(?:[/.-]\d{2,4})?|[A-Z][a-z]{2} \d\d?, \d{4}),? "
 _NAME = r"[^\W\d_][^:?!]{0,80}?"
+_AUDIENCE = r"(?:Everyone|Me|Hosts and [Pp]anelists)(?: \(\D+\))?"
 _REWRITES = {
     # A chat's dates.
     rf"^(\[?){_DATE}({_HOUR})": r"\1\2",
     rf"^({_NAME} \(?){_DATE}({_HOUR}\)?:?)$": r"\1\2",
     # Zoom's chat, as saved and as pasted.
     rf"^({CLOCK}) From ({_NAME})(?: [Tt]o {_NAME})? ?:(?: |$)": r"\1 \2: ",
-    rf"^(?:From )?({_NAME}) [Tt]o (?:Everyone|Me|Hosts and [Pp]anelists)(?: \(\D+\))?:? \(?({_HOUR})\)?$": r"\1 \2",
+    rf"^(?:From )?({_NAME}) [Tt]o {_AUDIENCE}:? \(?({_HOUR})\)?$": r"\1 \2",
     # Video editors count frames, and YouTube's SBV has a comma for an arrow.
     r"^(\[?\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d(?: ?- ?[\d:;]{11})?": r"\1:\2:\3",
     r"^(\d:\d\d:\d\d\.\d{3}),[\d:.]{11}$": r"\1",

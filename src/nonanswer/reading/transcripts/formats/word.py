@@ -170,7 +170,7 @@ class _Reader:
         return set_off_lead(line, sum(len(run.text) for run in lead), style)
 
     def is_on_white(self, paragraph: Any) -> bool:
-        """Whether nothing puts a colour behind the paragraph: no shading of its own or its styles', no table."""
+        """Whether nothing puts a colour behind the paragraph: no shading, in it or its styles, no table."""
         named = paragraph.iter(_W + "pStyle", _W + "rStyle")
         styles = (self.styles.get(each.get(_W + "val")) for each in named)
         owners = [paragraph, *(style for style in styles if style is not None)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from nonanswer.classifiers.speech import is_foreign
 from nonanswer.errors import NoSpeakersError
 from nonanswer.reading.transcripts.records import UNKNOWN, Line, Notes, Speech
 from nonanswer.reading.transcripts.turns.layout import find_labels
@@ -11,14 +10,12 @@ from nonanswer.reading.transcripts.turns.speeches import gather_speeches
 
 
 def find_speeches(lines: Sequence[Line], notes: Notes) -> list[Speech]:
-    """Return at least one speech, or refuse a file that is not English or does not say who speaks."""
-    # A sitting may open in another language, so the sample is taken from all through it.
-    sample = " ".join(line.text[: max(100, 5000 // len(lines))] for line in lines[:: 1 + len(lines) // 50])
-    latin = " ".join(filter(str.isascii, sample.split()))  # An interpreter's half of it may be English.
-    if (len(sample) > 60 or not sample.isascii()) and is_foreign(latin if len(latin) > 500 else sample):
-        raise notes.refusal("this text is not in English, the only language that is read. Translate it.")
+    """Return at least one speech, or refuse a file that does not say who speaks."""
     lines = reflow(lines)
-    labels = mend_labels(lines, find_labels(lines, notes), notes)
+    labels, rejected = find_labels(lines)
+    labels = mend_labels(lines, labels, notes)
+    if places := [f"{name!r} at {lines[i].location}" for i, name in rejected.items() if i not in labels]:
+        notes.warn(f"not taken for a speaker: {', '.join(places[:3])}. If one is, write it like the others.")
     speeches = gather_speeches(lines, labels, notes)
     if all(speech.speaker == UNKNOWN for speech in speeches):
         raise NoSpeakersError(

@@ -1,11 +1,12 @@
 """The ways in which a line can name its speaker."""
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from nonanswer._util.names import ABBREVIATED_TITLES
 from nonanswer.reading.transcripts.records import CLOCK
-from nonanswer.reading.transcripts.turns.names import PHONE, is_name
+from nonanswer.reading.transcripts.turns.names import PHONE, has_title, is_name, is_role
 
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
@@ -15,14 +16,17 @@ ABBREVIATION = rf"(?:(?i:{'|'.join(sorted(ABBREVIATED_TITLES))})|[A-Z](?:\.[A-Z]
 _LEADING_TIME = re.compile(rf"(?:{TIME}|\[?\d+\.\d+s?(?: ?(?:-+>?|–) ?\d+\.\d+s?)?\]?)(?: [-–|])? ")
 _COLON = re.compile(
     r"(?:>>+ ?|- |(?:Q\d{1,4}\.?|T?\d{1,3}\.) (?:\[\d+\] )?)?"
-    rf"\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,160}}?{_ASIDES})\]?(?: ?{TIME})?(?!(?<=\d\d):\d) ?:"
+    rf"\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,160}}?{_ASIDES})\]?(?:(?<=\)) to the [\w ,]+)?"
+    rf"(?: ?{TIME})?(?!(?<=\d):\d) ?:"
     rf"(?: ?(?=[\[(]|{CLOCK}$){_LATER_TIME})?(?: |$|(?=[A-Z“\"—–]))"
 )
 _STOP = re.compile(
-    rf"(?:\[\d\d?\.\] )?(?P<name>(?:(?:{ABBREVIATION}|[\w'’-]{{1,30}}) ){{0,7}}[\w'’-]{{2,30}}(?: \d\d?)?)"
-    rf"{_ASIDES} ?\.(?: |$)"
+    rf"(?:\[\d\d?\.\] )?(?P<name>(?:(?:{ABBREVIATION}|\w[\w'’-]{{0,30}}) ){{0,7}}[\w'’-]{{2,30}}(?: \d\d?)?)"
+    rf"(?:,? (?i:[JS]r))?{_ASIDES} ?\.\.?(?: |$)"
 )
-_SET_OFF = re.compile(r"(\[)?(?P<name>[^\W\d_][\w .,'’|()-]{1,60}?)(?(1)\] | (?:--?|[–—]) (?=[A-Z]))")
+_SET_OFF = re.compile(
+    r"(\[)?(?P<name>[^\W\d_][\w .,'’|()-]{1,60}?)(?(1)\] |(?: (?:--?|[–—]) |(?<=\w)—)(?=[A-Z]))"
+)
 _NAME_THEN_TIME = re.compile(
     rf"(?:\[\d+\] )?\[?(?P<name>{PHONE}|[^\W\d_][^:\[\]?!]{{0,80}}?)\]?(?: [-–|•·])? "
     # Words may follow only a time that nobody would say aloud.
@@ -53,6 +57,11 @@ class Label(NamedTuple):
 
 Labels = dict[int, Label]
 """By the index of their line."""
+Style = Callable[[str], Label | None]
+
+
+def is_titled(name: str) -> bool:
+    return (has_title(name) or is_role(name)) and not ADDRESS.fullmatch(name)
 
 
 def _match_label(pattern: re.Pattern[str], text: str) -> Label | None:
@@ -85,8 +94,6 @@ def with_time(text: str) -> Label | None:
     if not (lead := _LEADING_TIME.match(text)):
         return _match_label(_NAME_THEN_TIME, text) if ":" in text[:200] else None
     name = text[lead.end() :].strip("[]")
-    if numbered := re.match(r"(?i:speaker)[ _]\d+(?= \w)", name):
-        return Label(numbered[0], name[numbered.end() + 1 :], lead["time"] or "")
     spoken = not name[:1].isalpha() or FINISHED.search(name.rstrip("0123456789)"))
     return None if spoken else Label(name, "", lead["time"] or "")
 

@@ -2,11 +2,13 @@
 
 import re
 from functools import lru_cache
+from pathlib import Path
 
 from nonanswer._util.names import ABBREVIATED_TITLES, TITLES, name_words, names_nobody
 from nonanswer._util.text import word_set
 
 PHONE = r"\+?(?:[\d*][() -]{0,2}){9,14}[\d*]"
+ORDINARY = word_set(Path(__file__).with_name("ordinary_words.txt").read_text(encoding="utf-8"))
 _JOINERS = word_set("of for and & to on")
 _PARTICLES = _JOINERS | word_set("the de del della der den di da du dos la le van von bin al el ten ter y")
 _LEAD_INS = word_set("""
@@ -26,8 +28,8 @@ def without_description(label: str) -> str:
 @lru_cache(maxsize=4096)
 def is_name(text: str, lead_ins: frozenset[str] = _LEAD_INS) -> bool:
     """Tell whether the text is capitalised like a name or office. A company may follow a dash or a bar."""
-    if re.fullmatch(rf"{PHONE}|[\w.+-]+@[\w.-]+", text):
-        return True  # Meeting software shows these for a caller or a guest.
+    if re.fullmatch(rf"{PHONE}|[\w.+-]+@[\w.-]+|(?!M[RS]|DR|OK|NO|SO)[A-Z]{{2}}", text):
+        return True  # Meeting software shows the first two for a caller or a guest. The last are initials.
     words, plain = re.split(r" [-–|@/] ", text)[0].split(), name_words(text)
     if not text[:1].isalpha() or words[0] in _JOINERS | {"the"} or words[-1] in _PARTICLES or not plain:
         return False
@@ -42,7 +44,7 @@ def is_name(text: str, lead_ins: frozenset[str] = _LEAD_INS) -> bool:
 def is_role(name: str) -> bool:
     """Tell whether the name is like `Operator`, `Audience member` or `Some hon. Members`."""
     word = re.sub(r"(?i)^(?:an?|some|several) |(?<=member)s$", "", name)
-    return name == "Noble Lords" or (len(word) > 2 and name[:4] != "The " and names_nobody(word))
+    return name == "Noble Lords" or (len(word) > 2 and not re.match("[Tt]he ", name) and names_nobody(word))
 
 
 def has_title(name: str) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from nonanswer._util.names import name_words, names_nobody
 from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line
-from nonanswer.reading.transcripts.turns.labels import FINISHED, PERSONAL, Labels
+from nonanswer.reading.transcripts.turns.labels import PERSONAL, Labels
 
 # What follows one of these is not speech, until the next speaker label.
 _CLOSINGS = (
@@ -25,11 +26,23 @@ _CLOSING = re.compile("|".join(_CLOSINGS))
 CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
 EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I ))"
 EDITOR += r"|(?:read more|related|see also)(?=:)|advertisement$)"
-_REPORTED = re.compile(r"((?:[A-Z][\w.'’-]* ){0,2}[A-Z][\w-]+)(?:['’]s| (?:later|is|[wh]as|\w+[aei]d)) ")
+_REPORTED = re.compile(
+    r"((?:[A-Z][\w.'’-]* ){0,2}[A-Z][\w-]+)(?:['’]s|, who|, \d\d,| (?:later|is|[wh]as|\w+[aei]d)) "
+)
 _EDITORIAL = re.compile(
-    r"(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update)\b[^:.]{0,20}: |.*\b(?:asked|contacted) .* for comment"
-    r"|(?:[A-Z]\S+ ){2,3}is (?:an?|the) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
-    r"|(?i:.*\b(?:edited|condensed|trimmed|abridged)\b[^.?]{0,40} for (?:length|clarity|brevity|space))"
+    r"^(?:(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update|TODO)\b[^:.]{0,20}: |Subscribe|Sign up|Follow us)"
+    r"|^(?:[A-Z]\S+ ){2,3}is (?:an?|the|our) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
+    r"|\b(?:asked|contacted) .* for comment|\blater (?:said|confirmed|clarified)|\bsaid afterwards|https?:"
+    r"|^S?[Hh]e (?:pauses|laughs|sighs|smiles|declined to say)|\binterview (?:continued|resumed)"
+    r"|(?i:\b(?:edited|condensed|trimmed|abridged)\b[^.?]{0,40} for (?:length|clarity|brevity|space)"
+    r"|\b(?:the full interview|version of this (?:article|story)|our (?:\w+ )?newsletter|continues below))"
+)
+_PUBLISHING = re.compile(r"(?i)\b(?:interview (?:was|has)|transcri[bp]|subscribe\b|edited)")
+"""After the last turn, these words are enough to show an editor's paragraph."""
+_SELF = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me)\b")
+CLIP = re.compile(
+    r"(?i)[(\[](?:(?:begin|start|(?P<end>end)) (?:of )?(?:(?:video|audio) ?(?:clips?|tape)?|clip|tape|vt)"
+    r"|videotape)(?:,[^()\[\]]{1,60})?[)\]]"
 )
 RULE = re.compile(r"(?:[-=_*.~─—] ?){5,}|-{3}|\*{3}|\* \* \*")
 EXAMINER = re.compile(
@@ -48,29 +61,26 @@ def is_note(text: str) -> bool:
 
 
 def is_aside(line: Line, speaker: str, style: str) -> bool:
-    """Whether a paragraph seems an editor's: in italics, a credit, or about the speaker by name."""
+    """Whether a paragraph seems an editor's: a credit, about the speaker, or not in the turn's `style`."""
     subject, name = _REPORTED.match(line.text), name_words(re.split(r" [-–|(]|,", speaker)[0])[-1:]
     about = subject is not None and name_words(subject[1])[-1:] == name and not names_nobody(speaker)
-    credit = _EDITORIAL.match(line.text[:300]) and not re.search(r"\bI\b", line.text)
-    return bool(credit or (about and not PERSONAL.search(line.text))) or (line.style, style) == ("italic", "")
+    credit = _EDITORIAL.search(line.text[:300]) and not re.search(r"\bI\b", line.text)
+    restyled = line.style not in ("", style) and (line.style == "italic" or not _SELF.search(line.text))
+    return bool(credit or restyled or (about and not PERSONAL.search(line.text)))
 
 
-def find_endings(lines: Sequence[Line], labels: Labels) -> dict[int, bool]:
-    """Return titles between rules and what is set apart at the end, each with whether it may be speech."""
-    rules = {i for i, line in enumerate(lines) if RULE.fullmatch(line.text)}
-    titles = {i + 1 for i in rules if i + 2 in rules and (i - 1 not in labels or lines[i].text[0] == "=")}
-    endings = {i: False for i in titles if not FINISHED.search(lines[i].text)}
+def find_ending(lines: Sequence[Line], labels: Labels) -> int:
+    """Return the first line that is set apart after the last turn, or that speaks of publishing it."""
     last = max(labels, default=len(lines))
     last += last not in labels or not labels[last].rest
     close_set = len(labels) > 2 and not any(line.spaced for line in lines[min(labels) + 1 : last + 1])
-    credits = tuple({f"{label.name} is " for label in labels.values() if " " in label.name})
-    for i, line in enumerate(lines[last + 1 :], last + 1):
+    for i, (above, line) in enumerate(pairwise(lines[last:]), last + 1):
         apart = (close_set and line.spaced) or line.style not in ("", lines[last].style)
-        apart |= line.text.startswith(credits) or bool(re.search("https?:|^Subscribe|^Sign up", line.text))
-        at_rest = line.opens and SENTENCE_END.search(lines[i - 1].text)
-        if (i - 1 in rules and i - 1 > last) or (at_rest and apart):
-            endings[i] = i - 1 not in rules and not is_note(line.text)
-    return endings
+        credit = _PUBLISHING.search(line.text) and not _SELF.search(line.text)
+        at_rest = line.opens and SENTENCE_END.search(above.text)
+        if (RULE.fullmatch(above.text) and i - 1 > last) or (at_rest and (apart or credit)):
+            return i
+    return len(lines)
 
 
 def find_oaths(lines: Sequence[Line], labels: Labels) -> dict[int, str]:

@@ -4,67 +4,42 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from nonanswer._util.names import name_words
 from nonanswer.reading.transcripts.formats.exports import cut_line
-from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Notes, Speech
+from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes, Speech
 from nonanswer.reading.transcripts.turns import labels as styles
-from nonanswer.reading.transcripts.turns.labels import ABBREVIATION, ADDRESS, TIME, Label, Labels, alone
+from nonanswer.reading.transcripts.turns.labels import ABBREVIATION, ADDRESS, Label, Labels
 from nonanswer.reading.transcripts.turns.names import has_title, is_name, is_role, without_description
-from nonanswer.reading.transcripts.turns.nonspeech import EDITOR
+from nonanswer.reading.transcripts.turns.nonspeech import CLIP, EDITOR
 
 _WORD = rf"(?:{ABBREVIATION}|[A-Z](?:\w|['’-]\w){{0,30}})"
 _CAPITALS = rf"(?:{ABBREVIATION}[ ]|[A-Z][A-Z'’-]{{1,30}}[ ]){{0,4}}[A-Z][A-Z'’-]{{1,30}}"
 _PARTY = r"(?:[ ]\([^()]{1,40}\))?"
 _RUN_ON = re.compile(
-    rf"""(?: ^ | (?<=[.?!…\])"”—–-])\ ? | (?<=[.?!]'')\  | (?<=[.?!]['’])\  | (?<=,)\ (?=[A-Z ]{{1,40}}:)
-           | (?<=[a-z])\ (?=[A-Z.]+\ [A-Z ]{{2,40}}:) )
+    rf"""(?: ^ | (?<=[.?!…\])"”—–-])\ ? | (?<=[.?!]['’])\  | (?<=[.?!]'')[ ]
+           | (?<=[a-z,])\ (?=[A-Z][A-Z. ]{{3,40}}:) )
          (?P<label> (?P<name>{_WORD}(?:\ {_WORD}|\ \d\w*){{0,4}}) {_PARTY} (?:,\ [A-Z][A-Z\ ,.'-]{{1,60}})?
        {_PARTY}\.?:|Q\.?(?=\ [A-Z—–-]) | {_CAPITALS}\. | (?P<titled>{_WORD}(?:\ {_WORD}){{1,2}})\.)(?=\ )""",
     re.VERBOSE,
 )
-_JOB = re.compile(
-    r"\b(?:Officer|President|Analyst|C[EFOT]O|Director|Relations|Chair(?:man|woman)?|Founder|[ES]?VP|Treasurer)\b"
-)
-_NOT_A_JOB = re.compile(r"^(?:The |Mr|Madam)| [-–—]+ |:|\bI\b| (?!(?:of|and|for|the|at|in|de|plc)\b)[a-z]+\b")
-_OPEN_NOTE = re.compile(rf"[\[(](?i:[wt]hereupon)[^\])]{{0,200}}(?<![a-z]{{2}}[.:])|.*[\[(]{EDITOR}[^\])]*")
-_SEAT = re.compile(r"(?:\([A-Z][^()]{1,60}\) ?){2}|\([A-Z][\w-]{1,6}\)")
-"""`(Leeds) (Lab)` or `(Lab)`."""
+_OPEN_NOTE = re.compile(rf"(?:[\[(][Ww]hereupon|.{{0,200}}[\[(]{EDITOR})[^\])]{{0,300}}(?<![a-z]{{2}}[.:])")
 _MARK = re.compile(r" ?(?P<sure>[:;：]) ?|(?: ?[.,]|(?P<dash> ?[-–—]+))? (?=[A-Z][a-z]|I\b)")
 """What may stand between a name and its words in place of the document's own mark."""
 _INSIDE = re.compile(r"(?:^|(?<=[.?!\])] ))((?:[A-Z][\w'’-]{0,30}\.? ){0,3}[A-Z][\w'’-]{1,30})([.:;])(?!\S)")
 
 
 def reflow(lines: Sequence[Line]) -> list[Line]:
-    """Return the lines with each label and each note whole, and each label at the start of its own."""
-    folded, i = [], 0
-    while i < len(lines):
-        below = [line.text for line in takewhile(lambda line: not line.speaker, lines[i + 1 : i + 6])]
-        text, used = _fold(lines[i].text, below) if below and not lines[i].speaker else ("", 0)
-        folded.append(replace(lines[i], text=text, opens=True) if used else lines[i])
-        i += 1 + used
-    return _split_run_ons(folded)
-
-
-def _fold(text: str, below: Sequence[str]) -> tuple[str, int]:
-    """Joins a wrapped note, or a name and the job, seat or time under it. Says how many lines that took."""
-    used, (first, second, *_) = 0, [*below, ""]
-    for more in takewhile(lambda more: not (styles.colon(more) or styles.q_or_a(more, True)), below):
-        if not _OPEN_NOTE.fullmatch(text[-600:]):
-            break
-        text, used = f"{text} {more}", used + 1
-    timed = re.fullmatch(rf"{CLOCK} --> {CLOCK}", text)
-    name = first if timed else text
-    if used or len(name) >= 90 or not (alone(name) and is_name(without_description(name))):
-        return text, used
-    if second and first in ("--", "-", "—", "–"):
-        return f"{text} -- {second}", 2
-    holder = text.startswith("The ") and re.fullmatch(r"\(.+ .+\)", first) and is_name(first[1:-1])
-    if timed or holder or _SEAT.fullmatch(first) or re.fullmatch(TIME, first):
-        return f"{text} {first}", 1
-    job = _JOB.search(first if "," in first else first.rpartition(" ")[2]) and not _NOT_A_JOB.search(first)
-    return f"{text} -- {first}", bool(job and alone(first) and not _JOB.search(text) and second != "--")
+    """Return the lines with each note whole, and each label and clip mark at the start of its own."""
+    joined: list[Line] = []
+    for line in lines:
+        in_note = joined and _OPEN_NOTE.fullmatch(joined[-1].text)
+        if in_note and not (line.speaker or styles.colon(line.text) or styles.q_or_a(line.text, True)):
+            joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {line.text}")
+        else:
+            joined += cut_line(line, [at for mark in CLIP.finditer(line.text) for at in mark.span()])
+    return _split_run_ons(joined)
 
 
 def _find_inside(line: Line) -> list[re.Match[str]]:

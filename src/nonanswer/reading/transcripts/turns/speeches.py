@@ -11,25 +11,22 @@ from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Not
 from nonanswer.reading.transcripts.turns import nonspeech
 from nonanswer.reading.transcripts.turns.labels import TIME, Label, Labels
 from nonanswer.reading.transcripts.turns.names import is_name, without_description
-from nonanswer.reading.transcripts.turns.nonspeech import EDITOR, EXAMINER, RULE
+from nonanswer.reading.transcripts.turns.nonspeech import CLIP, EDITOR, EXAMINER, RULE
 
 _STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
 _DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
-_CLIP = re.compile(
-    r"(?i)[(\[](?:(?:begin|start|(?P<end>end)) (?:of )?(?:(?:video|audio) ?(?:clips?|tape)?|clip|tape|vt)"
-    r"|videotape)(?:,[^()\[\]]{1,60})?[)\]]"
-)
 _SOUNDBITE = re.compile(r"(?i)\(soundbite of .*\b(?:recording|speech|conference|film|show|podcast)\b.*\)")
 """A clip of speech, as against music or a noise. Radio transcripts do not mark where it ends."""
 _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
 _BREAK = re.compile(r"(?i)[(\[](?:commercial(?: break)?|announcements|break|recess)\.?[)\]]\.?")
+_MEMO = r"(?i:note:|ed\.?:|todo\b)|CHECK\b|[Cc]heck (?:this|fig|quote|spell)"
 _UNSPOKEN = re.compile(
     rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:\d\d$|0\d:\d\d:[\d.,]+ )|(?<=[.?!] )(?=00:\d\d:))"
     rf"({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
-    rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|(?i:note|ed\.?):))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
+    rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|{_MEMO}))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
     r"|\[[A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^\[\]]){30,600}\.\]"
-    r"|^\([A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^()]){30,600}\.\)$"
+    r"|^\([A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^()]){30,600}\.\)$|^[QT]\d{1,3}\. (?=If |Wh|Will |How |To ask)"
     r"|[(\[](?:\d{5,6}(?:/\d\d)?|AQ[OW] [\d/-]+|S\d\w-\d+)[)\]]$|^\[\d{1,2}\.\] )"
 )
 """Among the words: a recording's clock; or an editor's note, or the number that a record gives a question."""
@@ -53,7 +50,7 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
     examiners = enumerate(EXAMINER.fullmatch(line.text) for line in lines)
     counsel = {i: match["name"] for i, match in examiners if match and match["name"]}
     labels = nonspeech.tell_apart(nonspeech.tell_apart(labels, "A", oaths), "Q", counsel)
-    furniture, endings = find_headers(lines, labels), nonspeech.find_endings(lines, labels)
+    furniture, ending = find_headers(lines, labels), nonspeech.find_ending(lines, labels)
     reader, reasons = _Reader(), list[str]()
     for i, (line, below) in enumerate(zip(lines, [*lines[1:], *lines[-1:]], strict=True)):
         if label := labels.get(i):
@@ -62,8 +59,8 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
             why = reader.open(Label(label.name, label.time) if spoken else label, line)
         elif line.ancestors[: len(frame)] != frame or i in furniture:
             why = "page header or footer" if i in furniture else "outside the transcript"
-        elif i in endings or i in oaths:
-            why = reader.close(unsure=endings.get(i, False))
+        elif i == ending or i in oaths:
+            why = reader.close(unsure=i == ending and not nonspeech.is_note(line.text))
         else:
             before_label = i + 1 in labels or (i + 2 in labels and RULE.fullmatch(below.text) is not None)
             why = reader.read(line, before_label, below.opens, reasons[-1] if i else "")
@@ -99,53 +96,53 @@ class _Reader:
         if label.name in written and self.drafts and not self.current:
             return self.close()
         location = f"{line.location} ({label.time})" if label.time else line.location
-        self.current = _Draft(Speech(label.name, "", location, self.new_topic, doubt=label.doubt))
+        words = label.rest.removeprefix(f"{label.name}: ")
+        speech = Speech(label.name, "", location, self.new_topic, doubt=label.doubt)
+        self.current = _Draft(speech, [replace(line, text=words, location=location)] if words else [])
         self.drafts.append(self.current)
-        return self.add(replace(line, text=label.rest.removeprefix(f"{label.name}: "), location=location))
+        self.new_topic = False
+        return ""
 
     def read(self, line: Line, before_label: bool, whole: bool, above: str) -> str:
+        """`whole`: the next line starts a paragraph. `above`: why the line above was left out."""
         text, said = line.text, self.current.lines if self.current else []
         at_rest = line.opens or not said or SENTENCE_END.search(said[-1].text) is not None
         if RULE.fullmatch(text):
             return self.close() if said and text[0] in "=_" else "" if self.current else above
-        if _SOUNDBITE.fullmatch(text) or (said and _BREAK.fullmatch(text)):
-            self.soundbites |= set() if _BREAK.fullmatch(text) else {len(self.drafts)}
-            self.resume(self.current if _BREAK.fullmatch(text) else None, line)
-            return "stage direction"
+        if CLIP.fullmatch(text) or _SOUNDBITE.fullmatch(text) or (said and _BREAK.fullmatch(text)):
+            return self.follow_cue(line)
         closing = at_rest and (EXAMINER.fullmatch(text) or (said and nonspeech.CLOSING.match(text)))
-        if closing or (self.current is None and not _CLIP.fullmatch(text)):
+        if closing or self.current is None:
             return self.close()
         if (at_rest and re.match(EDITOR, text)) or (above == "editor's note" and not line.opens):
             return "editor's note"
         if said and _is_heading(line, said[-1], before_label, whole, above == "heading"):
             self.new_topic = True
             return "heading"
-        whose = said and line.opens and SENTENCE_END.search(said[-1].text) and not _DIRECTION.fullmatch(text)
-        aside = (
-            whose and self.current and nonspeech.is_aside(line, self.current.speech.speaker, said[0].style)
-        )
-        if aside or (above == _UNOWNED and not line.opens):
+        follows = said and line.opens and SENTENCE_END.search(said[-1].text)
+        spoken = _DIRECTION.fullmatch(text) or (before_label and text[-1] == "?" and line.style != "aside")
+        if follows and not spoken and nonspeech.is_aside(line, self.current.speech.speaker, said[0].style):
+            return _UNOWNED
+        if above == _UNOWNED and not line.opens:
             return _UNOWNED
         clock = at_rest and (said or not before_label) and re.fullmatch(rf"{TIME}:?", text)
-        return self.add(replace(line, text=f"[{clock['time']}]") if clock else line)
-
-    def add(self, line: Line) -> str:
-        self.new_topic, end = False, 0
-        if self.current and not self.current.lines:  # Hansard numbers the question that opens a turn.
-            line = replace(line, text=re.sub(r"^[QT]\d{1,3}\. (?=If |Wh|Will |How |To ask)", "", line.text))
-        for mark in [*_CLIP.finditer(line.text), None]:
-            if self.current and (words := line.text[end : mark.start() if mark else None].strip()):
-                self.current.lines.append(replace(line, text=words))
-            if mark and not mark["end"]:
-                self.clip, self.current = (len(self.drafts), self.current), None
-            elif mark and self.clip:
-                played = self.drafts[self.clip[0] :]
-                for draft in played if len(played) <= _LONGEST_CLIP else []:
-                    draft.speech = replace(draft.speech, recorded=True)
-                self.resume(self.clip[1], line)
-                self.clip = None
-            end = mark.end() if mark else end
+        said.append(replace(line, text=f"[{clock['time']}]") if clock else line)
+        self.new_topic = False
         return ""
+
+    def follow_cue(self, line: Line) -> str:
+        """Take a break, the start of a soundbite, or either end of a clip."""
+        if not (mark := CLIP.fullmatch(line.text)):
+            self.soundbites |= set() if _BREAK.fullmatch(line.text) else {len(self.drafts)}
+            self.resume(self.current if _BREAK.fullmatch(line.text) else None, line)
+        elif not mark["end"]:
+            self.clip, self.current = (len(self.drafts), self.current), None
+        elif self.clip:
+            (start, interrupted), self.clip = self.clip, None
+            for draft in self.drafts[start:] if len(self.drafts) - start <= _LONGEST_CLIP else []:
+                draft.speech = replace(draft.speech, recorded=True)
+            self.resume(interrupted, line)
+        return "stage direction"
 
     def resume(self, draft: _Draft | None, line: Line) -> None:
         """After a clip or a break, words without a label are those of whoever spoke before it."""
