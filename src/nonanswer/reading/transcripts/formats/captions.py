@@ -39,6 +39,7 @@ def read_captions(text: str, notes: Notes) -> list[Line]:
         return lines
     for cue in cues:
         for piece in (p.strip() for row in cue.rows for p in re.split(r"(?<!>)(?=>>)", without_tags(row))):
+            piece = re.sub(r"^[-–] ?(?=\[)", "", piece)  # `- [Ann Ross] Yes.`
             dash = _DIALOGUE.match(piece)
             line = Line(dash[1], cue.start, speaker=UNKNOWN) if dash else Line(piece, cue.start, opens=False)
             lines += [line] if piece else []

@@ -25,17 +25,21 @@ def join_nameplates(lines: Sequence[Line]) -> list[Line]:
     names = [i for i, line in enumerate(lines) if not line.speaker and _is_plate(line.text)]
     described = _find_described(lines, names)
     plates, joined, i = set(names), [], 0
+    times = [n for n, line in enumerate(lines) if _TIME.fullmatch(line.text) and not line.speaker]
+    time_first = sum(n + 1 in plates for n in times) > max(
+        len(times) / 2, sum(n - 1 in plates for n in times)
+    )
     while i < len(lines):
         below = [line.text for line in takewhile(lambda line: not line.speaker, lines[i + 1 : i + 3])]
         first, second, *_ = [*below, "", ""]
-        text, used = lines[i].text, 0
-        if i + 1 in plates and re.fullmatch(rf"{CLOCK} --> {CLOCK}", text):
-            text, used = f"{text} {first}", 1  # Teams, before 2023.
+        text, used, timed = lines[i].text, 0, not time_first and _TIME.fullmatch(first)
+        if time_first and i + 1 in plates and _TIME.fullmatch(text):
+            text, used = f"{text} {first}", 1
         elif text.endswith("(") and second.startswith(")") and re.fullmatch(CLOCK, first):
             text, used = text + first + second, 2  # Rev's pages.
         elif i in plates and second and first in ("--", "-", "—", "–"):
             text, used = f"{text} -- {second}", 2
-        elif i in plates and (_TIME.fullmatch(first) or _SEAT.fullmatch(first) or _names_holder(text, first)):
+        elif i in plates and (timed or _SEAT.fullmatch(first) or _names_holder(text, first)):
             text, used = f"{text} {first}", 1
         elif i in described and second != "--":
             text, used = f"{text} -- {first}", 1

@@ -1,12 +1,11 @@
 """The dates, timecodes and addressees that software writes around a speaker's name."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
 
-from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, UNKNOWN, Line
+from nonanswer.reading.transcripts.records import CLOCK, UNKNOWN, Line
 
 _HOUR = rf"{CLOCK}(?: ?[AP]M)?"
 _DATE = r"(?:\d{1,4}[/.-]\d\d?(?:[/.-]\d{2,4})?|[A-Z][a-z]{2} \d\d?, \d{4}),? "
@@ -24,15 +23,20 @@ _REWRITES = {
     r"^(\d:\d\d:\d\d\.\d{3}),[\d:.]{11}$": r"\1",
     # Teams' text can lose the space before the time.
     rf"^({_NAME}[a-z)])(\d\d?:\d\d(?::\d\d)?)$": r"\1 \2",
-    # Fathom, and whisper.cpp.
+    # Fathom, pyannote and whisper.cpp.
     rf"^@(?={CLOCK} )": "",
-    r"^(\[[\d:.,> -]+\]) \((speaker \d+)\) ": r"\1 \2: ",
+    rf"^\[ (?={CLOCK} --> )": "[",
+    rf"^([\[(]?{CLOCK}[\d:.,> -]*[\])]?) \(?((?i:speaker)[ _](?:\d+|[A-Z]))\)? (?=[^\W\d])": r"\1 \2: ",
 }
 _PATTERNS = {re.compile(pattern): plain for pattern, plain in _REWRITES.items()}
 _TIMED = re.compile(rf"[\[(]?(?P<time>{CLOCK})[\])]? (?P<words>[^\W\d_].*)")
-_NAME_WORD = re.compile(r"[A-Z][a-z]{0,2}\.|(?!I\b)\w[\w'’-]*")
-_LONGEST_NAME = 4
-"""Words."""
+_NAME_WORD = r"(?:(?:d[aeiu]|de[lnr]|v[ao]n|bin|al) )*(?!I\b)[A-Z][\w'’-]*"
+_LEAD = re.compile(
+    rf"((?:(?:Mrs?|Ms|Dr|Prof)\.? )?{_NAME_WORD})((?: {_NAME_WORD}){{0,3}})(?= [A-Z\d“\"\[(–|-])"
+)
+"""The capitalised words that open a text, but for the last of them, which starts the sentence."""
+_SENTENCE = re.compile(r"(?![^:]{0,60}:(?: |$))(?=.*[a-z])(?:.*[.?!…]|.* [a-z]+ [a-z].*)")
+"""Words follow the name, and no colon."""
 
 
 def tidy_stamps(lines: list[Line]) -> list[Line]:
@@ -52,28 +56,22 @@ def _name_after_times(lines: list[Line], timed: Sequence[int]) -> list[Line]:
     """In `00:00:03 Ann Ross Will you sign?`, nothing but its recurrence shows where the name ends."""
     found = {i: match for i in timed if (match := _TIMED.fullmatch(lines[i].text))}
     leads = {i: lead for i, match in found.items() if (lead := _find_lead(match["words"]))}
-    groups = defaultdict(list)
-    for lead in leads.values():
-        groups[tuple(lead[:2])].append(lead)
-    names = {start: _shared_start(group) for start, group in groups.items() if len(group) > 1}
-    if not names or len(leads) < max(3, 0.7 * len(found), len(lines) / 4):
+    spoken = [i for i in leads if _SENTENCE.fullmatch(found[i]["words"])]
+    uses = Counter(lead[:n] for lead in leads.values() for n in range(1, len(lead) + 1))
+    firsts = {lead[0] for lead in leads.values()}
+    if len(spoken) < max(3, 0.7 * len(found), len(lines) / 4) or len(firsts) == len(leads):
         return lines
+    usual = 2 if sum(len(lead) > 1 for lead in leads.values()) * 2 > len(leads) else 1
     for i, match in found.items():
-        first = tuple(match["words"].split(maxsplit=2))
-        name = " ".join(names.get(first[:1]) or names.get(first[:2]) or leads.get(i, [])[:2])
-        name = name if match["words"].startswith(name) else " ".join(first[:2])
+        lead = leads.get(i, ())
+        # A further word is part of the name if it always comes next, and not just twice.
+        longer = (n for n in range(len(lead), usual, -1) if 2 < uses[lead[:n]] == uses[lead[:usual]])
+        name = " ".join(lead[: next(longer, usual)])
         words, location = match["words"][len(name) :].lstrip(" -–|"), f"{lines[i].location} ({match['time']})"
         lines[i] = replace(lines[i], text=words, location=location, speaker=name or UNKNOWN)
     return lines
 
 
-def _find_lead(text: str) -> list[str]:
-    """The capitalised words that open a text, but for the last of them, which starts the sentence."""
-    words = text.split(maxsplit=_LONGEST_NAME + 1)[: _LONGEST_NAME + 1]
-    capitalised = list(takewhile(lambda word: not word.islower(), words))
-    is_label = ":" in "".join(capitalised) or (capitalised == words and not SENTENCE_END.search(text))
-    return [] if is_label or text.isupper() else list(takewhile(_NAME_WORD.fullmatch, capitalised[:-1]))
-
-
-def _shared_start(leads: Sequence[list[str]]) -> list[str]:
-    return [words[0] for words in takewhile(lambda words: len(set(words)) == 1, zip(*leads, strict=False))]
+def _find_lead(text: str) -> tuple[str, ...]:
+    match = _LEAD.match(text)
+    return (match[1], *re.findall(_NAME_WORD, match[2])) if match else ()

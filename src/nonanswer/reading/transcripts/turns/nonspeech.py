@@ -32,14 +32,14 @@ _REPORTED = re.compile(
 _EDITORIAL = re.compile(
     r"^(?:(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update|TODO)\b[^:.]{0,20}: |Subscribe|Sign up|Follow us)"
     r"|^(?:[A-Z]\S+ ){2,3}is (?:an?|the|our) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
-    r"|\b(?:asked|contacted) .* for comment|\blater (?:said|confirmed|clarified)|\bsaid afterwards|https?:"
+    r"|\b(?:asked|contacted) .* for comment|\blater (?:said|confirmed|clarified)|\bsaid afterwards|^See also "
     r"|^S?[Hh]e (?:pauses|laughs|sighs|smiles|declined to say)|\binterview (?:continued|resumed)"
     r"|(?i:\b(?:edited|condensed|trimmed|abridged)\b[^.?]{0,40} for (?:length|clarity|brevity|space)"
     r"|\b(?:the full interview|version of this (?:article|story)|our (?:\w+ )?newsletter|continues below))"
 )
-_PUBLISHING = re.compile(r"(?i)\b(?:interview (?:was|has)|transcri[bp]|subscribe\b|edited)")
+_PUBLISHING = re.compile(r"(?i)\b(?:interview (?:was|has)|this article|transcri[bp]|subscribe\b|edited|http)")
 """After the last turn, these words are enough to show an editor's paragraph."""
-_SELF = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me)\b")
+_SELF = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me)\b|^[“\"]")
 CLIP = re.compile(
     r"(?i)[(\[](?:(?:begin|start|(?P<end>end)) (?:of )?(?:(?:video|audio) ?(?:clips?|tape)?|clip|tape|vt)"
     r"|videotape)(?:,[^()\[\]]{1,60})?[)\]]"

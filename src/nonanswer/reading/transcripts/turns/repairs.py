@@ -25,7 +25,7 @@ _RUN_ON = re.compile(
     re.VERBOSE,
 )
 _OPEN_NOTE = re.compile(rf"(?:[\[(][Ww]hereupon|.{{0,200}}[\[(]{EDITOR})[^\])]{{0,300}}(?<![a-z]{{2}}[.:])")
-_MARK = re.compile(r" ?(?P<sure>[:;：]) ?|(?: ?[.,]|(?P<dash> ?[-–—]+))? (?=[A-Z][a-z]|I\b)")
+_MARK = re.compile(r" ?(?P<sure>[:;：>]|(?<=[A-Z])\") ?|(?: ?[.,]|(?P<dash> ?[-–—]+))? (?=[A-Z][a-z]|I\b)")
 """What may stand between a name and its words in place of the document's own mark."""
 _INSIDE = re.compile(r"(?:^|(?<=[.?!\])] ))((?:[A-Z][\w'’-]{0,30}\.? ){0,3}[A-Z][\w'’-]{1,30})([.:;])(?!\S)")
 
