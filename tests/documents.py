@@ -58,7 +58,10 @@ def word_table(rows, before=()):
 
 
 def placed_pdf(*pages):
-    """A PDF of (x, distance from the top, text) in the order given. A fourth item is `bold` or a matrix."""
+    """A PDF of (x, distance from the top, text) in the order given. A fourth item is `bold` or a matrix.
+
+    A string in place of a piece is PDF code, such as a rule or a colour.
+    """
 
     def draw(x, down, text, how=""):
         font, matrix = ("F2", "1 0 0 1") if how == "bold" else ("F1", how or "1 0 0 1")
@@ -73,7 +76,7 @@ def placed_pdf(*pages):
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >>",
     ]
     for n, pieces in enumerate(pages):
-        stream = " ".join(draw(*piece) for piece in pieces)
+        stream = " ".join(piece if isinstance(piece, str) else draw(*piece) for piece in pieces)
         objects += [
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {6 + 2 * n} 0 R "
             "/Resources << /Font << /F1 3 0 R /F2 4 0 R >> >> >>",

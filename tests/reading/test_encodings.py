@@ -34,6 +34,8 @@ def last_reply(request, tmp_path):
         ("cp1250", "Ask Mrs Nováková of Plzeň."),
         ("cp1252", "It isn’t."),
         ("cp1252", "It cost £4 at the café."),
+        ("cp1252", "Ask Mr Muñoz."),
+        ("cp1250", "It went to Gdańsk."),
         ("utf-8", "Ask Zoë."),
     ],
 )

@@ -8,9 +8,10 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from openpyxl import Workbook
+from openpyxl import Workbook, load_workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
 from openpyxl.cell.text import InlineFont
+from openpyxl.styles import Font
 from pyarrow.parquet import write_table
 
 from nonanswer._util.cells import escape_xlsx, guard, unescape_xlsx, unguard
@@ -233,3 +234,19 @@ def test_a_json_list_under_a_key(saved):
 def test_json_lines_whose_first_row_is_very_long(saved):
     rows = [("Why?", "No. " * 20_000), PAIRS[0]]
     assert pairs(saved("\n".join(json.dumps(dict(zip(HEADER, row, strict=True))) for row in rows))) == rows
+
+
+def test_a_struck_out_cell_is_empty_and_a_struck_out_row_is_refused(tmp_path):
+    book = load_workbook(path := workbook(tmp_path / "a.xlsx", Data=[HEADER, ["How much?", "Nine."]]))
+    book["Data"]["B2"].font = Font(strike=True)
+    book.save(path)
+    assert pairs(path) == [("How much?", "")]
+    book["Data"]["A2"].font = Font(strike=True)
+    book.save(path)
+    with pytest.raises(NonanswerError, match="row 2: this row is struck out"):
+        pairs(path)
+
+
+def test_a_name_is_the_same_however_its_accents_are_stored(saved):
+    path = saved("question,answer,speaker\nWhy?,Cost.,Zoe\u0308\nWho?,Me.,Zo\u00eb\n")
+    assert {exchange.speaker for exchange in read_pairs(path)} == {"Zoë"}

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 from nonanswer._util.cells import as_text
 from nonanswer.errors import NonanswerError
@@ -50,8 +51,8 @@ def exchange_in(row: Row, source: str, columns: Columns = USUAL_COLUMNS) -> Exch
         question=texts.get("question", ""),
         answer=texts.get("answer", ""),
         context=texts.get("context", ""),
-        asker=texts.get("asker", "").strip(),
-        speaker=texts.get("speaker", "").strip(),
+        asker=normalize("NFC", texts.get("asker", "").strip()),
+        speaker=normalize("NFC", texts.get("speaker", "").strip()),
         source=source,
         location=row.location,
         extra={name: value for name, value in row.cells.items() if name not in used},

@@ -7,6 +7,7 @@ from documents import TALK, read_speeches, renamed, said, written
 from hypothesis import given
 from hypothesis import strategies as st
 
+from nonanswer.errors import NonanswerError
 from nonanswer.reading.transcripts.formats import read_paragraphs, row_lines
 from nonanswer.reading.transcripts.records import Notes
 
@@ -48,6 +49,29 @@ EXPORTS = {
     + written("{who}: [00:00:0{n}] {text}\n\n").replace("open ", "open [00:01:00] "),
     "f4": written("{who}: {text} #00:00:0{n}-4#\n"),
     "times in round brackets": written("{who}: {text}\n").replace("ends.", "ends (00:01:00)."),
+    "Teams pane, the clock on two lines": written(PANE.replace("seconds0", "seconds\n0")),
+    "Teams, no space before the time": written("{who}0:0{n}\n{text}\n\n"),
+    "Teams, no break after the time": written("{who}   0:0{n}{text}\n\n"),
+    "Teams chat": written("[3/4/2025 10:0{n} AM] {who}\n{text}\n"),
+    "Teams, somebody leaves": written("{who}   0:0{n}\n{text}\n\nCole, Ben (EXT) left the meeting\n\n"),
+    "Zoom chat": written("10:0{n}:11 From {who} to Everyone:\n\t{text}\n"),
+    "Zoom chat, older": written("10:0{n}:11\t From  {who} : {text}\n"),
+    "Zoom chat, with dates and replies": written(
+        '2025-03-04 10:0{n}:11 From {who} To Everyone:\n\tReplying to "Will the..."\n\t\n\t{text}\n\n'
+    ),
+    "Zoom chat, pasted": written("{who} to Everyone (Mar 4, 2025, 10:0{n} AM)\n{text}\n"),
+    "Zoom's player, pasted": written("user avatar\n{who}\n00:0{n}\n{text}\n"),
+    "Meet, under its notes": "Details\nRoof: Tom Vane has plans.\nLease: It runs on.\n📖 Transcript\n"
+    + written("{who}: {text}\n"),
+    "Meet's SRT": written("{n}\n" + CUE.replace(".", ",") + "({who})\n{text}\n\n"),
+    "SBV": written("0:00:0{n}.000,0:00:0{n}.900\n{who}: {text}\n\n"),
+    "names in brackets after a dash": written("{n}\n" + CUE + "- [{who}] {text}\n\n"),
+    "timecodes with frames": written("00;00;0{n};12 - 00;00;0{n};23\n{who}\n{text}\n\n"),
+    "Rev's columns": written("{who}:\t00:0{n}\t{text}\n"),
+    "notes after a tab": written("{who}:\t{text}\n").replace("ends.", "ends.\tcheck this"),
+    "only a time before the name": written("00:00:0{n} {who} {text}\n"),
+    "a company under each name": written("{who}\nHarbour Holdings LLC, Research Division\n{text}\n"),
+    "FactSet": written("." * 60 + "\n{who} Q\nAnalyst, Harbour LLC\n{text}\n"),
     "a table in Markdown": "# Depot\n\n| Time | Who | Said |\n|---|---|---|\n"
     + written("| 0:0{n} | {who} | {text} |\n"),
 }
@@ -148,3 +172,29 @@ def test_a_table_of_turns_keeps_the_locations_that_parse_wrote():
         for n, at in enumerate(["page 4", "Leeds"])
     ]
     assert [line.location for line in row_lines(rows, Notes("a"))] == ["page 4", "row 1"]
+
+
+@pytest.mark.parametrize(
+    "people", [("Dr. Ann Ross", "Tom de Vane"), ("Ann", "Tom"), ("SPEAKER_00", "SPEAKER_01")]
+)
+def test_a_name_ends_where_its_sentence_starts(people):
+    talk = renamed(*people)
+    talk[::2] = [(people[0], "Mr Vane, why?"), (people[0], "Well I ask you, who?")]
+    assert said(written("[00:00:0{n}] {who} {text}\n", talk)) == talk
+
+
+def test_timed_sentences_get_no_speakers():
+    with pytest.raises(NonanswerError, match="no speakers are marked"):
+        read_speeches(written("00:00:0{n} {text}\n", TALK * 2))
+
+
+def test_a_time_over_a_name_locates_its_turn_and_joins_no_reply():
+    talk = [TALK[0], ("Tom Vane", "Absolutely Not"), *TALK[2:]]
+    speeches, _ = read_speeches(written("00:0{n}:00\n{who}\n{text}\n", talk))
+    assert [(s.speaker, s.text) for s in speeches] == talk
+    assert speeches[2].location == "line 7 (00:03:00)"
+
+
+def test_a_reply_that_recurs_without_a_stop_is_no_button():
+    talk = [TALK[0], ("Tom Vane", "No comment"), TALK[2], ("Ben Cole", "No comment")] * 3
+    assert said(written("{who}\n{text}\n", talk)) == talk

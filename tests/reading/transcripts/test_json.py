@@ -45,6 +45,15 @@ AMAZON, NUMBERS, CHANNELS, NAMES = (
 )
 TIMED = {
     "Amazon, stretches": (AMAZON, amazon(speaker_labels=STRETCHES, items=amazon_items())),
+    "Amazon, stretches in a list": (AMAZON, amazon(speaker_labels=[STRETCHES], items=amazon_items())),
+    "Deepgram, live": (
+        NUMBERS,
+        [
+            {"is_final": sure, "start": at, "speaker": s, "transcript": text if sure else text[:9]}
+            for s, at, _, text in SEGMENTS
+            for sure in (False, True)
+        ],
+    ),
     "Amazon, labelled items": (AMAZON, amazon(items=amazon_items("speaker_label", "spk_"))),
     "Amazon, audio segments": (
         AMAZON,
@@ -158,6 +167,15 @@ NESTED = {
     "lists of paragraphs": {"data": [{"call": [{"name": w, "speech": t.split(" ", 1)} for w, t in TALK]}]},
     "pairs of turns": {"pairs": [{"question": TURNS[n], "answer": TURNS[n + 1]} for n in (0, 2)]},
     "camel case": [{"speakerName": who, "content": text} for who, text in TALK],
+    "Teams": {"entries": [{"speakerId": "a@b", "speakerDisplayName": w, "text": t} for w, t in TALK]},
+    "one string": [{"symbol": "DPT", "content": "\n".join(map(": ".join, TALK))}],
+    "a list of strings": {"title": "The depot", "transcript": list(map(": ".join, TALK))},
+    "a list of pairs": {"transcript": TALK},
+    "names as keys": {"dialogue": [{who: text} for who, text in TALK]},
+    "messages": [{"from": who, "message": text} for who, text in TALK],
+    "columns": {"speaker": dict(enumerate(w for w, _ in TALK)), "text": dict(enumerate(t for _, t in TALK))},
+    "paragraphs of HTML": [{"speaker": who, "text": f"<p>{text}</p>"} for who, text in TALK],
+    "with notes": [turn | {"notes": [{"text": "He is dodging it again here."}]} for turn in TURNS],
     "beside a summary": {"chapters": [{"name": "Intro", "text": "They talk."}], "turns": TURNS},
 }
 

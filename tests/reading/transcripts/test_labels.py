@@ -284,3 +284,34 @@ def test_a_lone_item_that_may_be_a_turn_is_reported(talk, item):
     speeches, notes = read_speeches(with_line(item, talk))
     assert {speech.speaker for speech in speeches} == {who for who, _ in talk}
     assert [(part.location, part.text) for part in notes.unread] == [("line 3", item)]
+
+
+def test_a_mended_label_draws_one_warning():
+    talk = renamed("KIM", "LEE") * 2
+    _, notes = read_speeches(written("{who}: {text}\nSo.\n", talk).replace("KIM: Who", "kim: Who", 1))
+    assert notes.warnings == ["sample: at line 5, a mistyped label was read as that of KIM."]
+
+
+@pytest.mark.parametrize(
+    ("template", "people"),
+    [
+        ("{who}. {text}\n", ("ANN ROSS", "TOM VANE JR.")),
+        ("{who}. {text}\n", ("ANN ROSS", "TOM VANE, JR")),
+        ("{who}. {text}\n", ("Ann Ross", "Tom Vane")),
+        ("{who}—{text}\n", ("Senator ROSS", "Mr Vane")),
+        ("{who}: {text}\n", ("LT", "ST")),
+        ("{who} 0:00:0{n}\n{text}\n", ("SPEAKER 1", "SPEAKER 2")),
+    ],
+)
+def test_names_that_end_or_are_set_off_in_unusual_ways(template, people):
+    assert said(written(template, renamed(*people))) == renamed(*people)
+
+
+def test_a_colleague_who_speaks_once_and_briefly_is_no_list_item():
+    talk = [TALK[0], ("Tom Vane", "My colleague has that."), ("Wen Li", "It stays open."), *TALK[2:]]
+    assert said(written("{who}: {text}\n", talk)) == talk
+
+
+def test_words_that_are_read_out_under_a_name_stay_with_the_reader():
+    read_out = 'He was asked, "Why?"\nSenator Cole: "I have no idea."'
+    assert said(with_line(read_out))[1] == ("Tom Vane", " ".join([TALK[1][1], *read_out.split()]))

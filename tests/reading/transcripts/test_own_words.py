@@ -1,5 +1,9 @@
 """A quote holds the speaker's words and no others: no list is cut off, and no note or neighbour joins it."""
 
+import re
+from itertools import zip_longest
+from textwrap import wrap
+
 import docx
 import pytest
 from documents import TALK, column, placed_pdf, read_speeches, renamed, said, saved, word_table, written
@@ -52,12 +56,21 @@ def test_what_may_be_an_item_or_a_turn_is_quoted_for_nobody(lines):
         "We have trimmed this interview for length.",
         "Sam Reed is a staff writer at the Courier.",
         "Update, 4 May: the depot has closed.",
+        "The council later confirmed that it had the letter.",
+        "Vane, 54, has run the depot since 2019.",
+        "She pauses and looks at her notes.",
+        "The interview continued by phone.",
+        "Listen to the full interview on our podcast.",
+        "[Ten depots that shut](https://example.org/ten)",
         "*He paused here to take a call.*",
     ],
 )
 def test_an_editors_paragraph_is_reported_and_the_reply_goes_on(paragraph):
     text = after_the_first_reply(f"{paragraph}\n\nThat is final.")
-    assert (said(text), unread(text)) == (with_reply(f"{REPLY} That is final."), [paragraph.strip("*")])
+    assert (said(text), unread(text)) == (
+        with_reply(f"{REPLY} That is final."),
+        [re.sub(r"[*[]|\].*", "", paragraph)],
+    )
 
 
 @pytest.mark.parametrize(
@@ -181,3 +194,31 @@ def test_white_text_is_hidden_unless_a_colour_is_behind_it(highlight, quote):
     if highlight:
         font.highlight_color = highlight
     assert said(saved(document))[1] == ("VANE", quote)
+
+
+@pytest.mark.parametrize(
+    ("mark", "note"),
+    [("1", ""), ("1", "1 It ends in May."), ("[12]", "[12] It ends in May."), ("*", "* It ends in May.")],
+)
+def test_footnotes_in_plain_text(mark, note):
+    assert said(written("{who}: {text}\n\n").replace("ends.", f"ends.{mark}") + note) == TALK
+
+
+@pytest.mark.parametrize("words", ["We are no.1 In sales.", "It rose 1.5 Points.", "See example.org.2"])
+def test_numbers_that_are_no_footnote_marks_stay(words):
+    assert said(f"ROSS: Why?\nVANE: {words}")[1] == ("VANE", words)
+
+
+@pytest.mark.parametrize("width", [22, 30, 38])
+def test_columns_that_one_space_divides_are_refused(width):
+    left, right = (
+        [row for who, text in half for row in wrap(f"{who}: {text}", width)] for half in (TALK[:2], TALK[2:])
+    )
+    with pytest.raises(NonanswerError, match="set in columns"):
+        read_speeches("\n".join(map(" ".join, zip_longest(left, right, fillvalue=""))))
+
+
+@pytest.mark.parametrize("width", [40, 72])
+def test_turns_that_run_on_and_are_wrapped_are_not_columns(width):
+    talk = renamed("ROSS", "VANE") * 4
+    assert said("\n".join(wrap(written("{who}: {text} ", talk), width))) == talk

@@ -3,7 +3,7 @@
 from textwrap import wrap
 
 import pytest
-from documents import TALK, column, placed_pdf, read_speeches, renamed, said
+from documents import TALK, column, placed_pdf, read_speeches, renamed, said, written
 
 
 def wrapped(turns, width=28):
@@ -123,3 +123,73 @@ def test_words_are_located_on_their_own_page_and_a_blank_page_is_reported():
     (_, reply, _), notes = read_speeches(placed_pdf(column(first), [], column(last)))
     assert [reply.locate(reply.text.index(word)) for word in ("will", "not")] == ["page 1", "page 3"]
     assert [part.location for part in notes.unread] == ["page 2"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "quote"),
+    [("122 700.5 21 0.6 re f", "It cost four."), ("122 696 21 0.6 re f", "It cost nine four.")],
+    ids=["struck out", "underlined"],
+)
+def test_a_rule_through_a_word(rule, quote):
+    page = [(72, 80, "Q: How much?"), (72, 94, "A: It cost"), (122, 94, "nine"), (146, 94, "four."), rule]
+    assert said(placed_pdf(page))[1] == ("A", quote)
+
+
+@pytest.mark.parametrize(("behind", "quote"), [("", "No."), ("0 g 110 690 60 20 re f", "No. Never.")])
+def test_white_words_are_hidden_unless_a_shape_is_behind_them(behind, quote):
+    page = [behind, *column(["Q: Did you sign?", "A: No."]), "1 g", (112, 94, "Never.")]
+    assert said(placed_pdf(page))[1] == ("A", quote)
+
+
+def test_coloured_questions():
+    lines = column([text for _, text in TALK])
+    page = [each for n, line in enumerate(lines) for each in ("0 g" if n % 2 else "0 0 .7 rg", line)]
+    assert said(placed_pdf(page)) == renamed("Q", "A")
+
+
+def test_a_quotation_in_large_type_is_no_speech():
+    lines = wrapped(TALK, 60)
+    page = [*column(lines[:2]), (72, 130, "We never saw it coming.", "2 0 0 2"), *column(lines[2:], top=160)]
+    assert said(placed_pdf(page)) == TALK
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        '<div style="columns:2; column-gap:12pt; text-align:justify; font-size:9pt">{paragraphs}</div>',
+        '<div style="columns:4; text-align:justify">{paragraphs}</div>',
+        '<table border="1" cellpadding="5"><thead><tr><th>Speaker<th>Text</thead>{rows}</table>',
+    ],
+    ids=["two columns", "four columns", "a table"],
+)
+def test_pages_that_a_browser_printed(browser, page):
+    talk = [(who, " ".join([text] * (1 + n % 5))) for n, (who, text) in enumerate(TALK * 8)]
+    paragraphs = written("<p><b>{who}:</b> <s>Um.</s> {text}</p>", talk)
+    tab = browser.new_page()
+    tab.set_content(page.format(paragraphs=paragraphs, rows=written("<tr><td>{who}<td>{text}", talk)))
+    margins = dict.fromkeys(["top", "bottom", "left", "right"], "1in")
+    assert said(tab.pdf(margin=margins, display_header_footer=True)) == talk
+
+
+def test_a_label_that_is_wrapped():
+    lines = ["ANN ROSS, FORMER", "MAYOR: Will the depot", "close this year?", "", "TOM VANE: No."]
+    assert said(placed_pdf(column(lines)))[0] == ("ANN ROSS, FORMER MAYOR", TALK[0][1])
+
+
+@pytest.mark.parametrize("name_at", [14, 28], ids=["middle", "bottom"])
+@pytest.mark.parametrize("opening", ["We hope to, and", "We hope so."])
+def test_a_row_whose_name_is_on_its_second_page(name_at, opening):
+    talk = [(who, text.replace(" ", "\n", 2).split("\n")) for who, text in TALK]
+    rows = [
+        [(72, 90 + 50 * n + name_at, who), *column(text, 180, 90 + 50 * n)]
+        for n, (who, text) in enumerate(talk)
+    ]
+    first = [*rows[0], *rows[1], *rows[2], (180, 240, opening)]
+    second = [(x, y - 150, text) for x, y, text in rows[3]]
+    assert said(placed_pdf(first, second)) == [*TALK[:3], ("Tom Vane", f"{opening} {TALK[3][1]}")]
+
+
+def test_a_name_that_a_page_break_divides():
+    rows = [[(72, 90 + 30 * n, who), (180, 90 + 30 * n, text)] for n, (who, text) in enumerate(TALK[:3])]
+    first = [*rows[0], *rows[1], *rows[2], (72, 180, "Tom"), (180, 180, "We are looking at")]
+    assert said(placed_pdf(first, [(72, 90, "Vane"), (180, 90, "several ways to fund it.")])) == TALK

@@ -1,5 +1,6 @@
 """Other people's transcripts, against counts that were made independently, to within 3%."""
 
+from dataclasses import replace
 from functools import cache
 from itertools import groupby
 
@@ -117,3 +118,11 @@ def test_a_roll_call_in_live_captions(shared):
 def test_files_without_speakers_are_refused(shared, name):
     with pytest.raises(NonanswerError, match="no speakers are marked"):
         read(shared / "transcripts" / name)
+
+
+def test_words_are_cited_on_their_own_page_and_not_on_the_questions(shared):
+    words = "So I don't know what the odds are."
+    exchanges = read(shared / "transcripts" / "fomc_powell_2022-09-21.pdf").exchanges
+    rows = [replace(row, answer=row.answer.replace("’", "'")) for row in exchanges]
+    verdicts = [Verdict(row, "classified", "fixed", evidence=words) for row in rows if words in row.answer]
+    assert {(each.exchange.location, each.evidence_location) for each in verdicts} == {("page 15", "page 16")}

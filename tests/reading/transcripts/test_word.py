@@ -1,12 +1,15 @@
 """Word documents, and the tables and emphasis that web pages and text share with them."""
 
+import io
+
 import docx
 import pytest
 from documents import TALK, read_speeches, renamed, said, saved, word_table, written
 from docx.enum.style import WD_STYLE_TYPE
+from docx.enum.text import WD_COLOR_INDEX
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
-from docx.shared import RGBColor
+from docx.shared import Pt, RGBColor
 
 NOTES = ["", "check this figure with the finance office before we print it", "", "evasive?"]
 TABLES = {
@@ -24,6 +27,7 @@ TABLES = {
     "notes first": (("#", "Comment", "Name", "Transcript"), lambda n, w, t: (f"{n}", NOTES[n], w, t)),
     "an unknown header": (("No.", "Voice", "Their words"), lambda n, who, text: (f"{n}", who, text)),
     "labels in the text": (None, lambda n, who, text: (f"{n}", f"{who}: {text}")),
+    "themes first": (None, lambda n, who, text: ("Denial of blame", f"{who}: {text}", "He is ill at ease.")),
     "labels and notes": (None, lambda n, who, text: (f"{who}: {text}", NOTES[n])),
 }
 
@@ -87,6 +91,8 @@ EMPHASES = {
     "italic": set_font("italic", True),
     "underlined": set_font("underline", True),
     "coloured": lambda p, _: setattr(p.runs[0].font.color, "rgb", RGBColor(0, 0, 200)),
+    "highlighted": set_font("highlight_color", WD_COLOR_INDEX.YELLOW),
+    "indented": lambda p, _: setattr(p.paragraph_format, "left_indent", Pt(30)),
     "Emphasis": lambda p, _: setattr(p.runs[0], "style", "Emphasis"),
     "Heading 2": lambda p, _: setattr(p, "style", "Heading 2"),
     "an inherited bold": own_style(WD_STYLE_TYPE.CHARACTER, bold=True),
@@ -127,6 +133,9 @@ def test_struck_out_and_hidden_words(unseen):
         '<span style="display: none">nine </span>',
         '<span style="text-decoration:line-through">nine </span>',
         '<sup><a href="#note">9</a></sup>',
+        '<a href="#note"><sup>[9]</sup></a>',
+        '<style>.c3{color:red;text-decoration:line-through}</style><span class="c1 c3">nine </span>',
+        '<span class="sr-only">(opens in a new tab) </span>',
     ],
 )
 def test_struck_out_and_hidden_words_on_a_web_page(unseen):
@@ -182,3 +191,109 @@ def test_a_name_in_bold_needs_no_colon():
 def test_a_transcript_that_is_folded_away_on_its_page_is_read():
     turns = written("<p>{who}: {text}</p>", TALK * 15)
     assert said(f'<div style="display:none">{turns}</div>') == TALK * 15
+
+
+@pytest.mark.parametrize(("number", "gap"), [("", " "), ("", "\n"), ("1. ", "\n")])
+def test_a_bold_question_in_the_same_paragraph_as_its_reply(number, gap):
+    document = docx.Document()
+    for (_, question), (_, reply) in (TALK[:2], TALK[2:]):
+        paragraph = document.add_paragraph(number)
+        paragraph.add_run(question).bold = True
+        paragraph.add_run(gap + reply)
+    assert said(saved(document)) == renamed("Q", "A")
+
+
+def test_replies_in_italics_under_plain_questions():
+    document = docx.Document()
+    for n, (_, text) in enumerate(TALK):
+        document.add_paragraph().add_run(text).italic = n % 2 == 1
+    assert said(saved(document)) == renamed("Q", "A")
+
+
+def with_paragraph(xml):
+    """The talk, with a paragraph of this content after the first reply."""
+    document = docx.Document()
+    paragraphs = [document.add_paragraph(f"{who}: {text}") for who, text in TALK]
+    paragraphs[1]._p.addnext(parse_xml(f"<w:p {nsdecls('w')}>{xml}</w:p>"))
+    return saved(document)
+
+
+@pytest.mark.parametrize(
+    ("paragraph", "font"),
+    [
+        ("", '<w:color w:val="FF0000"/>'),
+        ("", '<w:sz w:val="16"/>'),
+        ('<w:pStyle w:val="Caption"/>', ""),
+        ('<w:framePr w:w="2000"/>', ""),
+    ],
+)
+def test_a_note_that_is_set_apart_is_reported_and_not_quoted(paragraph, font):
+    data = with_paragraph(
+        f"<w:pPr>{paragraph}</w:pPr><w:r><w:rPr>{font}</w:rPr><w:t>Check the lease.</w:t></w:r>"
+    )
+    assert (said(data), [part.text for part in read_speeches(data)[1].unread]) == (TALK, ["Check the lease."])
+
+
+def test_a_forms_prompt_is_no_speech():
+    prompt = (
+        "<w:sdtPr><w:showingPlcHdr/></w:sdtPr><w:sdtContent><w:r><w:t>Click here.</w:t></w:r></w:sdtContent>"
+    )
+    assert said(with_paragraph(f"<w:sdt>{prompt}</w:sdt>")) == TALK
+
+
+def test_a_deleted_paragraph_mark_joins_two_paragraphs():
+    document = docx.Document()
+    document.add_paragraph("ROSS: Why?")
+    properties = document.add_paragraph("VANE: The le")._p.get_or_add_pPr()
+    properties.append(parse_xml(f"<w:rPr {nsdecls('w')}><w:del/></w:rPr>"))
+    document.add_paragraph("ase ends.")
+    assert said(saved(document))[1] == ("VANE", "The lease ends.")
+
+
+def test_a_table_with_details_above_it_merged_cells_and_a_deleted_row():
+    details = [("Interviewer", "Ann Ross", ""), ("Date", "4 March 2025", "")]
+    turns = [(who, text, "") for who, text in TALK]
+    rows = [
+        *details,
+        *turns[:2],
+        ("Part two: the roof", "", ""),
+        ("Ben Cole", "Who said so?", ""),
+        *turns[2:],
+    ]
+    document = docx.Document(io.BytesIO(word_table(rows)))
+    table = document.tables[0]
+    table.cell(3, 1).merge(table.cell(3, 2))
+    table.cell(4, 0).merge(table.cell(4, 2))
+    table.rows[5]._tr.insert(0, parse_xml(f"<w:trPr {nsdecls('w')}><w:del/></w:trPr>"))
+    assert said(saved(document)) == TALK
+
+
+@pytest.mark.parametrize(
+    ("start", "question", "reply"),
+    [
+        ("<style>.c2{font-weight:700}</style>", '<p><span class="c2">{}</span></p>', "<p>{}</p>"),
+        ("", '<p class="asked">{}</p>', "<p>{}</p>"),
+        ('<b style="font-weight:normal">', '<p><span style="font-weight:700">{}</span></p>', "<p>{}</p>"),
+    ],
+)
+def test_questions_that_a_style_sheet_sets_apart(start, question, reply):
+    page = "".join((reply if n % 2 else question).format(text) for n, (_, text) in enumerate(TALK))
+    assert said(f"<html>{start}{page}") == renamed("Q", "A")
+
+
+@pytest.mark.parametrize("time", ["", '<span class="time">00:0{n}</span>'])
+def test_a_name_that_only_its_element_divides_from_the_words(time):
+    assert (
+        said(written(f'<div><span class="speaker">{{who}}</span>{time}<span>{{text}}</span></div>')) == TALK
+    )
+
+
+@pytest.mark.parametrize(
+    "insert",
+    [
+        '<div class="ad-slot"><p>We need you.</p></div>',
+        '<ul><li><a href="/a">Is your depot safe?</a></li></ul>',
+    ],
+)
+def test_what_a_site_puts_among_the_paragraphs(insert):
+    assert said(written("<p>{who}: {text}</p>").replace("ends.</p>", f"ends.</p>{insert}")) == TALK

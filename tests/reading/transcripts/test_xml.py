@@ -38,6 +38,21 @@ RECORDS = {
     "Australia, before 2011": "<hansard>"
     + written(f"<answer><talk.start>{TALKER}<para>—{{text}}</para></talk.start></answer>")
     + "</hansard>",
+    "Australia, a committee": "<committee><body>"
+    + written('<p><span><span class="HPS-WitnessName">{who}</span>: {text} (Time expired)</span></p>')
+    + "</body></committee>",
+    "South Australia": "<hansard><name>House of Assembly</name>"
+    + written(
+        "<talker><name>{who}</name><house>Assembly</house>"
+        "<text><timeStamp/><by>{who} (14:0{n}):</by> {text}</text></talker>"
+    )
+    + "</hansard>",
+    "ParlaMint, with codes for ids": TEI.format(
+        "",
+        written('<note type="speaker">{who}:</note><u who="#m{n}">{text}</u>').replace(
+            "No. ", "No.<kinesic/>"
+        ),
+    ),
     "Canada": '<?xml version="1.0"?><Hansard><SubjectOfBusinessTitle>Depots</SubjectOfBusinessTitle>'
     + written(
         "<Intervention><PersonSpeaking><Affiliation>{who}</Affiliation>: </PersonSpeaking><Content>"
@@ -120,3 +135,10 @@ def test_other_xml_is_refused_with_the_kinds_that_are_read(start):
         read_speeches(
             f"{start}<feed><entry><name>Ann Ross</name><body>Q: Why? A: Cost.</body></entry></feed>"
         )
+
+
+def test_a_reply_that_was_not_heard_is_kept_as_such_and_a_question_under_no_name_is_reported():
+    turns = '<u who="#AnnRoss.1970">Why?</u><u who="#TomVane"><gap reason="inaudible"/></u><p>Who pays?</p>'
+    speeches, notes = read_speeches(TEI.format("", turns))
+    assert [(s.speaker, s.text) for s in speeches] == [("Ann Ross", "Why?"), ("Tom Vane", "[inaudible]")]
+    assert [part.text for part in notes.unread] == ["Who pays?"]

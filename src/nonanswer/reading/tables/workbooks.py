@@ -34,14 +34,14 @@ def read_workbook(path: Path, headings: frozenset[str], source: str) -> Iterator
             formulas = stack.enter_context(closing(load_workbook(file, read_only=True)))
         sheets = []
         for sheet in values.worksheets:
-            head = [cells for _, cells in islice(_grid(sheet, formulas[sheet.title], ""), HEAD)]
+            head = [cells for _, cells in islice(_grid(sheet, formulas[sheet.title], "", None), HEAD)]
             likeness, index = find_header(head, headings)
             if likeness[1] and sheet.sheet_state == "visible":
                 sheets.append((likeness[:2], sheet, index, head[index]))
         best = max((likeness for likeness, *_ in sheets), default=None)
         sheets = [each for each in sheets if each[0] == best]
         for _, sheet, index, header in sheets:
-            grid = _grid(sheet, formulas[sheet.title], f"{sheet.title}, " if len(sheets) > 1 else "")
+            grid = _grid(sheet, formulas[sheet.title], f"{sheet.title}, " if len(sheets) > 1 else "", source)
             yield from map(_rejoined, under_header(islice(grid, index + 1, None), header, headings, source))
 
 
@@ -58,7 +58,9 @@ def _without_struck(path: Path) -> BinaryIO:
     return copy
 
 
-def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[Any]]]:
+def _grid(values: Any, formulas: Any, prefix: str, name: str | None) -> Iterator[tuple[str, list[Any]]]:
+    """The located rows of a sheet. Given the file's `name`, a row that is wholly struck out is refused."""
+    struck = {index for index, font in enumerate(values.parent._fonts) if font.strike}
     for sheet in (values, formulas):
         sheet.reset_dimensions()  # Some programs record a wrong size, which would hide rows.
     with values._get_source() as source:
@@ -69,6 +71,14 @@ def _grid(values: Any, formulas: Any, prefix: str) -> Iterator[tuple[str, list[A
     covered: dict[int, tuple[int, Any]] = {}
     for number, (shown, typed) in enumerate(zip(*rows, strict=True), 1):
         cells = list(map(_value, shown, typed))
+        if struck:
+            filled = [i for i, cell in enumerate(shown) if cell.value is not None]
+            gone = {i for i in filled if shown[i].style_array.fontId in struck}
+            if name and filled and len(gone) == len(filled):  # It may be deleted, or only ticked off.
+                raise NonanswerError(
+                    f"{name}, {prefix}row {number}: this row is struck out. Delete it, or take the line off."
+                )
+            cells = [None if i in gone else cell for i, cell in enumerate(cells)]
         covered = {column: span for column, span in covered.items() if span[0] >= number}
         # A row that only adds height to merged cells stays empty.
         for column, (_, value) in covered.items() if any(cell is not None for cell in cells) else ():

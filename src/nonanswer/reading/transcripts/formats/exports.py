@@ -22,6 +22,7 @@ _NOTICE = re.compile(
     r"|(?:Replying|Reacted) to [\"“].*[\"”](?: with \S+)?|Removed a \S+ reaction from [\"“].*"
 )
 """What meeting software announces. Spoken, the first would end with a stop."""
+_BUTTON = re.compile(r"[A-Z][a-z]+(?: [a-z]+){0,4}")
 _SPELT_TIME = r"(?:\d+ (?:hour|minute|second)s? ?){1,3}"
 _TEAMS_CLOCK = re.compile(rf"(?=\d+ (?:hour|minute|second)){_SPELT_TIME}({CLOCK})?")
 _TEAMS_ENTRY = re.compile(rf"(?!{_SPELT_TIME})(.{{1,100}}?) {_SPELT_TIME}")
@@ -97,16 +98,16 @@ def _without_badges(lines: Sequence[Line], notes: Notes) -> Iterator[Line]:
 def _without_buttons(lines: list[Line], notes: Notes) -> list[Line]:
     """Drops a control such as `Share` that was copied along with every name, and stands nowhere else."""
     short = {i for i, line in enumerate(lines) if len(line.text) < 120 and line.text[-1:] not in ".?!…—–-"}
-    words = {
-        i
-        for i in short
-        if re.fullmatch(r"[A-Z][a-z]+(?: [a-z]+){0,4}", lines[i].text) and not lines[i].speaker
-    }
+    words = {i for i in short if _BUTTON.fullmatch(lines[i].text) and not lines[i].speaker}
     under = {i for i in words if i - 1 in short and lines[i - 1].text.lstrip("(")[:1].isupper()}
+    # A reply that only lacks its stop has another name under it, and a wrapped one goes on in lower case.
+    after = {i: line.text for i, line in enumerate(lines[1:]) if i in under}
+    under = {i for i in after if not (after[i][:1].islower() or (i + 1 in short and len(after[i]) < 30))}
     everywhere, below = (Counter(lines[i].text for i in each) for each in (words, under))
-    buttons = {i for i in under if 3 < below[lines[i].text] == everywhere[lines[i].text]}
+    often = {text for text, count in below.items() if count > max(3, 0.8 * everywhere[text])}
+    buttons = {i for i in words if lines[i].text in often}
     # A speaker's name under a line that only lacks its stop is not under the same few lines each time.
-    buttons = buttons if len({lines[i - 1].text for i in buttons}) < len(buttons) else set()
+    buttons = buttons if 1 < len({lines[i - 1].text for i in buttons}) < len(buttons) else set()
     for i in sorted(buttons):
         notes.skip(lines[i].location, lines[i].text, FURNITURE)
     return [line for i, line in enumerate(lines) if i not in buttons]

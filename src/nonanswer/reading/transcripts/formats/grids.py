@@ -115,18 +115,18 @@ def read_tabs(lines: Sequence[Line], notes: Notes) -> list[Line]:
         return plain
     if roles.speaker is not None:
         column = roles.speaker
-        cells = {
-            i: parts for i, parts in cells.items() if len(parts) > column and is_short_name(parts[column])
-        }
-        # "Q" and "ROSS:" are labels with or without the gap after them, unless a time comes next.
+        named = (i for i, parts in cells.items() if len(parts) > column and is_short_name(parts[column]))
+        cells = {i: cells[i] for i in named}
+    if not roles.headed:
+        cells = {i: _join_speech(parts, roles.text, "\t" in lines[i].text) for i, parts in cells.items()}
+        # "Q" and "ROSS:" are labels with or without the gap after them, unless a time or a note has a column.
         bare = sum(
-            not re.fullmatch(r"[QA]\.?|.*:", parts[0]) or bool(_TIME.fullmatch(parts[1]))
-            for parts in cells.values()
+            not re.fullmatch(r"[QA]\.?|.*:", first) or any(map(_TIME.fullmatch, rest[:1]))
+            for first, *rest in cells.values()
         )
-        if not roles.headed and bare < max(2, len(cells) / 20):
+        noted = any(len(parts) > roles.text + 1 for parts in cells.values())
+        if roles.speaker is not None and bare < max(2, len(cells) / 20) and not noted:
             return plain
-    if not roles.headed:  # Without a header to say otherwise, a later gap is only a gap in the speech.
-        cells = {i: [*parts[: roles.text], " ".join(parts[roles.text :])] for i, parts in cells.items()}
     read = []
     for i, line in enumerate(plain):
         if i not in cells:
@@ -134,6 +134,13 @@ def read_tabs(lines: Sequence[Line], notes: Notes) -> list[Line]:
         elif _read_header(row := as_row(i, cells[i])) is None:
             read += _read_row(row, roles, notes)
     return read
+
+
+def _join_speech(parts: list[str], start: int, tabbed: bool) -> list[str]:
+    """With no header, a later gap is one in the speech, unless a tab sets an unfinished note after it."""
+    noted = tabbed and len(parts) > start + 1 and SENTENCE_END.search(parts[-2])
+    end = -1 if noted and (parts[-1][0].islower() or not SENTENCE_END.search(parts[-1])) else len(parts)
+    return [*parts[:start], " ".join(parts[start:end]), *parts[end:]]
 
 
 def _text(cell: Cell) -> str:

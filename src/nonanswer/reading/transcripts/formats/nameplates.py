@@ -26,9 +26,8 @@ def join_nameplates(lines: Sequence[Line]) -> list[Line]:
     described = _find_described(lines, names)
     plates, joined, i = set(names), [], 0
     times = [n for n, line in enumerate(lines) if _TIME.fullmatch(line.text) and not line.speaker]
-    time_first = sum(n + 1 in plates for n in times) > max(
-        len(times) / 2, sum(n - 1 in plates for n in times)
-    )
+    over, under = (sum(n + step in plates for n in times) for step in (1, -1))
+    time_first = over > max(1, under, len(times) / 2)
     while i < len(lines):
         below = [line.text for line in takewhile(lambda line: not line.speaker, lines[i + 1 : i + 3])]
         first, second, *_ = [*below, "", ""]

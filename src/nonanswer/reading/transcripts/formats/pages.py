@@ -28,8 +28,8 @@ _MARGIN_STAMP = re.compile(rf"\s\s{_STAMP}$")
 _PADDING = re.compile(r"(?<!\d)·|·(?!\d)")
 """Court reporters' software pads with middle dots. Between digits, one is a decimal point."""
 _LOUD_LABEL = re.compile(r"[A-Z][^a-z:]{0,80}:")
-_LOUD_START = re.compile(r"(?!.* OF [^,]*,)[A-Z][^a-z:\d]{0,80}[A-Z,)]")
-"""Capitals, but not those of `STATEMENT OF ANN ROSS, MAYOR`."""
+_LOUD_START = re.compile(r"(?!.* OF [^,]*,|.*EXAMINATION)[A-Z][^a-z:\d]{0,80}[A-Z,)]")
+"""Capitals, but not those of `STATEMENT OF ANN ROSS, MAYOR` or `CROSS-EXAMINATION`."""
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u00ad"))
 
 
@@ -98,10 +98,11 @@ def _join_wrapped_labels(lines: list[Line]) -> list[Line]:
     labels = {i: match[0] for i, line in enumerate(lines) if (match := _LOUD_LABEL.match(line.text))}
     under = {i for i in labels if i and not lines[i].spaced and _LOUD_START.fullmatch(lines[i - 1].text)}
     whole = {label for i, label in labels.items() if i not in under}
+    uses = Counter([*whole, *(f"{lines[i - 1].text} {labels[i]}" for i in under)])
     joined: list[Line] = []
     for i, line in enumerate(lines):
         above = lines[i - 1].text
-        if i in under and labels[i] not in whole and (", " in above or f"{above} {labels[i]}" in whole):
+        if i in under and labels[i] not in whole and (", " in above or uses[f"{above} {labels[i]}"] > 1):
             joined[-1] = replace(joined[-1], text=f"{above} {line.text}")
         else:
             joined.append(line)

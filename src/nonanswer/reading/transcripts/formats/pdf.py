@@ -215,7 +215,9 @@ def _split_columns(pieces: Pieces, notes: Notes) -> Iterator[Pieces]:
     rows = _group_rows(pieces)
     outermost = max((piece.left for piece in pieces), default=0) - _ALIGNED
     lone = sum(piece.right > outermost for piece in pieces) == 1
-    for x in sorted(_find_starts(pieces)) + [outermost] * lone:
+    # The wide spaces of justified text line up too, but more lines cross them than cross a gutter.
+    gutters = sorted(_find_starts(pieces), key=lambda x: (sum(p.left < x < p.right for p in pieces), x))
+    for x in gutters + [outermost] * lone:
         bands = [
             (across, [piece for row in band for piece in row])
             for across, band in groupby(rows, key=lambda row: any(p.left < x < p.right for p in row))
@@ -233,7 +235,7 @@ def _has_two_sides(band: Pieces, x: float) -> bool:
     worded = [piece for piece in band if re.search(r"[^\W\d]", piece.text)]
     left, right = [p for p in worded if p.left < x], [p for p in worded if p.left >= x]
     texts = [_join_row(row).text for row in _group_rows(left)]
-    if len(texts) < 2 or not right or median(len(text.split()) for text in texts) < 3:
+    if len(texts) < 2 or not right or median(len(text.split()) for text in texts) < 2:
         return False
     prose = sum(bool(re.search(r"[a-z]\W*[.?!]|[a-z]+ +[a-z]+ +[a-z]+", text)) for text in texts)
     return min(piece.y for piece in right) < max(piece.y for piece in left) and prose * 3 >= len(texts)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 from typing import Any, NamedTuple
 
+from nonanswer._util.text import squeeze
 from nonanswer.reading.transcripts.formats.footnotes import RAISED, raise_digits
 from nonanswer.reading.transcripts.formats.pages import FURNITURE
 from nonanswer.reading.transcripts.records import Emphasis, Notes
@@ -142,7 +143,7 @@ def read_pieces(page: Any, text_page: Any, location: str, notes: Notes) -> list[
         level = last and abs(word.y - last.y) < SAME_LINE * last.height
         if last and level and -last.height < word.left - last.right < WIDE_GAP * last.height:
             piece = pieces[-1]
-            style = piece.style if piece.style == word.style else ""
+            style = piece.style if piece.style == word.style or not word.text else ""
             # PDFium may put a space of its own between two letters that touch.
             touches = abs(word.left - last.right) < _TOUCH * last.height
             gap = "" if touches and raw.FPDFText_IsGenerated(text_page.raw, word.order - 1) == 1 else " "
@@ -151,11 +152,15 @@ def read_pieces(page: Any, text_page: Any, location: str, notes: Notes) -> list[
             pieces.append(word)
         last = word
     # A dash that has strayed into the column of line numbers is not part of the line.
-    return [piece._replace(text=re.sub(r"^(\d\d?) [-–—]+$", r"\1", piece.text)) for piece in pieces]
+    return [
+        piece._replace(text=re.sub(r"^(\d\d?) [-–—]+$", r"\1", squeeze(piece.text)))
+        for piece in pieces
+        if piece.text.strip()
+    ]
 
 
 def _keep_visible(words: Pieces, drawings: _Drawings, text_page: Any, notes: Notes) -> Iterator[Piece]:
-    """Drops words that are struck out or white, and gives a style to those of an unusual size or colour."""
+    """Empties words that are struck out or white, and gives a style to those of an unusual size or colour."""
     from pypdfium2 import raw
 
     usual = median(word.height for word in words) if words else 0
@@ -164,6 +169,7 @@ def _keep_visible(words: Pieces, drawings: _Drawings, text_page: Any, notes: Not
         colour = _read_colour(raw.FPDFText_GetFillColor, text_page.raw, word.order)
         if drawings.strikes(word) or (min(colour) >= _WHITE and not drawings.lie_behind(word)):
             unseen.append(word.text)
+            yield word._replace(text="")  # It leaves no gap that could pass for one between columns.
         elif word.height > _LARGE * usual:
             yield word._replace(style="heading")
         elif word.height < _SMALL * usual or max(colour) > _GREY:

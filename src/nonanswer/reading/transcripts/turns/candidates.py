@@ -26,7 +26,7 @@ _TO_SOMEBODY = re.compile(
 
 def is_title(text: str) -> bool:
     """Tell whether the text is mostly capitalised, and is no sentence."""
-    words, spoken = text.split()[:20], re.search(r"[?!…]|, [a-z]|[.—–-]\W*$|\w{3}\. ", text)
+    words, spoken = text.split()[:20], re.search(r"[?!…]|, [a-z]|[.—–-]\W{0,4}$|\w{3}\. ", text)
     return not spoken and sum(map(str.islower, words)) * 2 <= len(words)
 
 

@@ -114,7 +114,9 @@ class _Reader:
         closing = at_rest and (EXAMINER.fullmatch(text) or (said and nonspeech.CLOSING.match(text)))
         if closing or self.current is None:
             return self.close()
-        if (at_rest and re.match(EDITOR, text)) or (above == "editor's note" and not line.opens):
+        if above in ("editor's note", _UNOWNED) and not line.opens:
+            return above
+        if at_rest and re.match(EDITOR, text):
             return "editor's note"
         if said and _is_heading(line, said[-1], before_label, whole, above == "heading"):
             self.new_topic = True
@@ -122,8 +124,6 @@ class _Reader:
         follows = said and line.opens and SENTENCE_END.search(said[-1].text)
         spoken = _DIRECTION.fullmatch(text) or (before_label and text[-1] == "?" and line.style != "aside")
         if follows and not spoken and nonspeech.is_aside(line, self.current.speech.speaker, said[0].style):
-            return _UNOWNED
-        if above == _UNOWNED and not line.opens:
             return _UNOWNED
         clock = at_rest and (said or not before_label) and re.fullmatch(rf"{TIME}:?", text)
         said.append(replace(line, text=f"[{clock['time']}]") if clock else line)
