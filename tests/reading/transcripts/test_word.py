@@ -297,3 +297,23 @@ def test_a_name_that_only_its_element_divides_from_the_words(time):
 )
 def test_what_a_site_puts_among_the_paragraphs(insert):
     assert said(written("<p>{who}: {text}</p>").replace("ends.</p>", f"ends.</p>{insert}")) == TALK
+
+
+@pytest.mark.parametrize("reply", ["No", "No.", "Ann Ross"])
+def test_a_first_row_with_a_short_answer_is_no_header(reply):
+    rows = [("Who signed?", reply), (TALK[0][1], TALK[1][1]), (TALK[2][1], TALK[3][1])]
+    assert said(word_table(rows)) == [("Q", "Who signed?"), ("A", reply), *renamed("Q", "A")]
+
+
+def test_a_reply_that_is_in_italics_from_its_label_on_is_whole():
+    document = docx.Document()
+    for n, (who, text) in enumerate(TALK):
+        document.add_paragraph().add_run(f"{who}: ").bold = True
+        document.paragraphs[-1].add_run(text).italic = n % 2 == 1
+        if n == 1:
+            document.add_paragraph().add_run("That is final.").italic = True
+    assert said(saved(document))[1] == ("Tom Vane", f"{TALK[1][1]} That is final.")
+
+
+def test_a_class_that_a_program_made_up_is_no_advertisement():
+    assert said(written('<p class="css-1ad3x9">{who}: {text}</p>')) == TALK

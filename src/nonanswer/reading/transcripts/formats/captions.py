@@ -87,11 +87,12 @@ def without_tags(text: str) -> str:
 
 def _read_voices(cue: _Cue) -> list[Line]:
     pieces = [UNKNOWN, *_VOICE.split(" ".join(cue.rows))]
-    # noScribe puts slashes around overlapping speech and its speaker.
+    # noScribe puts slashes around overlapping speech and its speaker, and gives the name again.
     spoken = [
         (without_tags(voice).strip("/"), without_tags(text).strip("/ "))
         for voice, text in zip(pieces[::2], pieces[1::2], strict=True)
     ]
+    spoken = [(voice, text.removeprefix(f"{voice}: ")) for voice, text in spoken]
     return [Line(text, cue.start, speaker=voice or UNKNOWN) for voice, text in spoken if text]
 
 

@@ -82,7 +82,9 @@ def read_rows(rows: Sequence[Row], notes: Notes) -> list[Line]:
 
 
 def _is_title(text: str) -> bool:
-    return text.count(" ") < 8 and not re.search(r"[?!…]|\.\W*$|\b(?:I|[Ww]e|[Yy]ou)\b", text)
+    return text.count(" ") < 8 and not re.search(
+        r"[?!…]|(?<!^No)\.\W{0,2}$|\b(?:I|me|[Ww]e|[Yy]our?)\b", text
+    )
 
 
 def _find_front_rows(rows: Sequence[Row], roles: Roles) -> list[Row]:
@@ -94,7 +96,11 @@ def _find_front_rows(rows: Sequence[Row], roles: Roles) -> list[Row]:
         text = _text(row[roles.text])
         strange = all(uses[_text(cell)] == 1 for cell in row if cell)
         if punctuated:
-            return bool(text) and _is_title(text) and (strange or text.istitle())
+            return (
+                text not in ("", "No.")
+                and all(_is_title(_text(cell)) for cell in row)
+                and (strange or text.istitle())
+            )
         return row is rows[0] and strange and all(cell and _text(cell).count(" ") < 3 for cell in row)
 
     return list(takewhile(is_front, rows))

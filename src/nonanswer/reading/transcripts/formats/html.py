@@ -21,8 +21,8 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECAS
 _FOLDED = 2000
 """A hidden element of this many characters is a transcript that is folded away behind a button."""
 _INSERT = re.compile(
-    r"(?i)(?<![a-z])(?:ads?|advert\w*|promo|related|share|social|newsletter|pull-?quote|wp-caption"
-    r"|sr-only|visually-?hidden|screen-reader-text)(?![a-z])"
+    r"(?i)(?<![^\s_-])(?:ads?|advert\w*|promo|related|share|social|newsletter|pull-?quote|wp-caption"
+    r"|sr-only|visually-?hidden|screen-reader-text)(?![^\s_-])"
 )
 """The classes that sites give to what they put among an article's paragraphs."""
 _LONGEST_INSERT = 400
@@ -183,11 +183,11 @@ class _Page:
 def _find_style(element: Any, css: str, outer: Emphasis) -> Emphasis:
     if re.search(r"font-weight\s*:\s*(?:normal|400)", css) and (outer == "bold" or element.tag == "b"):
         return ""
-    own = next(
-        (style for style, (tags, rule) in _STYLES.items() if element.tag in tags or rule.search(css)), ""
-    )
+    styles = [style for style, (tags, rule) in _STYLES.items() if element.tag in tags or rule.search(css)]
     linked = element.tag == "a" and element.get("href") is not None
-    return (outer if outer != "aside" else "") or own or ("aside" if linked else outer)
+    if outer not in ("", "aside"):
+        return outer
+    return styles[0] if styles else "aside" if linked else outer
 
 
 def _why_unseen(element: Any, css: str) -> str:

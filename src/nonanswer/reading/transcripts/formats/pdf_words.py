@@ -25,6 +25,8 @@ _STRIKE = (0.12, 0.5)
 """A rule between these heights above the foot of a word strikes it out. An underline is lower."""
 _SMALL, _LARGE = 0.8, 1.4
 """Times the usual height on the page. Smaller type is an aside, and larger a heading."""
+_BODY = 16
+"""In points. A line of this height may be speech, even on a page that is mostly small print."""
 _GREY, _WHITE = 70, 250
 """Of 255. Black has at most the first of red, green and blue, and white at least the second."""
 
@@ -138,8 +140,9 @@ def read_pieces(page: Any, text_page: Any, location: str, notes: Notes) -> list[
         notes.skip(location, " ".join(word.text for degrees, word in words if degrees != upright), FURNITURE)
     pieces: list[Piece] = []
     last = None
-    level_words = [word for degrees, word in words if degrees == upright]
-    for word in _keep_visible(level_words, _Drawings(page), text_page, notes):
+    shown = [word for degrees, word in words if degrees == upright]
+    # The drawings of a page that is turned on its side are not placed as its words are.
+    for word in shown if upright else _keep_visible(shown, _Drawings(page), text_page, notes):
         level = last and abs(word.y - last.y) < SAME_LINE * last.height
         if last and level and -last.height < word.left - last.right < WIDE_GAP * last.height:
             piece = pieces[-1]
@@ -170,7 +173,7 @@ def _keep_visible(words: Pieces, drawings: _Drawings, text_page: Any, notes: Not
         if drawings.strikes(word) or (min(colour) >= _WHITE and not drawings.lie_behind(word)):
             unseen.append(word.text)
             yield word._replace(text="")  # It leaves no gap that could pass for one between columns.
-        elif word.height > _LARGE * usual:
+        elif word.height > max(_LARGE * usual, _BODY):
             yield word._replace(style="heading")
         elif word.height < _SMALL * usual or max(colour) > _GREY:
             yield word._replace(style=word.style or "aside")

@@ -23,6 +23,7 @@ _OFF = ("0", "false", "off", "none", "auto", "000000")
 _UNSEEN = {"strike", "dstrike", "vanish"}
 _EMPHASES = ("b", "i", "u", "caps", "smallCaps")
 _SET_APART = (*_EMPHASES, "color", "highlight", "rFonts", "sz")
+_HEADINGS = ("heading", "title", "subtitle")
 _SMALL = 0.85
 """Type is small if it is at most this share of the usual size."""
 
@@ -126,18 +127,16 @@ class _Reader:
         if paragraph.find(f"{_W}pPr/{_W}rPr/{_W}del") is not None and paragraph.getnext() is not None:
             self.carried = runs if paragraph.getnext().tag == _W + "p" else []
         name = (_value(self.styles[style], "name") if style in self.styles else style).casefold()
-        framed = paragraph.find(f"{_W}pPr/{_W}framePr[@{_W}w]") is not None
-        if (framed or name == "caption") and runs:
-            self.notes.miss(location, "".join(run.text for run in runs), "a text box or a caption")
-        if framed or name == "caption" or self.carried:
+        if self.carried:
             return []
         indent = paragraph.find(f"{_W}pPr/{_W}ind")
         layout = (style, "0" if indent is None else indent.get(_W + "left", "0"))
-        heading = name.startswith(("heading", "title", "subtitle"))
+        boxed = name == "caption" or paragraph.find(f"{_W}pPr/{_W}framePr[@{_W}w]") is not None
+        whole: Emphasis = "heading" if name.startswith(_HEADINGS) else "aside" if boxed else ""
         rows = _split_at_breaks(runs)
         if label := self.list_label(paragraph, style):
             rows[0].insert(0, _Run(label, runs[0].font if runs else {}))
-        return [line for row in rows for line in self.set_line(row, location, layout, heading)]
+        return [line for row in rows for line in self.set_line(row, location, layout, whole)]
 
     def read_runs(self, paragraph: Any, style: str, location: str) -> Iterator[_Run]:
         """The runs that show. A paragraph's own text would leave out tracked insertions."""
@@ -156,15 +155,17 @@ class _Reader:
                     raise_digits(run.text) if font.get("vertAlign") == "superscript" else run.text, font
                 )
 
-    def set_line(self, runs: Sequence[_Run], location: str, layout: Hashable, heading: bool) -> list[Line]:
-        """A line with its style. The number of a question is often typed in plain, so it does not count."""
+    def set_line(self, runs: Sequence[_Run], location: str, layout: Hashable, whole: Emphasis) -> list[Line]:
+        """A line with its style, or its `whole` paragraph's. Digits and a label do not count."""
         fonts = [run.font for run in runs if any(map(str.isalpha, run.text))]
-        line = Line("".join(run.text for run in runs), location, style=self.emphasis(fonts))
+        line = Line("".join(run.text for run in runs), location, style=whole or self.emphasis(fonts))
         looks = {tuple(map(font.get, _SET_APART)) for font in fonts}
-        if heading or len(looks) == 1:
-            line = replace(line, style="heading") if heading else line
+        if whole or len(looks) == 1:
             self.looks[line] = (layout, min(looks, key=str, default=()))
             return [line]
+        label = next((n for n, run in enumerate(runs[:3], 1) if run.text.rstrip().endswith(":")), 0)
+        if label and (words := [run.font for run in runs[label:] if any(map(str.isalpha, run.text))]):
+            return [replace(line, style=self.emphasis(words))]
         lead = list(takewhile(lambda run: run.font.keys() & _EMPHASES or not run.text.strip(), runs))
         style = self.emphasis([run.font for run in lead if run.text.strip()]) or "other"
         return set_off_lead(line, sum(len(run.text) for run in lead), style)

@@ -16,7 +16,6 @@ _HABIT = 0.7
 """What this share of a document's recurring labels do is part of its style."""
 _LONGEST_ITEM = 30
 """Words. More of them after a lone label are somebody's turn."""
-_QUOTES = '"“`'
 _PLACE = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|line|point|school|centre)$")
 _LIST_AHEAD = re.compile(r"(?i):$|\b(?:two|three|four|five|several|few|each|list|turn|through|follows)\b")
 _TO_SOMEBODY = re.compile(
@@ -90,7 +89,7 @@ class Candidates:
         """Words that start in lower case, a quotation or a title are no turn, unless others' turns are so."""
         titled = {i for i in self.found if self.is_loud(i) and is_titled(self.names[i])}
         lower = {i for i, text in self.words.items() if text[:1].islower()}
-        cited = {i for i, t in self.words.items() if " " in t and (t[0] in _QUOTES or is_title(t))} - titled
+        cited = {i for i, t in self.words.items() if " " in t and (t[0] in '"“`' or is_title(t))} - titled
         speaking = set(self.uses)
         for odd in (lower, cited):
             usual = {self.names[i] for i in self.words.keys() - odd}
@@ -138,7 +137,7 @@ class Candidates:
             return i in self.starts or self.style is not styles.set_off
         if self.items.get(i, 0) > 1 or not self._could_be_person(i, name):
             return False
-        if self._converses(i) and (speaks or (i in self.before and self.words[i][:1] not in _QUOTES)):
+        if self._converses(i) and (speaks or (i in self.before and self.words[i][:1] not in '"“')):
             return fits or not self.lines[i].style
         if not speaks or (self.words[i] and i in self.before and self.lines[i - 1].text.endswith(":")):
             return False
@@ -147,8 +146,8 @@ class Candidates:
         office = is_titled(name) or is_role(name.split()[-1]) or self.style is styles.with_time
         # The words of a heading also occur in lower case.
         heading = " " in name and not office and self.vocabulary.issuperset(re.findall(r"\w+", name.lower()))
-        fits &= i in self.items or not heading
-        return fits or self._comes_between(i) or (" " in name and " I " in f" {self.words[i]}")
+        talks = self._comes_between(i) or (" " in name and " I " in f" {self.words[i]}")
+        return talks or (fits and (i in self.items or not heading))
 
     def _could_be_person(self, i: int, name: str) -> bool:
         """One word over a paragraph is a heading, unless it is no ordinary word and someone talks below."""

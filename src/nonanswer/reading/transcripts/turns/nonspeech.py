@@ -19,16 +19,13 @@ _CLOSINGS = (
     r"[\[(]?(?:This|The) (?:\w+ )?(?:transcript|interview|conversation|Q&A) (?:\w+ ){1,4}"
     r"(?:edited|condensed|shortened|generated|transcribed)\b|(?i:this is a rush transcript)",
     rf"\w+ ended after {CLOCK}|.{{1,60}} (?:started|stopped) transcription$|(?i:\W?end of transcript)",
-    r"Citation: |Question (?:put|agreed)\b|(?:Answers|Responses) (?:\w+ ){1,3}edited\b",
-    r"(?:(?:[A-Z][\w.'’-]*|hon\.|\([^()]{1,60}\)) ){2,7}rose ?[—–-]+$",
+    r"Citation: |Question (?:put|agreed)\b|(?:(?:[A-Z][\w.'’-]*|hon\.|\([^()]{1,60}\)) ){2,7}rose ?[—–-]+$",
 )
 _CLOSING = re.compile("|".join(_CLOSINGS))
 CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
 EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I ))"
-EDITOR += r"|(?:read more|related|see also)(?=:)|advertisement$)"
-_REPORTED = re.compile(
-    r"((?:[A-Z][\w.'’-]* ){0,2}[A-Z][\w-]+)(?:['’]s|, who|, \d\d,| (?:later|is|[wh]as|\w+[aei]d)) "
-)
+EDITOR += r"|(?:read more|related|see also)(?=:)|advertisement$|ed(?:itor)?(?=: (?-i:[a-z])))"
+_REPORTED = re.compile(r"((?:[A-Z]\S* ){0,2}[A-Z][\w-]+)(?:['’]s|, who|, \d+,| (?:later|is|.as|\w+[aei]d)) ")
 _EDITORIAL = re.compile(
     r"^(?:(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update|TODO)\b[^:.]{0,20}: |Subscribe|Sign up|Follow us)"
     r"|^(?:[A-Z]\S+ ){2,3}is (?:an?|the|our) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
@@ -65,8 +62,8 @@ def is_aside(line: Line, speaker: str, style: str) -> bool:
     subject, name = _REPORTED.match(line.text), name_words(re.split(r" [-–|(]|,", speaker)[0])[-1:]
     about = subject is not None and name_words(subject[1])[-1:] == name and not names_nobody(speaker)
     credit = _EDITORIAL.search(line.text[:300]) and not re.search(r"\bI\b", line.text)
-    restyled = line.style not in ("", style) and (line.style == "italic" or not _SELF.search(line.text))
-    return bool(credit or restyled or (about and not PERSONAL.search(line.text)))
+    restyled = line.style == "italic" or (line.style in ("bold", "aside") and not _SELF.search(line.text))
+    return bool(credit or (restyled and line.style != style) or (about and not PERSONAL.search(line.text)))
 
 
 def find_ending(lines: Sequence[Line], labels: Labels) -> int:

@@ -96,9 +96,10 @@ class _Reader:
         if label.name in written and self.drafts and not self.current:
             return self.close()
         location = f"{line.location} ({label.time})" if label.time else line.location
-        words = label.rest.removeprefix(f"{label.name}: ")
         speech = Speech(label.name, "", location, self.new_topic, doubt=label.doubt)
-        self.current = _Draft(speech, [replace(line, text=words, location=location)] if words else [])
+        self.current = _Draft(
+            speech, [replace(line, text=label.rest, location=location)] if label.rest else []
+        )
         self.drafts.append(self.current)
         self.new_topic = False
         return ""
@@ -158,7 +159,8 @@ class _Reader:
         speeches, new_topic = [], False
         _mark_soundbites(self.drafts, self.soundbites)
         # The last name in a closing list of participants is followed by whatever ends the page.
-        if len(self.drafts) > 4 and not any(d.lines or d.speech.new_topic for d in self.drafts[-3:-1]):
+        turns = (d.lines or d.speech.new_topic or "(" in d.speech.location for d in self.drafts[-3:-1])
+        if len(self.drafts) > 4 and not any(turns):
             _leave_out(self.drafts.pop().lines, "not speech", notes)
         for draft in self.drafts:
             speech, new_topic = _join_lines(draft, notes), new_topic or draft.speech.new_topic
