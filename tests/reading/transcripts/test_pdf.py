@@ -5,6 +5,8 @@ from textwrap import wrap
 import pytest
 from documents import TALK, column, placed_pdf, read_speeches, renamed, said, written
 
+from nonanswer.errors import NonanswerError
+
 
 def wrapped(turns, width=28):
     return [line for who, text in turns for line in wrap(f"{who}: {text}", width)]
@@ -193,3 +195,9 @@ def test_a_name_that_a_page_break_divides():
     rows = [[(72, 90 + 30 * n, who), (180, 90 + 30 * n, text)] for n, (who, text) in enumerate(TALK[:3])]
     first = [*rows[0], *rows[1], *rows[2], (72, 180, "Tom"), (180, 180, "We are looking at")]
     assert said(placed_pdf(first, [(72, 90, "Vane"), (180, 90, "several ways to fund it.")])) == TALK
+
+
+def test_columns_with_no_gap_between_them_are_refused():
+    rows = map(" ".join, zip(wrapped(TALK[:2]), wrapped(TALK[2:]), strict=False))
+    with pytest.raises(NonanswerError, match="from page 1, the text is set in columns"):
+        said(placed_pdf(column(rows)))
