@@ -64,11 +64,17 @@ def main() -> None:
         rows = [row for row in transcript.exchanges if row.answer and not row.cut_off]
         lost, wrong = find_errors(excerpt, rows)
         listed = [missed.exchange.question for missed in transcript.missed]
+        unlabelled = [row.question for row in transcript.exchanges if row.cut_off or not row.answer]
         total.update(
             marked=sum(bool(question["replies"]) for question in excerpt["questions"]),
             lost=len(lost),
             reported=sum(any(texts_match(question, other) for other in listed) for question in lost),
             listed=len(listed),
+            unlabelled=sum(
+                any(texts_match(question, other) for other in unlabelled)
+                and not any(texts_match(question, other) for other in listed)
+                for question in lost
+            ),
             rows=len(rows),
             wrong=len(wrong),
             words=sum(len(row.question.split()) for row in rows),
@@ -81,9 +87,9 @@ def main() -> None:
     print(f"Recall     {1 - total['lost'] / total['marked']:.3f} of {total['marked']} questions")
     print(f"Precision  {1 - total['wrong'] / total['rows']:.3f} of {total['rows']} rows")
     print(f"A question has {total['words'] / total['rows']:.1f} words on average.")
-    print(
-        f"{total['listed']} are listed as missed, among them {total['reported']} of the {total['lost']} lost."
-    )
+    print(f"Of the {total['lost']} lost, {total['reported']} are listed as missed,", end=" ")
+    print(f"and {total['unlabelled']} more have a row with no label.")
+    print(f"The list of missed questions has {total['listed']} entries.")
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
     python scripts/train_tagger.py ../shared/data/speech/exchanges-train.jsonl.xz
 
-It writes `reading/transcripts/tagger.json`, which holds words and short phrases that occur in many
-excerpts, and nobody's sentences.
+It writes `reading/transcripts/tagger.json`, which holds words and short phrases that occur in many excerpts,
+and nobody's sentences.
 """
 
 import json
@@ -11,158 +11,209 @@ import lzma
 import re
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.ensemble import GradientBoostingClassifier
+from invent_excerpts import invent_excerpts
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from nonanswer.reading.transcripts.exchanges import features
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation
-from nonanswer.reading.transcripts.exchanges.features import Features
 from nonanswer.reading.transcripts.records import Notes, Speech
-from nonanswer.reading.transcripts.speakers import identify_speakers
-from nonanswer.reading.transcripts.tagger import WEIGHTS, Trees, reply_terms, sentence_terms
+from nonanswer.reading.transcripts.speakers import join_neighbours
+from nonanswer.reading.transcripts.speakers.people import name_speakers
+from nonanswer.reading.transcripts.speakers.roles import describe_turns, mark_answerers, takes_part
+from nonanswer.reading.transcripts.tagger import WEIGHTS, Tagger, Trees, sentence_terms, turn_terms
 
 FOLDS = 4
-"""The trees learn from scores that the word models gave to excerpts which they had not seen."""
+"""Each model learns from the scores that the models before it gave to excerpts which they had not seen."""
+INVENTED = 2400
+"""How many tiny invented excerpts are added. A multiple of `FOLDS`."""
 MIN_EXCERPTS = 6
 """A term must occur in this many excerpts."""
-MIN_WEIGHT = 4
+MIN_WEIGHT = 8
 """In hundredths. Lighter terms are left out."""
-UNPUNCTUATED = 8
+UNPUNCTUATED = 9
 """One excerpt in this many is also learnt as a speech recogniser might write it."""
-TREES, DEPTH = 240, 4
+TREES, DEPTH = 200, 4
 
 
-@dataclass(frozen=True)
-class Excerpt:
+class Question(NamedTuple):
+    turn: int
+    start: int
+    end: int
+    replies: list[int]
+
+
+class Excerpt(NamedTuple):
     number: int
-    talk: list[Utterance]
-    replies: dict[tuple[int, int], set[int]]
-    """For each turn and sentence that is part of a marked question, the turns of its main replier."""
+    turns: list[Speech]
+    """As the reader joins them. Their locations are the numbers of the marked turns."""
+    questions: list[Question]
+
+
+class Example(NamedTuple):
+    excerpt: int
+    features: Any
+    label: bool
 
 
 def read_excerpt(number: int, marked: dict[str, Any], rewrite: Callable[[str], str] = str) -> Excerpt:
-    """Read the turns as the product does, and carry the marks over to its turns and sentences."""
     texts = [turn["text"] for turn in marked["turns"]]
     speeches = [Speech(t["speaker"], rewrite(t["text"]), str(n)) for n, t in enumerate(marked["turns"])]
-    cast = identify_speakers(speeches, (), {}, Notes(""))
-    talk = follow_conversation(cast.turns, cast.answers)
-    position = {int(at): i for i, each in enumerate(talk) for _, at in each.places()}
-    replies: dict[tuple[int, int], set[int]] = {}
-    for question in marked["questions"]:
-        if (i := position.get(question["turn"])) is None:
-            continue
-        text, opening = texts[question["turn"]], {at: offset for offset, at in talk[i].places()[::-1]}
-        start, end = (
-            opening[str(question["turn"])] + len(rewrite(text[: question[k]])) for k in ("start", "end")
-        )
-        turns = [position[j] for j in question["replies"] if j in position]
-        for n, (a, b) in enumerate(talk[i].spans):
-            if min(b, end) - max(a, start) > 2:
-                replies[i, n] = {j for j in turns if talk[j].speaker == talk[turns[0]].speaker}
-    return Excerpt(number, talk, replies)
+    questions = [
+        Question(q["turn"], *(len(rewrite(texts[q["turn"]][: q[k]])) for k in ("start", "end")), q["replies"])
+        for q in marked["questions"]
+    ]
+    return Excerpt(number, list(join_neighbours(name_speakers(speeches, {}, Notes(""))[0])), questions)
 
 
 def strip_punctuation(text: str) -> str:
     return " ".join(re.findall(r"[\w'’]+", text.lower())) or "um"
 
 
-Examples = list[tuple[int, set[str], bool]]
-"""The number of an excerpt, the terms of a text in it, and the text's label."""
+def place_questions(excerpt: Excerpt, talk: Sequence[Utterance]) -> dict[tuple[int, int], list[int]]:
+    """For each turn and sentence of `talk` that is part of a marked question, list the turns that reply."""
+    places = {int(at): (i, offset) for i, each in enumerate(talk) for offset, at in each.places()[::-1]}
+    placed = {}
+    for turn, start, end, replies in (each for each in excerpt.questions if each.turn in places):
+        i, offset = places[turn]
+        for n, (a, b) in enumerate(talk[i].spans):
+            if min(b, offset + end) - max(a, offset + start) > 2:
+                placed[i, n] = [places[j][0] for j in replies if j in places]
+    return placed
 
 
-def list_examples(excerpts: Iterable[Excerpt]) -> tuple[Examples, Examples]:
-    sentences: Examples = []
-    turns: Examples = []
+def list_word_examples(excerpts: Iterable[Excerpt]) -> dict[str, list[Example]]:
+    examples: dict[str, list[Example]] = {"question": [], "reply": [], "interjection": []}
     for excerpt in excerpts:
-        replying = set().union(*excerpt.replies.values())
-        for i, each in enumerate(excerpt.talk):
-            if each.answers:
-                turns.append((excerpt.number, reply_terms(each.text), i in replying))
-                continue
-            for n, sentence in enumerate(each.sentences):
-                sentences.append((excerpt.number, sentence_terms(sentence), (i, n) in excerpt.replies))
-    return sentences, turns
+        talk = [Utterance((turn,), (n,)) for n, turn in enumerate(excerpt.turns)]
+        placed = place_questions(excerpt, talk)
+        asking, replying = {i for i, _ in placed}, set[int]().union(*placed.values())
+        passed = {j for (i, _), replies in placed.items() for j in range(i + 1, min(replies, default=0))}
+        for i, turn in enumerate(talk):
+            terms = turn_terms(turn.text)
+            examples["reply"].append(Example(excerpt.number, terms, i in replying))
+            if i in replying or i in passed - asking:
+                examples["interjection"].append(Example(excerpt.number, terms, i not in replying))
+            if i in asking or i not in replying:
+                listed = sentence_terms(turn.sentences, "".join(each.text for each in talk[i + 1 : i + 2]))
+                examples["question"] += [
+                    Example(excerpt.number, t, (i, n) in placed) for n, t in enumerate(listed)
+                ]
+    return examples
 
 
-def fit_words(examples: Examples, strength: float) -> list[dict[str, int]]:
-    """Fit the weights without each fold in turn, and last on everything."""
+def list_role_examples(excerpt: Excerpt, tagger: Tagger) -> Iterator[Example]:
+    replying = {str(j) for question in excerpt.questions for j in question.replies}
+    turns = list(filter(takes_part, excerpt.turns))
+    for turn, row in zip(turns, describe_turns(turns, tagger) if turns else (), strict=True):
+        yield Example(excerpt.number, row, any(place.location in replying for place in turn.places))
+
+
+def list_question_examples(excerpt: Excerpt, talk: list[Utterance], tagger: Tagger) -> Iterator[Example]:
+    placed = place_questions(excerpt, talk)
+    for i, rows in features.describe_questions(talk, tagger).items():
+        yield from (Example(excerpt.number, row, (i, n) in placed) for n, row in enumerate(rows))
+
+
+def list_reply_examples(excerpt: Excerpt, talk: list[Utterance], tagger: Tagger) -> Iterator[Example]:
+    """The turns of a question's main replier are its reply, and so is whichever marked turn comes first."""
+    features.tag_questions(talk, tagger)
+    for (i, n), replies in place_questions(excerpt, talk).items():
+        for j, row in zip(
+            features.find_repliers(talk, i), features.describe_replies(talk, i, n), strict=True
+        ):
+            is_reply = j in replies and (talk[j].speaker == talk[replies[0]].speaker or j == min(replies))
+            yield Example(excerpt.number, row, is_reply)
+
+
+def split_folds(examples: Sequence[Example]) -> tuple[list[Any], Any]:
+    """Give a mask that leaves out each fold in turn, and last one that leaves out none, with the labels."""
+    folds = np.array([example.excerpt % FOLDS for example in examples])
+    return [folds != fold for fold in range(FOLDS + 1)], np.array([example.label for example in examples])
+
+
+def fit_words(examples: Sequence[Example], strength: float) -> Iterator[dict[str, int]]:
     spread = Counter(term for _, term in {(number, term) for number, terms, _ in examples for term in terms})
     vectorizer = DictVectorizer()
-    rows = vectorizer.fit_transform(
-        {t: 1 for t in terms if spread[t] >= MIN_EXCERPTS} for _, terms, _ in examples
-    )
+    rows = vectorizer.fit_transform({t: 1 for t in e.features if spread[t] >= MIN_EXCERPTS} for e in examples)
     rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    folds, labels = np.array([(number % FOLDS, label) for number, _, label in examples]).T
-    fitted = []
-    for fold in range(FOLDS + 1):
-        model = LogisticRegression(C=strength, solver="liblinear", random_state=0)
-        weights = model.fit(rows[folds != fold], labels[folds != fold]).coef_[0]
+    masks, labels = split_folds(examples)
+    for mask in masks:
+        model = LogisticRegression(C=strength, solver="liblinear", dual=True, tol=0.01, random_state=0)
+        weights = model.fit(rows[mask], labels[mask]).coef_[0]
         hundredths = zip(vectorizer.feature_names_, np.rint(100 * weights).astype(int).tolist(), strict=True)
-        fitted.append({term: weight for term, weight in hundredths if abs(weight) >= MIN_WEIGHT})
-    return fitted
+        yield {term: weight for term, weight in hundredths if abs(weight) >= MIN_WEIGHT}
 
 
-def fit_trees(rows: Sequence[Sequence[float]], labels: Sequence[bool]) -> Trees:
-    model = GradientBoostingClassifier(
-        n_estimators=TREES,
-        max_depth=DEPTH,
-        learning_rate=0.07,
-        min_samples_leaf=20,
-        subsample=0.6,
-        max_features=0.25,
-        init="zero",
-        random_state=0,
-    ).fit(np.array(rows, dtype=float), labels)
-    features, thresholds, leaves = [], [], []
-    for tree in (estimator.tree_ for [estimator] in model.estimators_):
+def fit_trees(examples: Sequence[Example]) -> Iterator[Trees]:
+    rows, (masks, labels) = np.array([example.features for example in examples], float), split_folds(examples)
+    for mask in masks:
+        model = HistGradientBoostingClassifier(
+            max_iter=TREES,
+            max_depth=DEPTH,
+            learning_rate=0.08,
+            l2_regularization=5,
+            max_features=0.3,
+            max_bins=64,
+            early_stopping=False,
+            random_state=0,
+        )
+        yield export_trees(model.fit(rows[mask], labels[mask]))
+
+
+def export_trees(model: HistGradientBoostingClassifier) -> Trees:
+    complete = []
+    for [tree] in model._predictors:
         # A leaf that comes early is its own child, so that every tree is complete.
-        nodes = [0]
+        order = [0]
         for n in range(2**DEPTH - 1):
-            children = tree.children_left[nodes[n]], tree.children_right[nodes[n]]
-            nodes += [child if child >= 0 else nodes[n] for child in children]
-        inner, outer = nodes[: 2**DEPTH - 1], nodes[2**DEPTH - 1 :]
-        features.append(tree.feature[inner].clip(0))
-        thresholds.append(tree.threshold[inner].round(3))
-        leaves.append((model.learning_rate * tree.value[outer, 0, 0]).round(3))
-    return Trees(np.array(features), np.array(thresholds), np.array(leaves))
+            node = tree.nodes[order[n]]
+            order += [order[n]] * 2 if node["is_leaf"] else [node["left"], node["right"]]
+        complete.append(tree.nodes[order])
+    inner, outer = np.split(np.array(complete), [2**DEPTH - 1], axis=1)
+    outer["value"][0] += model._baseline_prediction.item()
+    return Trees(inner["feature_idx"].astype(int), inner["num_threshold"].round(3), outer["value"].round(3))
 
 
-def fit_tagger(marked: Sequence[dict[str, Any]]) -> dict[str, Any]:
+def fit_taggers(marked: Sequence[dict[str, Any]]) -> list[Tagger]:
+    """Fit a tagger without each fold in turn, and last on everything. Excerpt `n` is in fold `n % FOLDS`."""
+    marked = [*invent_excerpts(INVENTED, FOLDS), *marked]
     excerpts = [read_excerpt(n, each) for n, each in enumerate(marked)]
     excerpts += [read_excerpt(n, marked[n], strip_punctuation) for n in range(0, len(marked), UNPUNCTUATED)]
-    sentences, turns = list_examples(excerpts)
-    sentence_weights, reply_weights = fit_words(sentences, 0.3), fit_words(turns, 0.15)
-    features = [
-        Features(e.talk, sentence_weights[e.number % FOLDS], reply_weights[e.number % FOLDS])
-        for e in excerpts
-    ]
+    words: list[dict[str, Any]] = [{} for _ in range(FOLDS + 1)]
+    trees: list[dict[str, Any]] = [{} for _ in range(FOLDS + 1)]
+    taggers = list(map(Tagger, words, trees))
+
+    def store(models: Sequence[dict[str, Any]], name: str, fitted: Iterable[Any]) -> None:
+        for model, each in zip(models, fitted, strict=True):
+            model[name] = each
+
+    for name, examples in list_word_examples(excerpts).items():
+        store(words, name, fit_words(examples, 0.3 if name == "interjection" else 0.2))
+    unseen = [(excerpt, taggers[excerpt.number % FOLDS]) for excerpt in excerpts]
+    store(trees, "roles", fit_trees([e for each in unseen for e in list_role_examples(*each)]))
     described = [
-        [[] if u.answers else list(f.describe_sentences(i)) for i, u in enumerate(f.talk)] for f in features
+        (excerpt, follow_conversation(excerpt.turns, mark_answerers(excerpt.turns, set(), t)), t)
+        for excerpt, t in unseen
     ]
-    question_trees = fit_trees(
-        [row for excerpt in described for turn in excerpt for row in turn],
-        [label for _, _, label in sentences],
-    )
-    rows, labels = [], []
-    for excerpt, each, turn_rows in zip(excerpts, features, described, strict=True):
-        asking = [max(question_trees.predict(turn), default=-np.inf) for turn in turn_rows]
-        for (i, n), replies in excerpt.replies.items():
-            if not excerpt.talk[i].answers:
-                rows += each.describe_replies(i, n, asking)
-                labels += [j in replies for j in each.find_repliers(i)]
-    trees = {"question_trees": question_trees, "reply_trees": fit_trees(rows, labels)}
-    stored = {
-        name: [t.features.tolist(), t.thresholds.tolist(), t.leaves.tolist()] for name, t in trees.items()
+    store(trees, "questions", fit_trees([e for each in described for e in list_question_examples(*each)]))
+    store(trees, "replies", fit_trees([e for each in described for e in list_reply_examples(*each)]))
+    return taggers
+
+
+def save_tagger(tagger: Tagger) -> None:
+    trees = {
+        name: [t.features.tolist(), t.thresholds.tolist(), t.leaves.tolist()]
+        for name, t in tagger.trees.items()
     }
-    return {"sentence_weights": sentence_weights[-1], "reply_weights": reply_weights[-1], **stored}
+    WEIGHTS.write_text(json.dumps({"words": tagger.words, "trees": trees}, separators=(",", ":")) + "\n")
 
 
 if __name__ == "__main__":
     with lzma.open(sys.argv[1], "rt", encoding="utf-8") as file:
-        tagger = fit_tagger([json.loads(line) for line in file])
-    WEIGHTS.write_text(json.dumps(tagger, separators=(",", ":")) + "\n")
+        save_tagger(fit_taggers([json.loads(line) for line in file])[-1])

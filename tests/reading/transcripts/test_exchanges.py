@@ -16,6 +16,7 @@ from nonanswer.taxonomy import SOUNDNESS
 
 LONG = "We have looked at every line of the budget, and spoken to the staff, and our view " * 2 + "stands."
 OPENING = "ROSS: Who ordered the review?\nLEE: I did, in March.\n"
+DOUBTFUL = "The talks seem to have stalled."
 
 
 def judge_as(*soundness, seen=None):
@@ -33,20 +34,20 @@ def judge_as(*soundness, seen=None):
 def test_the_model_is_shown_only_doubtful_rows_and_exactly_as_they_are_labelled():
     seen = []
     text = f"ROSS: What will the new depot cost the town?\nLEE: {LONG}\n"
-    text += "ROSS: You took money from the builder.\nLEE: No comment."
+    text += f"ROSS: {DOUBTFUL}\nLEE: We are hopeful."
     transcript = read(text, judge=judge_as(0.99, 0.01, 0, seen=seen))
     assert len(transcript.exchanges) == 2
     assert seen == [transcript.exchanges[1]]
 
 
 def test_a_question_that_the_model_doubts_is_reported_with_its_reply():
-    text = f"{OPENING}ROSS: Can I get a comment on the strike?\nLEE: No comment."
+    text = f"{OPENING}ROSS: {DOUBTFUL}\nLEE: We are hopeful."
     outcomes = [
         read(text, judge=judge_as(p, 1 - p, 0)) for p in (0.99, 0.9, 0.5, 0.2, 0.1, 0.03, 0.01, 0.001)
     ]
     assert len(outcomes[0].exchanges) == 2
     [(exchange, why)] = next(each for each in outcomes if len(each.exchanges) == 1).missed
-    assert (exchange.answer, exchange.turns, why) == ("No comment.", (2, 3), "may not be a question")
+    assert (exchange.answer, exchange.turns, why) == ("We are hopeful.", (2, 3), "may not be a question")
 
 
 def test_a_question_to_somebody_who_is_not_taken_to_answer_is_reported():

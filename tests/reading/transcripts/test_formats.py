@@ -168,8 +168,8 @@ def test_a_label_left_inside_another_speakers_row(tmp_path):
     ]
     path.write_text("\n".join(["speaker,sentence", *rows]))
     transcript = read_transcript(path)
-    rows = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
-    assert [(e.answer, e.cut_off) for e in rows] == [("Sorry. [Laughter]", True)]
+    assert [(e.answer, e.cut_off) for e in transcript.exchanges] == [("Sorry. [Laughter]", True)]
+    assert not transcript.missed
     assert [part.location for part in transcript.unread] == ["row 4", "row 5"]
     assert "row 4" in transcript.warnings[0]
     assert "ANN ROSS" in transcript.warnings[0]

@@ -52,7 +52,15 @@ def test_does_not_ask(sentence):
         ("Thanks. You never visited the site. Why not?", ["You never visited the site. Why not?"]),
         ("The union says pay fell. Is that true?", ["The union says pay fell. Is that true?"]),
         ("He calls it theft. What's your response?", ["He calls it theft. What's your response?"]),
-        ("Will you sign? If not, why not?", ["Will you sign?", "Will you sign? If not, why not?"]),
+        ("Will you sign? If not, why not?", ["Will you sign? If not, why not?"]),
+        ("Why not publish the audit? Why not?", ["Why not publish the audit? Why not?"]),
+        ("Is the mayor ill? Is the mayor ill?", ["Is the mayor ill?"]),
+        (
+            "Will you close it, and who will pay for the move?",
+            ["Will you close it", "who will pay for the move?"],
+        ),
+        ("When did you hear and why did you not act?", ["When did you hear", "why did you not act?"]),
+        ("Did you meet the owner and the tenant?", ["Did you meet the owner and the tenant?"]),
         ("You signed it, right?", ["You signed it, right?"]),
         ("Tenants ask me, “Who cares?” Will you meet tenants?", ["Will you meet tenants?"]),
         ("Can I ask a follow-up? Can we continue to fund the depot?", ["Can we continue to fund the depot?"]),
@@ -147,3 +155,13 @@ def test_trailers_and_clips_hold_no_questions():
 def test_procedure_is_told_from_questions_that_sound_like_it(asked, reply, counts):
     transcript = read(f"Q: Who signed the lease?\nVANE: I did.\nQ: {asked}\nVANE: {reply}")
     assert pairs(transcript)[1:] == ([(asked, "VANE", reply)] if counts else [])
+
+
+def test_the_end_of_a_question_that_was_answered_early_gets_no_label():
+    transcript = read("""
+        Q: Does the mayor plan to give a speech this week on what she hopes —
+        VANE: No.
+        Q: — to achieve with it?
+        VANE: She has no speech planned.
+    """)
+    assert [e.answer for e in transcript.exchanges if not e.cut_off] == ["No."]

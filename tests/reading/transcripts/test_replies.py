@@ -94,8 +94,7 @@ def test_a_request_to_repeat_is_not_the_reply(request_, again):
         f"{OPENING}ANN ROSS: Will you close the depot?\nTOM VANE: {request_}\n"
         f"ANN ROSS: {again}\nTOM VANE: {reply}"
     )
-    labelled = [e for e in transcript.exchanges[1:] if not e.cut_off]
-    assert {exchange.answer for exchange in labelled} == {reply}
+    assert [(e.answer, e.cut_off) for e in transcript.exchanges[1:]] == [(reply, False)]
 
 
 @pytest.mark.parametrize(
@@ -303,8 +302,7 @@ def test_not_having_heard_can_be_the_answer():
 
 def test_neighbouring_reporters_are_not_one_person():
     transcript = read("Q: Is the mayor ill?\nQ: When is the vote?\nLEE: On Monday.")
-    found = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
-    assert {e.question: e.answer for e in found} == {
+    assert {e.question: e.answer for e in transcript.exchanges} == {
         "Is the mayor ill?": "",
         "When is the vote?": "On Monday.",
     }
@@ -398,7 +396,9 @@ def test_a_reply_goes_on_once_the_chair_has_restored_order():
 @pytest.mark.parametrize("denial", ["No, I never touched them.", "Absolutely not."])
 def test_a_yes_does_not_stand_in_for_the_denial_that_follows(denial):
     text = f"ROSS: Did you alter the figures?\nVANE: Yes.\nROSS: The ones sent to the bank.\nVANE: {denial}"
-    assert pairs(read(text))[0] == ("Did you alter the figures?", "VANE", f"Yes.\n\n{denial}")
+    [exchange] = read(text).exchanges
+    assert exchange.question.startswith("Did you alter the figures?")
+    assert exchange.answer == f"Yes.\n\n{denial}"
 
 
 def test_a_reply_with_no_punctuation_ends_at_the_next_question():
@@ -440,8 +440,9 @@ def test_a_chair_who_only_keeps_order_is_no_answerer(order):
     """)
     assert roles(transcript) == {"Ann Ross": "asker", "Gail Dunn": "other", "Tom Vane": "answerer"}
     assert [row[1:] for row in pairs(transcript) if row[2]] == [("Tom Vane", "We will fund it from April.")]
-    asked = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
-    assert "Who is paying for it?" in [exchange.question for exchange in asked]
+    assert [(e.question, why) for e, why in transcript.missed] == [
+        ("Who is paying for it?", "not put to an answerer")
+    ]
 
 
 @pytest.mark.parametrize("put", ["(Interprets.)", "¿Vio usted al conductor del camión?"])

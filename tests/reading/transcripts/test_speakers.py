@@ -143,7 +143,6 @@ def test_a_label_that_names_somebody(label):
 @pytest.mark.parametrize(
     ("labels", "reported"),
     [
-        (["MAYA OKAFOR", "MAYA OKAFRO", "MAYA OKAFOR"], True),
         (["OKAFOR", "OKAFRO"], True),
         (["Senator Lee", "Senator Reed"], False),
         (["Mr. Bray", "Mrs. Bray"], False),
@@ -154,3 +153,29 @@ def test_a_misspelt_name_is_reported_in_a_short_file(labels, reported):
     notes = Notes("sample")
     identify_speakers([Speech(who, "Why?", "") for label in labels for who in ("Q", label)], (), {}, notes)
     assert ["OKAFRO may be a misspelling" in warning for warning in notes.warnings] == [True] * reported
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "people"),
+    [
+        ("MAYA OKAFOR", "MAYA OKAFRO", 1),
+        ("Maya Okafor", "Maya Okafer", 1),
+        ("WILLIAMS", "WILIAMS", 1),
+        ("Mr. Johnson", "Mr. Johnston", 2),
+        ("Mark Smith", "Mary Smith", 2),
+    ],
+)
+def test_a_slip_in_a_surname_is_mended_and_any_near_miss_reported(usual, rare, people):
+    notes = Notes("sample")
+    speeches = [Speech(who, "Why?", "") for label in (usual, rare, usual) for who in ("Q", label)]
+    assert len({turn.speaker for turn in identify_speakers(speeches, (), {}, notes).turns[1::2]}) == people
+    [warning] = notes.warnings
+    assert warning.startswith(
+        f"sample: {rare} {'was read as' if people == 1 else 'may be'} a misspelling of {usual}"
+    )
+
+
+@pytest.mark.parametrize("heckle", ["Fat chance!", "Shame! Resign!", "Of course he will."])
+def test_a_heckler_is_no_answerer(heckle):
+    transcript = read(f"ANN ROSS: Will you shut the pool?\nBEN COLE: {heckle}\nTOM VANE: No, it stays open.")
+    assert roles(transcript) == {"ANN ROSS": "asker", "BEN COLE": "other", "TOM VANE": "answerer"}

@@ -1,6 +1,6 @@
 """Transcripts to turns and exchanges, in four stages: formats, turns, speakers, exchanges."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
@@ -8,10 +8,11 @@ from typing import Any
 
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.transcripts.exchanges import Judge, find_exchanges, split_questions
+from nonanswer.reading.transcripts.exchanges.conversation import BRIEF
 from nonanswer.reading.transcripts.formats import is_turn_table, read_file, read_lines, row_lines
 from nonanswer.reading.transcripts.records import MAX_BYTES, Line, Notes, Skipped
-from nonanswer.reading.transcripts.speakers import identify_speakers
-from nonanswer.reading.transcripts.speakers.names import marks_asker
+from nonanswer.reading.transcripts.speakers import Cast, identify_speakers
+from nonanswer.reading.transcripts.speakers.names import marks_answerer, marks_asker
 from nonanswer.reading.transcripts.turns import find_speeches
 from nonanswer.records import Exchange, Missed, Role, Turn
 
@@ -96,11 +97,17 @@ def _read(
     exchanges, missed = find_exchanges(cast, notes.name, judge)
     if not exchanges:
         notes.warn("no questions to an answerer were found, so there is nothing to label.")
-    askers = {exchange.asker for exchange in exchanges}
-    turns = []
-    for turn, answers in zip(cast.turns, cast.answers, strict=True):
-        asks = turn.speaker in askers or marks_asker(turn.speaker)
-        role: Role = "answerer" if answers else "asker" if asks else "other"
-        turns.append(Turn(turn.speaker, turn.text, turn.location, role))
+    turns = _assign_roles(cast, exchanges, named=bool(answerers))
     skipped, warnings, unread = tuple(notes.skipped), tuple(notes.warnings), tuple(notes.unread)
     return Transcript(tuple(turns), tuple(exchanges), skipped, warnings, tuple(missed), unread, cast.people)
+
+
+def _assign_roles(cast: Cast, exchanges: Sequence[Exchange], named: bool) -> Iterator[Turn]:
+    """Somebody who might have replied, but only ever heckled or called on others, is shown as no answerer."""
+    askers, repliers = {each.asker for each in exchanges}, {each.speaker for each in exchanges}
+    repliers |= {turn.speaker for turn in cast.turns if len(turn.text.split()) >= BRIEF}
+    for turn, answers in zip(cast.turns, cast.answers, strict=True):
+        answers &= named or turn.speaker in repliers or marks_answerer(turn.speaker)
+        asks = turn.speaker in askers or marks_asker(turn.speaker)
+        role: Role = "answerer" if answers else "asker" if asks else "other"
+        yield Turn(turn.speaker, turn.text, turn.location, role)

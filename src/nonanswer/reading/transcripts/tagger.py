@@ -1,6 +1,7 @@
-"""Four small models that say how likely a sentence is to ask, and a turn to reply.
+"""Small models that say how likely a sentence is to ask, and a turn to reply.
 
-Two are linear in words, and their scores feed two sets of boosted trees. `scripts/train_tagger.py` fits them.
+Three are linear in words, and their scores feed three sets of boosted trees. `scripts/train_tagger.py` fits
+them, and must be run again after any change to a function whose name starts with `describe`.
 """
 
 import json
@@ -18,6 +19,8 @@ from numpy.typing import NDArray
 from nonanswer.classifiers.encoder.asking import normalise
 
 WEIGHTS = Path(__file__).with_name("tagger.json")
+ABSENT = -9.0
+"""The score of a sentence or turn that is not there."""
 _ROWS_AT_ONCE = 2048
 
 
@@ -30,11 +33,14 @@ def list_terms(text: str, first: int, last: int) -> set[str]:
     return {*words, *map(" ".join, pairwise(["^", *words, "$"])), *openings}
 
 
-def sentence_terms(sentence: str) -> set[str]:
-    return list_terms(sentence, 50, 20)
+def sentence_terms(sentences: Sequence[str], response: str = "") -> list[set[str]]:
+    """List the terms of each sentence of a turn, with the opening of the next sentence or of the response."""
+    openings = [{f"+{term}" for term in list_terms(each[:60], 3, 1)} for each in sentences[1:]]
+    openings.append({f">{term}" for term in list_terms(response[:100], 6, 1)})
+    return [list_terms(each, 50, 20) | opening for each, opening in zip(sentences, openings, strict=False)]
 
 
-def reply_terms(turn: str) -> set[str]:
+def turn_terms(turn: str) -> set[str]:
     return list_terms(turn, 20, 8)
 
 
@@ -62,10 +68,18 @@ class Trees:
 
 @dataclass(frozen=True)
 class Tagger:
-    sentence_weights: Mapping[str, int]
-    reply_weights: Mapping[str, int]
-    question_trees: Trees
-    reply_trees: Trees
+    words: Mapping[str, Mapping[str, int]]
+    trees: Mapping[str, Trees]
+    """`roles` scores a turn, `questions` a sentence, and `replies` a turn as the reply to a sentence."""
+
+    def score_sentences(self, sentences: Sequence[str], response: str = "") -> list[float]:
+        """Score how much each sentence of a turn sounds like a question. `response` is the next turn."""
+        return [score_terms(terms, self.words["question"]) for terms in sentence_terms(sentences, response)]
+
+    def score_turn(self, text: str) -> tuple[float, float]:
+        """Score how much the words sound like a reply, and like a heckle, hand-off or other interjection."""
+        terms = turn_terms(text)
+        return score_terms(terms, self.words["reply"]), score_terms(terms, self.words["interjection"])
 
 
 def score_terms(terms: set[str], weights: Mapping[str, int]) -> float:
@@ -76,5 +90,5 @@ def score_terms(terms: set[str], weights: Mapping[str, int]) -> float:
 @cache
 def load_tagger() -> Tagger:
     stored: dict[str, Any] = json.loads(WEIGHTS.read_bytes())
-    trees = (Trees(*map(np.array, stored[name])) for name in ("question_trees", "reply_trees"))
-    return Tagger(stored["sentence_weights"], stored["reply_weights"], *trees)
+    trees = {name: Trees(*map(np.array, parts)) for name, parts in stored["trees"].items()}
+    return Tagger(stored["words"], trees)

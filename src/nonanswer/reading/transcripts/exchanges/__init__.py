@@ -1,131 +1,61 @@
-"""The last stage: turns to exchanges.
+"""The last stage: turns to exchanges, and to the likely questions that get no row.
 
-The tagger proposes questions and replies. Where it is in doubt, the default model's soundness head chooses.
+The tagger proposes questions and replies. Where it is in doubt, the default model helps to choose.
 """
 
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from itertools import islice
 from typing import NamedTuple
 
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.classifiers.speech import has_speech
-from nonanswer.reading.transcripts.exchanges import thresholds
-from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation, is_broken
-from nonanswer.reading.transcripts.exchanges.features import Features
-from nonanswer.reading.transcripts.exchanges.questions import find_questions
-from nonanswer.reading.transcripts.exchanges.replies import Replies, Reply
+from nonanswer.reading.transcripts.exchanges import conversation, features, questions, replies, thresholds
+from nonanswer.reading.transcripts.exchanges.conversation import BRIEF, Utterance, is_broken
 from nonanswer.reading.transcripts.records import UNKNOWN, Speech
 from nonanswer.reading.transcripts.speakers import Cast
-from nonanswer.reading.transcripts.speakers.names import marks_asker, marks_bystander
-from nonanswer.reading.transcripts.tagger import load_tagger, score_terms, sentence_terms
+from nonanswer.reading.transcripts.speakers.names import mentions
+from nonanswer.reading.transcripts.tagger import load_tagger
 from nonanswer.records import Exchange, Missed, Verdict, number_repeats
 from nonanswer.taxonomy import SOUNDNESS
 
 Judge = Callable[[Sequence[Exchange]], Sequence[Verdict]]
 """The default model's `classify`, or something that stands in front of it to keep its verdicts."""
 
-_OPENING = 900
+_REFUSALS = ("Declining to answer", "Claims ignorance")
+_OPENING = 700
 """In characters: enough of a reply to show its subject."""
 
 
 class Candidate(NamedTuple):
     exchange: Exchange
-    asks: float
-    """The log-odds that its question is one."""
-    reply: Reply | None
+    question_odds: float
+    reply_odds: float
 
 
 def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[Exchange], list[Missed]]:
     """Find each question with its reply, and the likely questions that get no row."""
-    judge = judge or (lambda exchanges: _load_default().classify(exchanges))
-    talk = follow_conversation(cast.turns, cast.answers)
-    candidates = list(_choose_colleagues(list(_propose(talk, source)), judge))
-    doubtful = [candidate.exchange for candidate in candidates if _is_in_doubt(candidate)]
-    verdicts = iter(judge(doubtful) if doubtful else ())
-    exchanges, missed = [], list(_find_passed_over(cast, source))
-    for candidate in candidates:
-        exchange, asks, reply = _weigh(candidate, next(verdicts)) if _is_in_doubt(candidate) else candidate
-        # A row that gets no label is in no rate, so a turn's plain last question may as well have one.
-        plain = _ends_turn(exchange) and (exchange.question[-1] == "?" or is_broken(exchange.question))
-        harmless = plain and (exchange.cut_off or not has_speech(exchange.answer))
-        n = exchange.turns[0]
-        if asks < thresholds.MISSED:
-            continue
-        if asks < thresholds.QUESTION and not harmless:
-            missed.append(Missed(exchange, "may not be a question"))
-        elif reply:
-            exchanges.append(replace(exchange, cut_off=exchange.cut_off or reply.odds < thresholds.REPLY))
-        elif any(t.doubt or t.speaker == UNKNOWN for t in cast.turns[n + 1 : n + 2]):
-            exchanges.append(replace(exchange, cut_off=True))  # Words that went unread may be the reply.
-        elif _awaits_answerer(cast, exchange, n):
-            exchanges.append(exchange)
-        else:
-            missed.append(Missed(_add_next_turn(cast, exchange, n), "not put to an answerer"))
-    return list(number_repeats(exchanges)), sorted(missed, key=lambda each: each.exchange.turns[0])
+    judge = judge or (lambda exchanges: _load_default().classify(exchanges) if exchanges else ())
+    talk = conversation.follow_conversation(cast.turns, cast.answers)
+    proposed = list(_propose(talk, source))
+    rivals = [each.exchange for options in proposed if len(options) > 1 for each in options]
+    verdicts = iter(judge([replace(each, answer=each.answer[:_OPENING], cut_off=False) for each in rivals]))
+    chosen = [_choose_reply(options, verdicts) if len(options) > 1 else options[0] for options in proposed]
+    verdicts = iter(judge([each.exchange for each in chosen if _is_in_doubt(each)]))
+    weighed = [_weigh(each, next(verdicts)) if _is_in_doubt(each) else each for each in chosen]
+    settled = [_settle(each, cast) for each in weighed if each.question_odds >= thresholds.MISSED]
+    queried = {turn.turns[0] for turn in talk if turn.asks_back}
+    rows = questions.merge_repeats((each for each in settled if isinstance(each, Exchange)), queried)
+    missed = [*(each for each in settled if isinstance(each, Missed)), *_list_played(cast, source)]
+    return list(number_repeats(rows)), sorted(missed, key=lambda each: each.exchange.turns[0])
 
 
 def split_questions(turn_text: str, reply: str = "I think that we will have to see.") -> list[str]:
     """Split one turn into its questions, verbatim. Its real `reply` helps to tell what was asked."""
     cast = Cast([Speech("Q", turn_text, ""), Speech("A", reply, "")], [False, True], {})
     return [each.question for each in find_exchanges(cast, "", None)[0]] if turn_text.strip() else []
-
-
-def _propose(talk: Sequence[Utterance], source: str) -> Iterator[Candidate]:
-    """Each possible question with its likeliest reply."""
-    tagger = load_tagger()
-    features = Features(talk, tagger.sentence_weights, tagger.reply_weights)
-    askers = {i: turn for i, turn in enumerate(talk) if not turn.answers and not turn.pieces[0].doubt}
-    rows = [row for i in askers for row in features.describe_sentences(i)]
-    odds = iter(tagger.question_trees.predict(rows))
-    asking = [list(islice(odds, len(turn.spans) if i in askers else 0)) for i, turn in enumerate(talk)]
-    best = [max(turn, default=-math.inf) for turn in asking]
-    questions = [question for i in askers for question in find_questions(talk, i, asking, source)]
-    rows = [row for each in questions for row in features.describe_replies(each.turn, each.sentence, best)]
-    odds, replies = iter(tagger.reply_trees.predict(rows)), Replies(talk, best)
-    for question in questions:
-        found = replies.find(question, dict(zip(features.find_repliers(question.turn), odds, strict=False)))
-        yield from (Candidate(reply.answer(question.asked), question.odds, reply) for reply in found)
-        if not found:
-            yield Candidate(question.asked, question.odds, None)
-
-
-def _choose_colleagues(candidates: Sequence[Candidate], judge: Judge) -> Iterator[Candidate]:
-    """Where two people shared a turn's questions, let the model tell from their openings who took which."""
-    openings = [
-        replace(exchange, answer=each.said.text[:_OPENING], cut_off=False)
-        for exchange, _, reply in candidates
-        if reply and reply.rival
-        for each in (reply, reply.rival)
-    ]
-    doubts = iter(v.soundness.get(SOUNDNESS[2], 0) for v in (judge(openings) if openings else ()))
-    for exchange, asks, reply in candidates:
-        if reply and reply.rival and next(doubts) > thresholds.RIVAL * (next(doubts) + 1e-3):
-            exchange, reply = reply.rival.answer(exchange), reply.rival
-        yield Candidate(exchange, asks, reply)
-
-
-def _is_in_doubt(candidate: Candidate) -> bool:
-    exchange, asks, reply = candidate
-    return bool(reply and not exchange.cut_off and (min(asks, reply.odds) < thresholds.SURE or reply.sequel))
-
-
-def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
-    """Add the model's view to the tagger's. It has none of `[inaudible]`, or of another language."""
-    exchange, asks, reply = candidate
-    if not (reply and verdict.soundness):
-        return candidate
-    sound, no_question, no_reply = (max(verdict.soundness[name], 1e-3) for name in SOUNDNESS)
-    asks += thresholds.QUESTION_WEIGHT * math.log((sound + no_reply) / no_question)
-    replies = math.log(sound / no_reply)
-    if reply.sequel and (verdict.evasion == "Clarification" or replies < thresholds.STANDS):
-        return Candidate(reply.sequel.answer(exchange), asks, reply.sequel)
-    if verdict.evasion in ("Declining to answer", "Claims ignorance") and _ends_turn(exchange):
-        asks += thresholds.REFUSAL
-    return Candidate(exchange, asks, reply._replace(odds=reply.odds + thresholds.REPLY_WEIGHT * replies))
 
 
 @cache
@@ -135,34 +65,100 @@ def _load_default() -> Classifier:
     return load()
 
 
-def _ends_turn(exchange: Exchange) -> bool:
-    return exchange.context.endswith(exchange.question)
+def _propose(talk: Sequence[Utterance], source: str) -> Iterator[list[Candidate]]:
+    """For each possible row, one candidate, or two that differ in their replies."""
+    features.tag_questions(talk, load_tagger())
+    askers = (i for i in range(len(talk)) if not (i and talk[i].asks_back and talk[i - 1].asking > 0))
+    found = [(i, *each) for i in askers for each in questions.find_questions(talk, i, source)]
+    rows = [row for i, n, _ in found for row in features.describe_replies(talk, i, n)]
+    predicted = iter(load_tagger().trees["replies"].predict(rows))
+    for i, n, asked in found:
+        odds = dict(zip(features.find_repliers(talk, i), predicted, strict=False))
+        for options in replies.propose_replies(talk, i, n, odds):
+            # Rivals are kept apart: each runs only as far as it plainly goes on.
+            pieces = {
+                j: replies.gather_reply(talk, j, odds if len(options) < 2 else {}) for j in sorted(options)
+            }
+            answered = [Candidate(_pair(talk, asked, pieces[j]), talk[i].odds[n], options[j]) for j in pieces]
+            yield answered or [Candidate(asked, talk[i].odds[n], 0)]
 
 
-def _awaits_answerer(cast: Cast, asked: Exchange, n: int) -> bool:
-    """Whether the question of turn `n`, which no answerer took up, was put to one and nobody else replied."""
-    for after in cast.turns[n + 1 : n + 2]:
-        bystander = after.speaker == asked.asker or marks_bystander(after.speaker) or "?" in after.text
-        if not (cast.answers[n + 1] or bystander):
-            return False
-    return n < 2 or any(cast.answers[max(0, n - 3) : n + 2]) or marks_asker(asked.asker)
+def _pair(talk: Sequence[Utterance], asked: Exchange, pieces: set[int]) -> Exchange:
+    said = conversation.splice([talk[j] for j in sorted(pieces)])
+    unread_follows = any(each.is_unread for each in talk[max(pieces) + 1 : max(pieces) + 2])
+    return replace(said.answer(asked), cut_off=asked.cut_off or unread_follows or replies.is_scrap(said))
 
 
-def _add_next_turn(cast: Cast, asked: Exchange, n: int) -> Exchange:
-    """The question of turn `n` with the best guess at its reply, where that is no answerer's."""
-    for after in cast.turns[n + 1 : n + 2]:
-        if after.speaker not in (asked.asker, UNKNOWN) and not after.doubt:
-            return Reply(Utterance((after,), (n + 1,)), 0).answer(asked)
-    return asked
+def _read_odds(verdict: Verdict) -> tuple[float, float]:
+    """The model's log-odds for the question and the reply. It has none for `[inaudible]`."""
+    if not verdict.soundness:
+        return 0, 0
+    sound, no_question, no_reply = (max(verdict.soundness[name], 1e-3) for name in SOUNDNESS)
+    return math.log((sound + no_reply) / no_question), math.log(sound / no_reply)
 
 
-def _find_passed_over(cast: Cast, source: str) -> Iterator[Missed]:
-    """The questions that end the turns which cannot have a row: those of a clip, and of an answerer."""
-    weights = load_tagger().sentence_weights
+def _choose_reply(options: Sequence[Candidate], verdicts: Iterator[Verdict]) -> Candidate:
+    """The earlier of two possible replies, unless the later is clearly likelier."""
+    (first, later), verdict, later_verdict = options, next(verdicts), next(verdicts)
+    said, refuses = first.exchange.answer, verdict.evasion in _REFUSALS
+    by_tagger = first.reply_odds - later.reply_odds
+    by_model = _read_odds(verdict)[1] - _read_odds(later_verdict)[1]
+    if len(said.split()) >= (2 if refuses else 1) * BRIEF:
+        # Two people share a turn's questions, and the subject decides.
+        stands = thresholds.SHARED_WEIGHT * by_tagger + by_model >= 0
+    elif refuses and not mentions(said, later.exchange.speaker):
+        # To the model, a hand-off is a refusal. Only the words tell the two apart.
+        stands = load_tagger().score_turn(said)[1] < thresholds.HAND_OFF or by_tagger + by_model >= 0
+    elif verdict.evasion == "Clarification" and later.exchange.speaker == first.exchange.speaker:
+        stands = later_verdict.evasion == "Clarification"
+    else:
+        yields = refuses or verdict.evasion in ("Clarification", None) or first.exchange.cut_off
+        stands = by_tagger + by_model + (0 if yields else thresholds.FIRST) >= 0
+    return (first if stands else later)._replace(reply_odds=max(first.reply_odds, later.reply_odds))
+
+
+def _is_in_doubt(candidate: Candidate) -> bool:
+    exchange, *odds = candidate
+    return bool(exchange.answer) and not exchange.cut_off and min(odds) < thresholds.SURE
+
+
+def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
+    (exchange, question_odds, reply_odds), (asks, answers) = candidate, _read_odds(verdict)
+    refused = verdict.evasion in _REFUSALS and exchange.context.endswith(exchange.question)
+    question_odds += max(asks, -thresholds.VETO) + thresholds.REFUSAL * refused
+    return Candidate(exchange, question_odds, reply_odds + thresholds.REPLY_WEIGHT * answers)
+
+
+def _settle(candidate: Candidate, cast: Cast) -> Exchange | Missed:
+    """The candidate's row, or why it gets none."""
+    (row, question_odds, reply_odds), n = candidate, candidate.exchange.turns[0]
+    plain = row.context.endswith(row.question) and (row.question[-1] == "?" or is_broken(row.question))
+    guess = row if row.answer else _add_next_turn(cast, row)
+    unread = any(after.doubt or after.speaker == UNKNOWN for after in cast.turns[n + 1 : n + 3])
+    if unread and not row.answer and (plain or question_odds >= thresholds.QUESTION):
+        return replace(guess, cut_off=True)  # Words that went unread may be the reply.
+    # A row that gets no label is in no rate, so a turn's plain last question may as well have one.
+    harmless = plain and not cast.answers[n] and (row.cut_off or not has_speech(row.answer))
+    if question_odds < (thresholds.PROMPT if harmless else thresholds.QUESTION):
+        return Missed(guess, "may not be a question")
+    if row.answer:
+        return replace(row, cut_off=row.cut_off or reply_odds < thresholds.REPLY)
+    if cast.answers[n]:
+        return Missed(guess, "asked by an answerer")
+    somebody_replied = guess.answer and "?" not in guess.answer and not cast.answers[n + 1]
+    awaited = n < 2 or any(cast.answers[max(0, n - 3) : n + 2])
+    return row if awaited and not somebody_replied else Missed(guess, "not put to an answerer")
+
+
+def _add_next_turn(cast: Cast, asked: Exchange) -> Exchange:
+    """The question with the best guess at its reply, where that is no answerer's."""
+    n = asked.turns[0] + 1
+    others = [t for t in cast.turns[n : n + 1] if t.speaker not in (asked.asker, UNKNOWN) and not t.doubt]
+    return Utterance(tuple(others), (n,)).answer(asked) if others else asked
+
+
+def _list_played(cast: Cast, source: str) -> Iterator[Missed]:
     for n, turn in enumerate(cast.turns):
-        if (turn.recorded or cast.answers[n]) and turn.text.endswith("?") and not turn.doubt:
-            last = sentences(turn.text[-1000:])[-1]
-            if turn.recorded or score_terms(sentence_terms(last), weights) > thresholds.PASSED_OVER:
-                asked = Exchange(last, "", turn.text, turn.speaker, "", source, turn.location, turns=(n,))
-                why = "in a played clip" if turn.recorded else "asked by an answerer"
-                yield Missed(_add_next_turn(cast, asked, n), why)
+        if turn.recorded and turn.text.endswith("?"):
+            asked = Exchange(sentences(turn.text)[-1], "", turn.text, turn.speaker, "", source, turn.location)
+            yield Missed(_add_next_turn(cast, replace(asked, turns=(n,))), "in a played clip")

@@ -1,33 +1,36 @@
 """The live conversation, with each asker's turn put together again where it was interrupted."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 
-from nonanswer.classifiers.encoder.asking import asks
-from nonanswer.classifiers.encoder.sentences import sentence_spans, sentences
+from nonanswer.classifiers.encoder.asking import AUXILIARY, WH_WORD, asks, is_inverted
+from nonanswer.classifiers.encoder.sentences import sentence_spans
 from nonanswer.reading.transcripts.records import UNKNOWN, Speech
 from nonanswer.reading.transcripts.speakers import runs_on
 from nonanswer.reading.transcripts.speakers.names import addresses
+from nonanswer.reading.transcripts.tagger import ABSENT
+from nonanswer.records import Exchange
 
 SPLICE = "\n\n"
 """Stands where somebody else spoke, and nowhere else."""
-BRIEF = 25
-"""Fewer words than this may be an interjection, or a reply that never got going."""
+FEW, BRIEF, LONGEST = 6, 25, 70
+"""In words: a call or a tag, an interjection or a reply that never got going, and the longest question."""
+RESTATES = re.compile(r"(?i)\W*(?:(?:or|i mean|in other words|yes or no)\b|if (?:so|not),(?: \S+){1,5}$)")
 
-_ASIDE = 12
-"""An interruption of fewer words than this leaves a question standing."""
 _MAX_PIECES = 20
-_NODS = re.compile(
-    r"(?i)(?:\W*(?:yes|yeah|yep|yup|ok(?:ay)?|sure|(?:all )?right|m+-?h+m+|uh-huh|h+m+"
-    r"|[oau]h|um|i see|go on)\b){1,4}\W*"
+_CARRY = 8
+"""For how many sentences a name that was called still says who is being asked."""
+_TO_SEVERAL = re.compile(
+    r"(?i)\b(?:each|all|both|either|any|two) of (?:you|the \w+s)\b|\byou (?:each|both|two)\b|\bgentlemen,"
 )
-_PRESENT = re.compile(r"(?:here|present|aye|nay)\W*", re.IGNORECASE)
+_NODS = re.compile(
+    r"(?:\W*(?:yes|yeah|y[eu]p|ok(?:ay)?|sure|(?:all )?right|[mh-]{2,}|uh-huh|[oau]h|um)\b)+\W*"
+)
 _UNHEARD = r"[\[(](?:cross-?talk|inaudible|indiscernible|unintelligible)[\d: ]*[\])]"
 _BROKEN = re.compile(rf"""(?:[—–-]|\.\.\.|…|\w {_UNHEARD}\.?)["'”’ ]*(?:\[[^]]*])?$""", re.IGNORECASE)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
-_DEPENDENT = re.compile(r"(?:because|'?cause|since|given|i mean|i ask|after all)\b", re.IGNORECASE)
+_STEM = re.compile(rf"\b(?!(?:{AUXILIARY}|{WH_WORD}|th[aei]\w{{1,2}}|your|with)\b)[a-z]{{4,5}}")
 
 
 class Utterance:
@@ -37,33 +40,18 @@ class Utterance:
         self.pieces, self.turns, self.answers = pieces, turns, answers
         self.speaker = pieces[0].speaker
         self.text = text = SPLICE.join(piece.text for piece in pieces)
-        self.words = count_words(text)
+        self.spans = sentence_spans(text)
+        self.sentences = [text[start:end] for start, end in self.spans]
+        self.words, self.stems = count_words(text), list_stems(text)
         self.is_unread = bool(pieces[0].doubt) or self.speaker == UNKNOWN
         self.starts_afresh = pieces[0].new_topic or self.is_unread
         self.broken, self.resumed = is_broken(text), _RESUMED.match(text) is not None
         # A nod may only show that the speaker is listening. A murmur is any nod but "Yes".
-        self.is_nod = _NODS.fullmatch(text[:60]) is not None
+        self.is_nod = len(text) < 30 and _NODS.fullmatch(text.casefold()) is not None
         self.is_murmur = self.is_nod and "yes" not in text.casefold()
-
-    @cached_property
-    def spans(self) -> list[tuple[int, int]]:
-        """Where each sentence starts and ends. A short quotation stays inside the sentence that quotes it."""
-        spans, joined, i = sentence_spans(self.text), [], 0
-        while i < len(spans):
-            start, reach = spans[i][0], range(i, min(i + 4, len(spans)))
-            i = next((j for j in reach if _closes_quotes(self.text[start : spans[j][1]])), i)
-            joined.append((start, spans[i][1]))
-            i += 1
-        return joined
-
-    @cached_property
-    def sentences(self) -> list[str]:
-        return [self.text[start:end] for start, end in self.spans]
-
-    def locate(self, offset: int) -> tuple[int, str]:
-        """Return the number of the turn that holds `text[offset]`, and where that turn starts."""
-        piece = self.text.count(SPLICE, 0, offset) if len(self.pieces) > 1 else 0
-        return self.turns[piece], self.pieces[piece].location
+        self.asks_back = answers and len(self.spans) == 1 and self.words < 2 * FEW and text.endswith("?")
+        # The tagger fills these in: what the words score, and the log-odds that each sentence, and any, asks.
+        self.scores, self.odds, self.asking = [ABSENT] * 3, [ABSENT], ABSENT
 
     def places(self) -> tuple[tuple[int, str], ...]:
         """List each offset in `text` from which the words stand on another page, line or time."""
@@ -73,15 +61,30 @@ class Utterance:
             start += len(piece.text) + len(SPLICE)
         return tuple(places.items())
 
+    def answer(self, asked: Exchange) -> Exchange:
+        """Return the question's row with these words as its reply."""
+        asked = replace(asked, turns=asked.turns[:1] + self.turns, answer_places=self.places())
+        return replace(asked, speaker=self.speaker, answer=self.text)
+
 
 def splice(utterances: Sequence[Utterance]) -> Utterance:
     """Make one utterance of several by the same person."""
     pieces = tuple(piece for each in utterances for piece in each.pieces)
-    return Utterance(pieces, tuple(turn for each in utterances for turn in each.turns), utterances[0].answers)
+    turns = tuple(turn for each in utterances for turn in each.turns)
+    return Utterance(pieces, turns, utterances[0].answers) if len(utterances) > 1 else utterances[0]
 
 
 def count_words(text: str) -> int:
     return len(re.findall(r"\w+(?:['’-]\w+)*", text))
+
+
+def list_stems(text: str) -> set[str]:
+    return set(_STEM.findall(text.casefold()))
+
+
+def overlap(asked: set[str], said: set[str]) -> float:
+    """Measure how many of a question's stems other words take up, from 0 to nearly 1."""
+    return len(asked & said) / (len(asked) + 1)
 
 
 def is_broken(text: str) -> bool:
@@ -89,12 +92,30 @@ def is_broken(text: str) -> bool:
     return _BROKEN.search(text[-60:]) is not None
 
 
+def has_whole_question(sentences: Sequence[str]) -> bool:
+    """Tell whether any of the sentences asks by itself. `From the contractor?` only completes a question."""
+    fresh = (each for each in sentences if not RESTATES.match(each))
+    return any(is_inverted(s) or ((len(s.split()) > FEW or s[:2] == "Wh") and asks(s)) for s in fresh)
+
+
 def calls_next(talk: Sequence[Utterance], i: int) -> bool:
     """Tell whether the last sentence of turn `i` is no more than the next speaker's name: `And Mr. Ross?`"""
     last = talk[i].sentences[-1]
     bare = len(last) < 50 and all(word[0].isupper() for word in last.split()[1:])
-    near = talk[i + 1 : i + 2] if bare else []
-    return any(addresses(last, each.speaker) or _PRESENT.fullmatch(each.text) for each in near)
+    return bare and any(addresses(last, each.speaker) for each in talk[i + 1 : i + 2])
+
+
+def find_addressees(turn: Utterance, n: int, people: Collection[str]) -> set[str]:
+    """Find those of the people to whom sentence `n` of the turn is put by name, or as a panel."""
+    near = [*range(n, max(-1, n - _CARRY), -1), *range(n + 1, len(turn.spans))[:1]]
+    for k in near if len(people) > 1 else []:
+        sentence = turn.sentences[k]
+        # A name holds until another is called, but a greeting or thanks calls on nobody.
+        if k != n and ("thank" in sentence.casefold() or (k < n - 1 and len(sentence.split()) < 5)):
+            continue
+        if called := {who for who in people if _TO_SEVERAL.search(sentence) or addresses(sentence, who)}:
+            return called if n - k < 2 or len(called) == 1 else set()
+    return set()
 
 
 def follow_conversation(turns: Sequence[Speech], answers: Sequence[bool]) -> list[Utterance]:
@@ -124,27 +145,18 @@ def _leave_out_clips(turns: Sequence[Speech], answers: Sequence[bool]) -> Iterat
 
 
 def _goes_on_asking(run: Sequence[Utterance], following: Sequence[Utterance], punctuated: bool) -> bool:
-    """Whether the last of `run` carries on the first, across what the others said."""
+    """Whether the last of `run` finishes the first's sentence, across what the others said."""
     first, *between, last = run
-    if first.answers or last.answers or first.pieces[0].doubt or any(each.starts_afresh for each in run[1:]):
+    if first.answers or last.answers or first.is_unread or any(each.starts_afresh for each in run[1:]):
         return False
-    if len(first.pieces) >= _MAX_PIECES or sum(other.words for other in between) >= _ASIDE:
+    if len(first.pieces) >= _MAX_PIECES or sum(other.words for other in between) >= 2 * FEW:
         return False
     only_nods = bool(between) and all(other.is_nod for other in between)
-    reply = following[0] if only_nods and following and following[0].speaker == between[-1].speaker else None
-    more_follows = reply is not None and not reply.is_nod
+    more_follows = only_nods and any(f.speaker == between[-1].speaker and not f.is_nod for f in following)
     mid_sentence = runs_on(first.text, last.text)
     if (first.broken and last.resumed) or (mid_sentence and punctuated):
         # What was already a question may have had its reply in between.
         replied = any(b.answers and not b.is_nod and not b.broken for b in between)
         replied = "?" in first.text or (replied and (mid_sentence or any(map(asks, first.sentences[-2:]))))
         return more_follows or not replied
-    if mid_sentence and not any(map(asks, sentences(last.text[:300]))):
-        return more_follows and (
-            following[0].text[:2].casefold() == "no" or all(b.is_murmur for b in between)
-        )
-    return more_follows and _DEPENDENT.match(last.text) is not None
-
-
-def _closes_quotes(text: str) -> bool:
-    return text.count("“") <= text.count("”") and text.count('"') % 2 == 0
+    return mid_sentence and more_follows and last.words <= FEW and not has_whole_question(last.sentences)

@@ -1,116 +1,124 @@
-"""The likely questions of one turn, in the asker's own words."""
+"""The likely questions of one turn, in the asker's own words, and one row for a question that is repeated."""
 
-import math
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
-from nonanswer.classifiers.encoder.asking import asks
-from nonanswer.reading.transcripts.exchanges import thresholds
-from nonanswer.reading.transcripts.exchanges.conversation import (
-    BRIEF,
-    SPLICE,
-    Utterance,
-    calls_next,
-    count_words,
-    is_broken,
-)
-from nonanswer.reading.transcripts.speakers.names import marks_answerer
+from nonanswer.classifiers.encoder.asking import AUXILIARY, WH_WORD, asks, is_inverted
+from nonanswer.reading.transcripts.exchanges import conversation, thresholds
+from nonanswer.reading.transcripts.exchanges.conversation import FEW, LONGEST, SPLICE, Utterance, count_words
 from nonanswer.records import Exchange
 
-_SAME_QUESTION = re.compile(r"\bsame question(?: (?:to|for)\b|,|\W*$)", re.IGNORECASE)
-_UNPUNCTUATED = re.compile(r"(?:and |so |but )?(?:wh(?:o|at|y|en|ere|ich)|how) (?!i |we )[\w' ]{1,200}")
-"""The model leans on punctuation, which a speech recogniser may leave out."""
-_RESTATES = re.compile(r"\W*(?:or|i mean|in other words|yes or no)\b", re.IGNORECASE)
-_POINTS_BACK = re.compile(
-    r"\b(?:that|this|those|these|it|them|if so|if not|response|reaction|comments?|thoughts|agree|respond)\b",
-    re.IGNORECASE,
-)
-_LINK = re.compile(r"(?i)\bjoin(?:s|ing) (?:me|us) now\b|^stay (?:with us|tuned)|\bbe right back\b")
+_TRAILER = re.compile(r"(?i)\bjoin(?:s|ing) (?:me|us) now\b|^stay (?:with us|tuned)|\bbe right back\b")
 """What a host asks before bringing on a guest, or going to a break, is put to nobody."""
-_BARE = 3
-"""A question of no more words than this means nothing alone: `Why not?`"""
-_SHORT = 9
-"""Nor does one of up to this many that points back: `Do you agree with that?`"""
+_POINTS_BACK = re.compile(
+    r"\b(?:that|this|those|these|it|them|response|reaction|comments?|thoughts|agree|respond)\b", re.IGNORECASE
+)
+_SECOND_QUESTION = re.compile(
+    rf"(?:[,;] and,? (?={AUXILIARY} (?:you|s?he|they|we|there|it|that|the)\b)"
+    rf"|[,;]? and,? (?={WH_WORD}(?: \w+)? {AUXILIARY} ))(?=\S+ \S+ \S+ \S)"
+)
+_BARE, _SHORT = 3, 9
+"""The most words in a question that means nothing alone (`Why not?`), and in one that may point back."""
 _RECALL = 4
 """How many turns back a bare "Why not?" may point."""
-_FRAGMENT = 8
-"""A question that is broken off in fewer words than this cannot be judged."""
-_LONGEST = 70
-"""Sentences are not put together into a question of more words than this."""
 
 
-class Question(NamedTuple):
-    turn: int
-    sentence: int
-    """The sentence of the turn that asks most surely."""
-    asked: Exchange
-    """Its row, as yet with no reply."""
-    odds: float
-    """The tagger's log-odds that it is a question."""
-
-
-def find_questions(
-    talk: Sequence[Utterance], i: int, tagged: Sequence[Sequence[float]], source: str
-) -> Iterator[Question]:
-    """Find what turn `i` may ask, given the tagger's log-odds for each sentence of each turn."""
-    turn, parts, odds = talk[i], talk[i].sentences, list(tagged[i])
-    if calls_next(talk, i):
-        odds[-1] = -math.inf
-    elif _SAME_QUESTION.search(parts[-1]) or _UNPUNCTUATED.fullmatch(turn.text):
-        odds[-1] = max(odds[-1], thresholds.SURE)
-    elif max(odds) < thresholds.QUESTION and _draws_reply(talk, i):
-        # The model must find the question in a statement, but need only accept one that is marked as such.
-        marked = asks(parts[-1]) or marks_answerer(talk[i + 1].speaker)
-        odds[-1] = max(*odds, thresholds.QUESTION if marked else thresholds.PROMPT)
-    elif max(odds) < 0 and asks(parts[-1]):
-        odds[-1] = max(*odds, thresholds.PROMPT)
-    for run in _group_sentences(parts, odds):
+def find_questions(talk: Sequence[Utterance], i: int, source: str) -> Iterator[tuple[int, Exchange]]:
+    """Find what turn `i` may ask. Give each question's surest sentence, and its row with no reply."""
+    turn, parts, odds = talk[i], talk[i].sentences, talk[i].odds
+    marked = [n for n, part in enumerate(parts) if "?" in part and not (turn.answers or turn.is_unread)]
+    replied = any(each.answers for each in talk[i + 1 : i + 2])
+    if marked and (replied or conversation.has_whole_question(parts[-1:])):
+        best = max(marked, key=odds.__getitem__)  # The model reads it if it has a reply. Else it is reported.
+        odds[best] = max(odds[best], thresholds.PROMPT if replied else thresholds.MISSED)
+    for run in _group_sentences(parts, odds[:-1] if conversation.calls_next(talk, i) else odds):
         first, best = run[0], max(run, key=odds.__getitem__)
-        first -= first > 0 and _leans_on(" ".join(parts[first : run[-1] + 1]), parts[first - 1])
-        text, context, own = turn.text[turn.spans[first][0] : turn.spans[run[-1]][1]], turn.text, parts[best]
-        if turn.words < BRIEF and (count_words(text) <= _BARE or _SAME_QUESTION.search(text)):
-            earlier = [talk[k] for k in range(max(0, i - _RECALL), i) if max(tagged[k], default=0) > 0][-1:]
-            context = SPLICE.join([*(each.text for each in earlier if each.speaker == turn.speaker), context])
-        number, location = turn.locate(turn.spans[best][0])
-        fragment = (is_broken(own) and count_words(own) < _FRAGMENT) or "[crosstalk" in own.casefold()
-        asked = Exchange(text, "", context, turn.speaker, "", source, location, fragment, turns=(number,))
-        yield Question(i, best, asked, odds[best])
-
-
-def _draws_reply(talk: Sequence[Utterance], i: int) -> bool:
-    """Whether turn `i` is short and whole, and an answerer then starts to say something."""
-    turn = talk[i]
-    whole = 2 < turn.words < 2 * BRIEF and not turn.broken and not (i and talk[i - 1].broken)
-    return whole and any(each.answers and not each.is_murmur for each in talk[i + 1 : i + 2])
+        if first > 0 and _leans_on(" ".join(parts[first : run[-1] + 1]), parts[first - 1]):
+            first -= 1
+        piece = turn.text.count(SPLICE, 0, turn.spans[best][0]) if len(turn.pieces) > 1 else 0
+        whole, at = turn.text[turn.spans[first][0] : turn.spans[run[-1]][1]], turn.pieces[piece].location
+        asked = Exchange("", "", _recall_question(talk, i) + turn.text, turn.speaker, "", source, at)
+        for text in _split_clauses(whole):
+            cut_off = _is_fragment(parts[best] if text == whole else text)
+            yield best, replace(asked, question=text, cut_off=cut_off, turns=(turn.turns[piece],))
 
 
 def _group_sentences(parts: Sequence[str], odds: Sequence[float]) -> list[list[int]]:
     """The sentences of each question. One that only restates or completes its neighbour goes with it."""
     runs: list[list[int]] = []
-    best = max(reversed(range(len(odds))), key=odds.__getitem__)
-    trailer = max((n for n, part in enumerate(parts) if _LINK.search(part) and "?" not in part), default=-1)
-    for n, part in enumerate(parts):
-        if n <= trailer or odds[n] < thresholds.CANDIDATE or not (odds[n] > 0 or n == best or asks(part)):
-            continue
-        run = runs[-1] if runs and runs[-1][-1] == n - 1 else []
-        apart = not run or count_words(" ".join(parts[run[0] : n + 1])) > _LONGEST
-        if not apart and odds[n - 1] > 0 and (_RESTATES.match(part) or _completes(parts[run[0] : n], part)):
+    least = max(thresholds.CANDIDATE, min(thresholds.PROMPT, max(odds, default=0)))
+    trailers = [n for n, part in enumerate(parts) if _TRAILER.search(part) and "?" not in part]
+    for n in (n for n in range(max(trailers, default=-1) + 1, len(odds)) if odds[n] >= least):
+        run = runs[-1] if runs and runs[-1][-1] == n - 1 and max(odds[k] for k in runs[-1]) > 0 else []
+        if run and _completes(parts[run[0] : n], parts[n], odds[n]):
             run.append(n)
         else:
             runs.append([n])
     return runs
 
 
-def _completes(before: Sequence[str], sentence: str) -> bool:
-    tag = count_words(sentence) <= _BARE and not sentence.casefold().startswith(("wh", "how", "and"))
-    return tag or not (asks(sentence) and any(map(asks, before)))
+def _completes(before: Sequence[str], sentence: str, odds: float) -> bool:
+    words, opening = count_words(sentence), " ".join(before)
+    depends = conversation.RESTATES.match(sentence) or words <= _BARE or _leans_on(sentence, before[-1])
+    quoted = opening.count("“") > opening.count("”")
+    adds = odds > 0 and not sentence.startswith("And ") and not (asks(sentence) and any(map(asks, before)))
+    return bool(depends or quoted or adds) and count_words(opening) + words <= LONGEST
 
 
 def _leans_on(question: str, before: str) -> bool:
     """Whether the question means nothing without the sentence before. Another question has its own row."""
     words = count_words(question)
-    pointers = _POINTS_BACK.findall(question) if words <= _SHORT else []
-    leans = any(word[:3].casefold() == "if " for word in pointers) or (bool(pointers) and "?" not in before)
-    says_something = 2 < count_words(before) < _LONGEST and "thank" not in before.casefold()
-    return says_something and (leans or words <= _BARE)
+    leans = words <= _BARE or (words <= _SHORT and _POINTS_BACK.search(question) is not None)
+    says_something = 2 < count_words(before) < LONGEST and "thank" not in before.casefold()
+    return leans and says_something and "?" not in before
+
+
+def _split_clauses(question: str) -> Iterator[str]:
+    """`Who signed it, and when did they sign it?` is two questions."""
+    start = 0
+    for joint in _SECOND_QUESTION.finditer(question[:1000]):
+        clause = question[start : joint.start()]
+        if count_words(clause) > _BARE and any(map(is_inverted, clause.split(", "))):
+            yield clause
+            start = joint.end()
+    yield question[start:]
+
+
+def _recall_question(talk: Sequence[Utterance], i: int) -> str:
+    """The asker's earlier turn, if this one is only `Why not?` or `Same question to you`."""
+    turn, earlier = talk[i], [each for each in talk[max(0, i - _RECALL) : i] if each.asking > 0]
+    bare = turn.words <= _BARE or (turn.words <= 2 * FEW and "same question" in turn.text.casefold())
+    return earlier[-1].text + SPLICE if bare and earlier and earlier[-1].speaker == turn.speaker else ""
+
+
+def _is_fragment(question: str) -> bool:
+    lacks_start = re.match(r"[—–…-]+ ?[a-z]", question) and not asks(question.replace("?", ""))
+    unfinished = lacks_start or conversation.is_broken(question)
+    return bool(unfinished and count_words(question) < _SHORT - 1) or "[crosstalk" in question.casefold()
+
+
+def merge_repeats(exchanges: Iterable[Exchange], queried: set[int]) -> list[Exchange]:
+    """Give one row to a question that was repeated or added to. The turns in `queried` ask what was meant."""
+    rows: list[Exchange] = []
+    for row in exchanges:
+        same_reply = rows and row.answer and rows[-1].turns[-1] == row.turns[-1]
+        rows += _merge(rows.pop(), row, row.turns[0] - 1 in queried) if same_reply else [row]
+    return rows
+
+
+def _merge(first: Exchange, second: Exchange, on_request: bool) -> list[Exchange]:
+    if first.question.casefold() in second.question.casefold():
+        return [second]
+    is_whole = conversation.has_whole_question([second.question])
+    stems = sorted((conversation.list_stems(each.question) for each in (first, second)), key=len)
+    is_new = is_whole and not on_request and conversation.overlap(*stems) < thresholds.REPEAT
+    if is_new or first.turns[0] == second.turns[0]:
+        return [first, second]
+    if first.asker != second.asker:  # Only a brief call from somebody else is no question of its own.
+        return [first, second] if count_words(second.question) > FEW else [first]
+    context = first.context + SPLICE + second.context
+    start, end = first.context.rfind(first.question), context.rfind(second.question) + len(second.question)
+    if count_words(context[start:end]) > LONGEST:
+        return [first] if on_request else [first, second]
+    return [replace(second if is_whole else first, question=context[start:end], context=context)]

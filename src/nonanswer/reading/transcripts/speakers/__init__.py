@@ -10,6 +10,7 @@ from nonanswer.reading.transcripts.records import UNKNOWN, Notes, Speech, join_s
 from nonanswer.reading.transcripts.speakers.names import is_shared, marks_interpreter
 from nonanswer.reading.transcripts.speakers.people import find_people, name_speakers
 from nonanswer.reading.transcripts.speakers.roles import mark_answerers
+from nonanswer.reading.transcripts.tagger import load_tagger
 
 _FOREIGN_WORD = re.compile(r"(?i)(?!yes\b|no\b)\w+\.")
 """One word is too little to tell its language by."""
@@ -31,7 +32,7 @@ def identify_speakers(
     `answerers` replaces the guess at who answers. `aliases` maps a label to the person whom it stands for.
     """
     named, people = name_speakers(speeches, aliases, notes)
-    turns = list(_join_neighbours(_credit_interpreted(named, notes)))
+    turns = list(join_neighbours(_credit_interpreted(named, notes)))
     unnamed = [turn for turn in turns if turn.speaker == UNKNOWN]
     for turn in unnamed:
         notes.miss(turn.location, turn.text, "no speaker is given")
@@ -40,7 +41,7 @@ def identify_speakers(
         notes.warn(f"no speaker is given at {places} ({len(unnamed)} in all). Those words get no row.")
     if any(turn.speaker == ">>" for turn in turns):
         notes.warn("'>>' marks a change of speaker with no name, so its turns are not told apart by person.")
-    return Cast(turns, mark_answerers(turns, find_people(answerers, people, notes)), people)
+    return Cast(turns, mark_answerers(turns, find_people(answerers, people, notes), load_tagger()), people)
 
 
 def runs_on(before: str, after: str) -> bool:
@@ -65,7 +66,7 @@ def _credit_interpreted(speeches: Sequence[Speech], notes: Notes) -> list[Speech
     return credited
 
 
-def _join_neighbours(speeches: Sequence[Speech]) -> Iterator[Speech]:
+def join_neighbours(speeches: Sequence[Speech]) -> Iterator[Speech]:
     run = [speeches[0]]
     for speech in speeches[1:]:
         if not _continues(run[0].speaker, run[-1], speech):

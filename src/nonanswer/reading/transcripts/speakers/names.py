@@ -94,6 +94,7 @@ def mentions(text: str, label: str) -> bool:
 def addresses(sentence: str, label: str) -> bool:
     """Tell whether the sentence speaks to the person by name, or by their title with no other name."""
     titles = set(parse_name(label).titles) - {"mr", "mrs", "ms"}
-    calls = _VOCATIVE.findall(sentence[:1000])
-    bare = (set(name_words(call)) - {"and", "so", "mr", "madam"} for call in calls)
+    calls = _VOCATIVE.findall(sentence[:1000]) + re.findall(r"^(?:For|To) ([^:]{1,80}):", sentence)
+    called = (each for call in calls for each in call.split(" and "))
+    bare = (set(name_words(each)) - {"and", "so", "the", "mr", "madam"} for each in called)
     return mentions(" ".join(calls), label) or (bool(titles) and titles in bare)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher, get_close_matches
 from itertools import filterfalse, pairwise
@@ -95,40 +95,50 @@ def _is_office(text: str) -> bool:
 
 
 def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, str]:
-    counts = Counter(labels)
-    neighbours = {frozenset(pair) for pair in pairwise(labels)}
-    # The fullest names come first, so that a shorter one finds everybody whom it might be.
-    ordered = sorted(counts, key=lambda label: [-len(part) for part in _detail(parse_name(label))])
-    by_word: dict[str, list[list[str]]] = defaultdict(list)
+    """The name to show for each label: one that was `chosen` by an alias, or else the most frequent."""
+    counts, neighbours = Counter(labels), {frozenset(pair) for pair in pairwise(labels)}
+    run_together = {label.replace(" ", "") for label in counts if " " in label}
+    shown: dict[str, str] = {}
+    for group in _group_labels(counts, neighbours, notes):
+        shown |= dict.fromkeys(
+            group, max(group, key=lambda x: (x in chosen, x not in run_together, counts[x]))
+        )
+    for label, other in _find_typos(list(dict.fromkeys(shown.values())), counts):
+        if counts[other] > 1 and _is_slip(label, other) and frozenset((label, other)) not in neighbours:
+            notes.warn(f"{label} was read as a misspelling of {other}.")
+            shown[label] = other
+        else:
+            notes.warn(f"{label} may be a misspelling of {other}. If so, add --alias '{label}={other}'.")
+    return shown
+
+
+def _group_labels(counts: Counter[str], neighbours: set[frozenset[str]], notes: Notes) -> list[list[str]]:
     surnames = Counter(parse_name(label).surname for label in counts)
+    by_word: dict[str, list[list[str]]] = defaultdict(list)
     by_letters: dict[str, list[str]] = {}
-    groups = []
-    for label in ordered:
+    groups: list[list[str]] = []
+    # The fullest names come first, so that a shorter one finds everybody whom it might be.
+    for label in sorted(counts, key=lambda label: [-len(part) for part in _detail(parse_name(label))]):
         name = parse_name(label)
         # Among very many namesakes, one that fits is not shown to be the only one.
         common = max(surnames[name.surname], len(by_word[name.surname])) > _MAX_NAMESAKES
         namesakes = [] if common or name.surname in ("q", "a") else by_word[name.surname]
         fits = [group for group in namesakes if all(_may_be(label, o, neighbours, counts[o]) for o in group)]
         fits = [by_letters[_letters(label)]] if _letters(label) in by_letters else fits
-        by_letters[_letters(label)] = fits[0] if len(fits) == 1 else []
-        if len(fits) == 1:
-            fits[0].append(label)
-            continue
-        if fits:
+        if len(fits) > 1:
             options = " or ".join(group[0] for group in fits)
             notes.warn(
                 f"{label} is ambiguous: it could be {options}. It is kept apart; settle it with --alias."
             )
-        groups.append(by_letters[_letters(label)])
-        groups[-1].append(label)
-        # Broadcasters label "ANN ROSS" once and "AR" from then on.
-        monogram = "".join(word[0] for word in (*name.given, name.surname) if word)
-        for word in {name.surname, *name.given[:1], *([monogram] if name.given else [])}:
-            by_word[word].append(groups[-1])
-    run_together = {label.replace(" ", "") for label in counts if " " in label}
-    shown = [max(group, key=lambda x: (x in chosen, x not in run_together, counts[x])) for group in groups]
-    _warn_of_typos(shown, counts, notes)
-    return {label: best for group, best in zip(groups, shown, strict=True) for label in group}
+        group = by_letters[_letters(label)] = fits[0] if len(fits) == 1 else []
+        if not group:
+            groups.append(group)
+            # Broadcasters label "ANN ROSS" once and "AR" from then on.
+            monogram = "".join(word[0] for word in (*name.given, name.surname) if word)
+            for word in {name.surname, *name.given[:1], *([monogram] if name.given else [])}:
+                by_word[word].append(group)
+        group.append(label)
+    return groups
 
 
 def _letters(label: str) -> str:
@@ -164,12 +174,19 @@ def _alike(a: str, b: str) -> bool:
     return a.startswith(b) or b.startswith(a) or (a[0] == b[0] and SequenceMatcher(None, a, b).ratio() > 0.82)
 
 
-def _warn_of_typos(people: Sequence[str], counts: Counter[str], notes: Notes) -> None:
-    """Report a label that is used once and, titles aside, is spelt almost like another."""
+def _find_typos(people: Sequence[str], counts: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Each label that is used once and, titles aside, is spelt almost like another, with that other."""
     usual: dict[str, str] = {}
     for label in sorted(filterfalse(names_nobody, people), key=counts.__getitem__, reverse=True):
         name = " ".join([*parse_name(label).given, parse_name(label).surname])
-        rare = counts[label] == 1 and name not in usual and not name[-1:].isdigit()
-        for other in map(usual.get, get_close_matches(name, usual, n=1, cutoff=0.82) if rare else []):
-            notes.warn(f"{label} may be a misspelling of {other}. If so, add --alias '{label}={other}'.")
-        usual |= {name: label} if len(usual) < _MAX_NAMESAKES else {}
+        if counts[label] == 1 and name not in usual and not name[-1:].isdigit():
+            yield from ((label, usual[other]) for other in get_close_matches(name, usual, n=1, cutoff=0.82))
+        if len(usual) < _MAX_NAMESAKES:
+            usual[name] = label
+
+
+def _is_slip(label: str, other: str) -> bool:
+    """Whether only the surname differs, and in swapped or doubled letters or after the same given name."""
+    a, b = parse_name(label), parse_name(other)
+    alike = set(a.surname) == set(b.surname) or (bool(a.given) and _alike(a.surname, b.surname))
+    return alike and _detail(a) == _detail(b)
