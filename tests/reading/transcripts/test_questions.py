@@ -54,7 +54,7 @@ def test_does_not_ask(sentence):
         ("He calls it theft. What's your response?", ["He calls it theft. What's your response?"]),
         ("Will you sign? If not, why not?", ["Will you sign? If not, why not?"]),
         ("Why not publish the audit? Why not?", ["Why not publish the audit? Why not?"]),
-        ("Is the mayor ill? Is the mayor ill?", ["Is the mayor ill?"]),
+        ("Is she unwell? Is the mayor unwell?", ["Is she unwell? Is the mayor unwell?"]),
         (
             "Will you close it, and who will pay for the move?",
             ["Will you close it", "who will pay for the move?"],

@@ -49,7 +49,7 @@ class Utterance:
         # A nod may only show that the speaker is listening. A murmur is any nod but "Yes".
         self.is_nod = len(text) < 30 and _NODS.fullmatch(text.casefold()) is not None
         self.is_murmur = self.is_nod and "yes" not in text.casefold()
-        self.asks_back = answers and len(self.spans) == 1 and self.words < 2 * FEW and text.endswith("?")
+        self.asks_back = answers and self.words < BRIEF and "?" in self.sentences[0]
         # The tagger fills these in: what the words score, and the log-odds that each sentence, and any, asks.
         self.scores, self.odds, self.asking = [ABSENT] * 3, [ABSENT], ABSENT
 

@@ -62,8 +62,11 @@ def _completes(before: Sequence[str], sentence: str, odds: float) -> bool:
     words, opening = count_words(sentence), " ".join(before)
     depends = conversation.RESTATES.match(sentence) or words <= _BARE or _leans_on(sentence, before[-1])
     quoted = opening.count("“") > opening.count("”")
-    adds = odds > 0 and not sentence.startswith("And ") and not (asks(sentence) and any(map(asks, before)))
-    return bool(depends or quoted or adds) and count_words(opening) + words <= LONGEST
+    stems = conversation.list_stems(opening)
+    repeats = stems and opening[:3] == sentence[:3] and stems <= conversation.list_stems(sentence)
+    asks_again = asks(sentence) and any(map(asks, before))
+    adds = odds > 0 and not asks_again and (words <= _SHORT or not sentence.startswith("And "))
+    return bool(depends or quoted or repeats or adds) and count_words(opening) + words <= LONGEST
 
 
 def _leans_on(question: str, before: str) -> bool:
@@ -110,7 +113,7 @@ def merge_repeats(exchanges: Iterable[Exchange], queried: set[int]) -> list[Exch
 def _merge(first: Exchange, second: Exchange, on_request: bool) -> list[Exchange]:
     if first.question.casefold() in second.question.casefold():
         return [second]
-    is_whole = conversation.has_whole_question([second.question])
+    is_whole = second.question[0] not in "—–…-" and conversation.has_whole_question([second.question])
     stems = sorted((conversation.list_stems(each.question) for each in (first, second)), key=len)
     is_new = is_whole and not on_request and conversation.overlap(*stems) < thresholds.REPEAT
     if is_new or first.turns[0] == second.turns[0]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from nonanswer.classifiers.encoder.asking import AUXILIARY
 from nonanswer.reading.transcripts.exchanges import conversation, thresholds
 from nonanswer.reading.transcripts.exchanges.conversation import BRIEF, FEW, Utterance, has_whole_question
 from nonanswer.reading.transcripts.speakers import runs_on
@@ -14,6 +15,7 @@ Odds = Mapping[int, float]
 _INTERRUPTION = 4
 """A reply may go on after fewer turns by others than this."""
 _MAX_PIECES = 100
+_THEY_WILL = re.compile(rf"\bthey {AUXILIARY}\W*$")
 _DENIES = re.compile(r"(?:no|never|\w+ly not)[.,!]", re.IGNORECASE)
 
 
@@ -27,7 +29,7 @@ def propose_replies(talk: Sequence[Utterance], i: int, n: int, odds: Odds) -> li
     question = " ".join(talk[i].sentences[max(0, n - 1) : n + 1])
     near = [j for j in odds if j >= min(named, default=0) and not _is_overtaken(talk[i : j + 1], question)]
     starts = [j for j in near if j in floor or odds[j] > thresholds.NO_REPLY or talk[near[0]].asks_back]
-    starts = [j for j in starts if len(floor) < 2 or not _heckles(talk[j], question)] or starts
+    starts = [j for j in starts if len(floor) < 2 or j in named or not _heckles(talk[j], question)] or starts
     if not starts:
         return [{}]
     first = talk[starts[0]]
@@ -77,11 +79,12 @@ def _is_overtaken(run: Sequence[Utterance], question: str) -> bool:
 
 
 def _heckles(turn: Utterance, question: str) -> bool:
-    """Whether the question says "you" and a brief turn says "he" or "she", never "I" or "we"."""
+    """Whether a brief turn is shouted, or says "he" or "she" and never "I" where the question says "you"."""
     said, asked = (set(re.findall(r"[a-z]+", each[:400].casefold())) for each in (turn.text, question))
-    third = {"he", "she", "him", "her", "his"}
-    about_another = bool(said & third and asked & {"you", "your"})
-    return turn.words < BRIEF and about_another and not (said & {"i", "we"} or asked & third)
+    third = {"he", "she", "him", "her", "his", *(["they"] if _THEY_WILL.search(turn.text[-30:]) else [])}
+    about_another = said & third and asked & {"you", "your"} and not asked & third
+    shouted = turn.text.endswith("!") and turn.words > 2
+    return turn.words < BRIEF and bool(about_another or shouted) and not said & {"i", "we"}
 
 
 def gather_reply(talk: Sequence[Utterance], start: int, odds: Odds) -> set[int]:

@@ -72,8 +72,11 @@ def _estimate_replying(turns: Sequence[Speech], tagger: Tagger) -> list[float]:
     odds = tagger.trees["roles"].predict(list(describe_turns(turns, tagger)))
     for step, least in enumerate(_LEAST_ODDS, 1):
         for i, (asked, turn) in enumerate(zip(turns, turns[step:], strict=False), step):
-            follows = asked.text.endswith("?") and asked.speaker != turn.speaker and "?" not in turn.text
-            if follows and tagger.score_turn(turn.text)[1] < 0:
+            # A reply may end in a question of its own, if that goes back to the asker.
+            retorts = any(after.speaker == asked.speaker for after in turns[i + 1 : i + 2])
+            states = "?" not in (sentences(turn.text[:_ENDING])[0] if retorts else turn.text)
+            follows = asked.text.endswith("?") and asked.speaker != turn.speaker
+            if follows and states and tagger.score_turn(turn.text)[1] < 0:
                 odds[i] = max(odds[i], least)
     return [1 / (1 + math.exp(-each)) for each in odds]
 
