@@ -8,7 +8,7 @@ VETO = 1.5
 """The most that the model takes off a question. It misreads some challenges that the tagger knows."""
 REFUSAL = 1.5
 """Is added where the model finds a refusal: whoever declines to answer has heard a question."""
-QUESTION, MISSED = 0.9, -1.8
+QUESTION, MISSED = 0.9, -2.2
 """From here up, a candidate gets a row, or else is reported."""
 REPLY, NO_REPLY = 0.0, -2.5
 """Below these, the likeliest reply is shown but gets no label, or the question had no reply."""
