@@ -184,7 +184,7 @@ def test_disagreements_count_in_part_until_they_are_settled():
 
 
 def test_a_copy_or_an_earlier_save_of_a_sheet_is_no_second_coder():
-    found = nonanswer.compare(RESULTS, "speaker", coded={"Monday": CODED[:50], "A": CODED, "B": CODED[::-1]})
+    found = nonanswer.compare(RESULTS, "speaker", coded={"Monday": CODED[:120], "A": CODED, "B": CODED[::-1]})
     assert (found.groups, found.agreement, found.methods) == (FOUND.groups, None, FOUND.methods)
     assert [warning.split(" on every row")[0] for warning in found.warnings] == [
         "B agrees with A",
@@ -197,7 +197,7 @@ def test_coders_may_agree_on_a_few_rows_but_not_in_one_file(tmp_path):
     for name in "ab":
         pandas.DataFrame(CODED[:12]).to_csv(tmp_path / f"{name}.csv")
     assert nonanswer.compare(RESULTS, coded=tmp_path / "*.csv").agreement is None
-    assert nonanswer.compare(RESULTS, coded=[CODED, CODED[:12]]).agreement.clarity.observed == 1
+    assert nonanswer.compare(RESULTS, coded=[CODED, CODED[:60]]).agreement.clarity.observed == 1
 
 
 def test_a_sheet_that_was_sorted_without_its_keys_is_refused():

@@ -18,7 +18,7 @@ VOTES_COLUMN = "coders_said"
 """Only a sheet of disagreements has this column. Its labels overrule the coders'."""
 
 _EXPLICIT = "Explicit"
-_COPIED_ROWS = 30
+_COPIED_ROWS = 100
 """People who work apart hardly ever agree on this many rows without one difference."""
 
 
