@@ -19,10 +19,11 @@ from nonanswer._util.arguments import (
     check_type,
 )
 from nonanswer.classifiers.base import Classifier
+from nonanswer.classifiers.loading import load_default
 from nonanswer.errors import NonanswerError, require
 from nonanswer.findings.topics import Topics
 from nonanswer.pipeline.analysis import Analysis, Listener, Settings
-from nonanswer.pipeline.labelling import ReadingJudge, load_default
+from nonanswer.pipeline.labelling import ReadingJudge
 from nonanswer.reading.columns import Columns
 from nonanswer.reading.inputs import Reader, identify_exchanges, items_of, python_rows
 from nonanswer.reading.labelled import read_labels, read_predictions
@@ -33,7 +34,7 @@ from nonanswer.scoring import evaluation
 from nonanswer.scoring.resampling import RESAMPLES, SEED
 
 Progress = Callable[[str, int, int], None]
-"""Is called with a stage, "Reading", "Topics" or "Labelling", the rows done and the rows in all."""
+"""Is called with a stage, "Reading", "Threads", "Topics" or "Labelling", the steps done and in all."""
 
 _ROWS = "rows"
 

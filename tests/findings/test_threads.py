@@ -8,6 +8,7 @@ from keywords import Keywords
 
 import nonanswer
 from nonanswer.findings import threads
+from nonanswer.findings.links import Pair
 from nonanswer.findings.threads import add_threads
 from nonanswer.records import Exchange
 
@@ -30,6 +31,60 @@ def test_another_asker_can_take_the_point_up(briefing):
 def test_the_same_question_is_put_again_however_short():
     rows = [Exchange("Will you resign?", answer) for answer in ("No comment.", "No comment.", "Yes.")]
     assert starts(rows) == [0, 0, 0]
+
+
+PRESSED = [
+    ("Will you resign?", "I am focused on my job.", "So you're staying?"),
+    ("How many staff will lose their jobs?", "We are talking to the unions.", "Can you give us a number?"),
+    ("Has the Mayor spoken to the chief?", "I have no calls to read out.", "Have the two talked at all?"),
+    ("Did you know before March?", "I always act on advice.", "That's not an answer. Yes or no?"),
+    ("When did you learn of the payments?", "I acted as soon as I could.", "Was it before the election?"),
+    ("Who paid for the flight?", "All my travel is declared.", "I'll try again. Who picked up the bill?"),
+]
+NEW = [
+    ("Will the bridge open in May?", "Yes, on the third.", "But who pays for the painting of the bridge?"),
+    ("How many nurses has it lost?", "About forty this year.", "And how many doctors has it hired?"),
+    ("Did you see the report?", "I did.", "So what did you do next?"),
+    ("Will you sign the ferry bill?", "Yes, on Monday.", "When did you last visit the ferry terminal?"),
+]
+
+
+def is_linked(first, reply, second):
+    rows = [Exchange(first, reply, first, "Q", "M"), Exchange(second, "We will see.", second, "Q", "M")]
+    return starts(rows) == [0, 0]
+
+
+def test_a_point_that_is_pressed_in_other_words_is_linked():
+    assert [words for words in PRESSED if not is_linked(*words)] == []
+
+
+def test_a_follow_up_that_asks_something_new_starts_a_thread():
+    assert [words for words in NEW if is_linked(*words)] == []
+
+
+def test_the_model_reads_a_few_pairs_a_question_however_alike_they_are():
+    steps = []
+    list(
+        add_threads([Exchange("Will you resign?", "No comment.")] * 8, progress=lambda *at: steps.append(at))
+    )
+    assert (steps[0], steps[-1]) == ((0, 18), (18, 18))
+
+
+def test_a_long_table_needs_no_model_but_a_long_transcript_gets_it(briefing, monkeypatch):
+    def refuse():
+        raise LookupError
+
+    monkeypatch.setattr(threads, "_SHORT_TABLE", 8)
+    rows = list(add_threads(briefing, refuse))
+    assert rows[0].thread == rows[1].thread != rows[2].thread
+    with pytest.raises(LookupError):
+        list(add_threads([replace(row, turns=(2 * n, 2 * n + 1)) for n, row in enumerate(briefing)], refuse))
+
+
+def test_one_wrong_link_does_not_join_a_question_to_a_long_thread():
+    odds = {Pair(i, j): 3.0 if j < 4 else -5.0 for j in range(5) for i in range(j)}
+    assert threads.join_threads(odds | {Pair(3, 4): -0.5}, 5) == [0, 0, 0, 0, 4]
+    assert threads.join_threads({Pair(3, 4): -0.5}, 5) == [0, 1, 2, 3, 3]
 
 
 def test_different_questions_on_one_subject_stay_apart(monkeypatch, tmp_path):

@@ -1,7 +1,9 @@
 """Finding the classifier that a user names."""
 
 import re
+from functools import lru_cache
 from pathlib import Path
+from typing import cast
 
 from nonanswer._util.arguments import check_path, check_threads, check_type
 from nonanswer._util.files import cache_folder, local_path
@@ -63,6 +65,12 @@ def load_local(model: str | Path | None = None, threads: int | None = None) -> C
     if isinstance(manifest, EnsembleManifest):
         return Ensemble(folder, manifest, threads)
     return Encoder(folder, manifest, threads)
+
+
+@lru_cache(maxsize=1)
+def load_default(threads: int | None) -> Encoder:
+    """Load the default model for finding questions and threads, which may be asked for file after file."""
+    return cast(Encoder, load_local(None, threads))
 
 
 def find_model(model: str | Path | None) -> tuple[Path, Manifest | EnsembleManifest]:

@@ -1,38 +1,34 @@
 """What speaks for or against a question pressing the same point as an earlier one of its event.
 
-These are only measurements. How much each counts is learnt from labelled threads: see `threads.py`.
+These are only measurements. `benchmarks/fit_linker.py` learns how much each counts, and must be run again
+after any change here.
 """
 
 import math
 import re
-from collections import Counter, defaultdict, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from heapq import nlargest
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from nonanswer._util.names import names_nobody
 from nonanswer.findings.turns import share_turn
-from nonanswer.findings.words import Word, look_up, split_words
+from nonanswer.findings.words import Vectors, Word, embed_words, look_up, normalize, split_words
 from nonanswer.records import Exchange
 
 Features = dict[str, float]
 _Bag = dict[str, float]
 """The weight of each stem in a text."""
 
-FOLLOW_UP, REPEAT = "follow-up", "repeat"
-"""The kinds of link: coming back at a reply that was just given, and asking the same at any distance."""
-
-_NEAR = 8
-"""A question may follow up any of this many before it."""
+NEAR = 8
+"""A question may follow up any of this many before it. Beyond that, every distance counts the same."""
 _FAR = 6
-"""It may repeat any of this many: those with which it shares the most telling words."""
-_JUST_ASKED = 2
-"""Within this many turns a question can only be a follow-up, since it shares words in any case."""
-_USES_KEPT = 20
-"""How many of a word's latest uses count towards that."""
+"""It may also repeat this many earlier ones: those whose subjects are most like its own."""
+_REACH = 500
+"""Those are sought this many questions back."""
 _QUESTION_WORDS, _TURN_WORDS = 80, 200
 """How much is read of a question, and of the asker's turn or the reply."""
 _UNRELATED, _SAME = 0.15, 0.65
@@ -44,16 +40,17 @@ _ASKING = frozenset(("why", "when", "who", "how", "what", "where"))
 _NEGATION = re.compile(r"n['’]t\b|\b(?:no|not|never)\b", re.IGNORECASE)
 
 
-class Link(NamedTuple):
+class Pair(NamedTuple):
+    """The indexes of two questions."""
+
     earlier: int
-    """The index of the earlier question."""
-    kind: str
-    features: Features
+    later: int
 
 
 @dataclass(frozen=True, slots=True)
 class _Question:
     exchange: Exchange
+    index: int
     turn: int
     words: list[Word]
     """The question's own words, weighted for the event."""
@@ -65,28 +62,26 @@ class _Question:
     said: _Bag
     """The asker's turn and the reply."""
     asking: frozenset[str]
+    opening: Features
+    subject: Vectors
 
 
-def describe_links(exchanges: Sequence[Exchange]) -> Iterator[list[Link]]:
+def describe_links(exchanges: Sequence[Exchange]) -> Iterator[dict[Pair, Features]]:
     """For each question of one event, give its possible links to earlier ones."""
     questions = _read_questions(exchanges)
-    turn_sizes = Counter(question.turn for question in questions)
-    uses: defaultdict[str, deque[int]] = defaultdict(lambda: deque(maxlen=_USES_KEPT))
-    for index, question in enumerate(questions):
-        shared: defaultdict[int, float] = defaultdict(float)
-        for stem, weight in question.asked.items():
-            for earlier in uses[stem]:
-                if question.turn - questions[earlier].turn > _JUST_ASKED:
-                    shared[earlier] += weight
-            uses[stem].append(index)
-        opening = _describe_opening(question, turn_sizes[question.turn])
-        yield [
-            Link(earlier, FOLLOW_UP, _describe_follow_up(questions[earlier], question, opening))
-            for earlier in range(max(index - _NEAR, 0), index)
-        ] + [
-            Link(earlier, REPEAT, _describe_repeat(questions[earlier], question))
-            for earlier in nlargest(_FAR, shared, key=shared.__getitem__)
-        ]
+    subjects = np.array([question.subject for question in questions])
+    # What all the questions share, such as the company on an earnings call, tells no two apart.
+    subjects = normalize(subjects - subjects.sum(axis=0) / (len(subjects) + _UNSEEN_TURNS))
+    for later, question in enumerate(questions):
+        first = max(later - _REACH, 0)
+        cosines = subjects[first:later] @ subjects[later]
+        ranks = np.argsort(np.argsort(-cosines, kind="stable"))
+        chosen = (ranks < _FAR) | (np.arange(first, later) >= later - NEAR)
+        yield {
+            Pair(first + n, later): _describe_link(questions[first + n], question)
+            | {"subjects alike": cosines[n], "rank of the subject": min(ranks[n], _FAR)}
+            for n in np.flatnonzero(chosen).tolist()
+        }
 
 
 def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
@@ -108,9 +103,11 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
     for word in {word for parts in texts for part in parts for word in part}:
         rarity = math.log(size / (max(spread[word], 1) + 0.5)) / math.log(size / 1.5)
         lexicon[word] = look_up(word)._replace(weight=0 if word in names else look_up(word).weight * rarity)
+    turn_sizes = Counter(turns)
     return [
         _Question(
             exchange,
+            index,
             turn,
             [lexicon[word] for word in dict.fromkeys(asked)],
             sum(lexicon[word].weight for word in dict.fromkeys(asked)),
@@ -119,8 +116,12 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
             reply=_fill_bag(reply, lexicon),
             said=_fill_bag(context + reply, lexicon),
             asking=_ASKING.intersection(asked),
+            subject=embed_words(asked) + embed_words(context),
+            opening=_describe_opening(exchange, turn_sizes[turn]),
         )
-        for exchange, turn, (asked, context, reply) in zip(exchanges, turns, texts, strict=False)
+        for index, (exchange, turn, (asked, context, reply)) in enumerate(
+            zip(exchanges, turns, texts, strict=False)
+        )
     ]
 
 
@@ -128,68 +129,63 @@ def _fill_bag(words: Iterable[str], lexicon: Mapping[str, Word]) -> _Bag:
     return {word.stem: word.weight for word in map(lexicon.__getitem__, words)}
 
 
-def _describe_opening(question: _Question, parts: int) -> Features:
+def _describe_opening(exchange: Exchange, parts: int) -> Features:
     """How the turn is put, which tells a fresh question from somebody coming back at a reply."""
-    exchange = question.exchange
     own, turn = (split_words(text, _TURN_WORDS) for text in (exchange.question, exchange.context))
     start = turn or own
     return {
-        "preamble": math.log1p(max(len(turn) - len(own), 0)),
-        "parts of the turn": math.log(parts),
+        "preamble": max(len(turn) - len(own), 0),
+        "parts of the turn": parts,
         "no question mark": "?" not in exchange.question,
         "negation": bool(_NEGATION.search(exchange.question)),
         "opens with but": "but" in start[:4] + own[:1],
         "opens with so": "so" in start[:2],
         "opens with and": "and" in start[:2],
         "opens with thanks": any(word.startswith("thank") for word in start[:6]),
-        "length of the reply": math.log1p(len(split_words(exchange.answer, _TURN_WORDS))),
+        "length of the reply": len(split_words(exchange.answer, _TURN_WORDS)),
+        "reply cut short": exchange.answer.rstrip().endswith(("-", "—", "–")),
     }
 
 
-def _describe_follow_up(earlier: _Question, later: _Question, opening: Features) -> Features:
-    distance = later.turn - earlier.turn
-    length, earlier_length = later.length, earlier.length
+def _describe_link(earlier: _Question, later: _Question) -> Features:
     repeated, kept = _match_words(later.words, earlier.words)
-    features: Features = {
-        "link": 1,
-        "same turn": distance == 0,
-        "next turn": distance == 1,
-        "distance": math.log(max(distance, 1)),
-        "other asker": earlier.exchange.asker != later.exchange.asker,
-        "share repeated": repeated / (length + 1),
-        "share kept": kept / (earlier_length + 1),
-        "new in the question": math.log1p(max(length - repeated, 0)),
-        "length": math.log1p(length),
-        "earlier length": math.log1p(earlier_length),
+    shares = repeated / (later.length + 1), kept / (earlier.length + 1)
+    askers = earlier.exchange.asker, later.exchange.asker
+    return {
+        "rows apart": min(later.index - earlier.index, NEAR + 1),
+        "turns apart": min(later.turn - earlier.turn, NEAR + 1),
+        "other asker": askers[0] != askers[1],
+        "asker unnamed": not askers[1] or names_nobody(askers[1]),
+        "share repeated": shares[0],
+        "share kept": shares[1],
+        "smaller share": min(shares),
+        "new in the question": later.length - repeated,
+        "new in the turn": sum(later.context.values()) - _overlap(later.context, earlier.said),
+        "length": later.length,
+        "earlier length": earlier.length,
         "same asking word": bool(later.asking & earlier.asking),
         "new asking word": bool(later.asking - earlier.asking),
-    }
-    if distance:
-        new = sum(later.context.values()) - _overlap(later.context, earlier.said)
-        features |= opening | {
-            "new in the turn": math.log1p(max(new, 0)),
-            "replies alike": _overlap(later.reply, earlier.reply) / (sum(later.reply.values()) + 1),
-            "earlier reply cut short": earlier.exchange.answer.rstrip().endswith(("-", "—", "–")),
-        }
-    return features
-
-
-def _describe_repeat(earlier: _Question, later: _Question) -> Features:
-    lengths = later.length, earlier.length
-    matched = _match_words(later.words, earlier.words)
-    shares = [part / (whole + 1) for part, whole in zip(matched, lengths, strict=True)]
-    sizes = [sum(each.context.values()) + 1 for each in (later, earlier)]
-    return {
-        "link": 1,
-        "smaller share": min(shares),
-        "larger share": max(shares),
-        "shorter length": math.log1p(min(lengths)),
-        "turns alike": _overlap(later.context, earlier.context) / math.sqrt(math.prod(sizes)),
+        "turns alike": math.sqrt(
+            _share(later.context, earlier.context) * _share(earlier.context, later.context)
+        ),
+        "replies alike": _share(later.reply, earlier.reply),
+        "question in the earlier turn": _share(later.asked, earlier.context),
+        "question in the earlier reply": _share(later.asked, earlier.reply),
+        "earlier question in the turn": _share(earlier.asked, later.context),
+        "earlier question in the reply": _share(earlier.asked, later.reply),
+        "earlier question in its reply": _share(earlier.asked, earlier.reply),
+        **later.opening,
+        **{f"earlier {name}": value for name, value in earlier.opening.items()},
     }
 
 
 def _overlap(bag: _Bag, other: _Bag) -> float:
     return math.fsum(bag[stem] for stem in bag.keys() & other.keys())
+
+
+def _share(bag: _Bag, other: _Bag) -> float:
+    """How much of `bag` is in `other` too, from 0 to nearly 1."""
+    return _overlap(bag, other) / (sum(bag.values()) + 1)
 
 
 def _match_words(first: Sequence[Word], second: Sequence[Word]) -> tuple[float, float]:

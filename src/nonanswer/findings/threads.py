@@ -1,61 +1,76 @@
 """Threads: the questions of an event that press the same point."""
 
 import hashlib
-import json
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
-from pathlib import Path
+from statistics import fmean
 
-from nonanswer.findings.links import FOLLOW_UP, REPEAT, Features, Link, describe_links
+from nonanswer.classifiers.encoder.decision import Floats
+from nonanswer.classifiers.encoder.model import Encoder
+from nonanswer.classifiers.loading import load_default
+from nonanswer.findings.linker import Odds, load_linker, read_pairs
 from nonanswer.records import Exchange, Verdict, event_of
 from nonanswer.taxonomy import by_slug
 
-WEIGHTS_FILE = Path(__file__).with_name("thread_weights.json")
-"""By kind of link, each feature's weight. `python benchmarks/threads.py --fit` writes it."""
-THRESHOLDS = {FOLLOW_UP: 0.33, REPEAT: 0.3}
-"""How likely a link must be, against starting a new thread. Chosen on the development data."""
+_THRESHOLD = 0.3
+"""How likely a question must be to belong to a thread. Chosen on the development excerpts."""
+_SHORT_TABLE = 500
+"""The model reads no pairs in a longer table, since that work cannot be resumed or sent to a cluster."""
 _BLOCK = 2_500
 """A long table is linked in blocks: this many rows and the rest of the last event, twice as many at most."""
 
 
-def add_threads(exchanges: Iterable[Exchange]) -> Iterator[Exchange]:
+def add_threads(
+    exchanges: Iterable[Exchange],
+    load_model: Callable[[], Encoder] = lambda: load_default(None),
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Iterator[Exchange]:
     """Yield the exchanges in their order, each with its `thread`. A question asked once is a thread of one.
 
     Only the words count, never a label. Rows that have a thread, or a `thread` column, stay as they are.
+    `load_model` gives the default model. `progress` hears the pairs that it has read, and those in the event.
     """
-    weights = json.loads(WEIGHTS_FILE.read_bytes())
+
+    def read(pairs: Sequence[tuple[Exchange, Exchange]]) -> Iterator[Floats]:
+        progress(0, len(pairs))
+        for done, state in enumerate(read_pairs(load_model(), pairs), 1):
+            progress(done, len(pairs))
+            yield state
+
     for _, rows in groupby(exchanges, lambda exchange: exchange.source):
+        seen = 0
         for block, events in _split_blocks(rows):
+            seen += len(block)
             for event, indexes in events.items():
                 theirs = [block[index] for index in indexes]
-                starts = choose_links(describe_links(theirs), weights)
-                for index, exchange, start in zip(indexes, theirs, starts, strict=True):
+                if all(exchange.thread for exchange in theirs):
+                    continue
+                odds = load_linker().score(theirs, read if theirs[0].turns or seen <= _SHORT_TABLE else None)
+                for index, exchange, start in zip(
+                    indexes, theirs, join_threads(odds, len(theirs)), strict=True
+                ):
                     if not exchange.thread:
                         block[index] = replace(exchange, thread=_name_thread(event, theirs[start]))
             yield from block
 
 
-def choose_links(
-    candidates: Iterable[Iterable[Link]],
-    weights: Mapping[str, Features],
-    thresholds: Mapping[str, float] = THRESHOLDS,
-) -> list[int]:
-    """Join each question to the thread of its best link, if that is good enough.
+def join_threads(odds: Odds, questions: int) -> list[int]:
+    """Join each question to the likeliest thread, if that is likely enough.
 
-    Returns, for each question, the index of the first question of its thread.
+    The best link to a thread counts half, and the mean of all the links to it half, so that one wrong link
+    seldom chains two points together. Returns, for each question, the index of its thread's first.
     """
-    bars = {kind: math.log(threshold / (1 - threshold)) for kind, threshold in thresholds.items()}
-    starts: list[int] = []
-    for links in candidates:
-        margins = [
-            (sum(weights[kind][name] * value for name, value in features.items()) - bars[kind], earlier)
-            for earlier, kind, features in links
-        ]
-        margin, earlier = max(margins, default=(0, 0))
-        starts.append(starts[earlier] if margin > 0 else len(starts))
+    starts = list(range(questions))
+    for later, pairs in groupby(odds, lambda pair: pair.later):
+        chances = defaultdict(list)
+        for pair in pairs:
+            chances[starts[pair.earlier]].append(1 / (1 + math.exp(-odds[pair])))
+        chance, start = max(((max(each) + fmean(each)) / 2, start) for start, each in chances.items())
+        if chance > _THRESHOLD:
+            starts[later] = start
     return starts
 
 

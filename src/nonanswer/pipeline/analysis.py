@@ -14,9 +14,10 @@ from nonanswer._util.files import local_path, refuse_overwrite
 from nonanswer._util.text import count
 from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.manifest import read_packaged_manifest
+from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.classifiers.llm.options import LlmOptions
 from nonanswer.classifiers.llm.usage import Metered
-from nonanswer.classifiers.loading import DEFAULT_MODEL, load
+from nonanswer.classifiers.loading import DEFAULT_MODEL, load, load_default
 from nonanswer.errors import NonanswerError
 from nonanswer.findings.threads import add_threads
 from nonanswer.findings.topics import Topics, add_topics, resolve_topics
@@ -30,7 +31,6 @@ from nonanswer.pipeline.labelling import (
     OnWorker,
     ReadingJudge,
     classify_batches,
-    load_default,
     split_by_reply,
     split_evenly,
 )
@@ -66,7 +66,7 @@ class Listener:
     def fail(self, message: str) -> None: ...
 
     def progress(self, stage: str, done: int, total: int) -> None:
-        """`stage` is "Reading", for the doubtful questions of one transcript, "Topics" or "Labelling"."""
+        """`stage` is "Reading" or "Threads", for what is doubtful in one input, "Topics" or "Labelling"."""
 
     def read(self, name: str, transcript: Transcript) -> None: ...
 
@@ -233,7 +233,10 @@ class Analysis:
 
     def _annotate(self) -> None:
         """Add the rows that a person added, and give every row its thread and its topic."""
-        self._rewrite(add_threads(insert_added(self.exchanges, self.corrections.added)))
+        exchanges = insert_added(self.exchanges, self.corrections.added)
+        self._rewrite(
+            add_threads(exchanges, self._default_model, partial(self._listener.progress, "Threads"))
+        )
         if self._topics:
             progress, offline = partial(self._listener.progress, "Topics"), self.settings.topics_offline
             self._rewrite(add_topics(self.exchanges, self._topics, offline=offline, progress=progress))
@@ -291,11 +294,15 @@ class Analysis:
             return Verdict(exchange, "duplicate", self.classifier.name, reason=reason)
         return self._judge.find(exchange, self.classifier)
 
-    def _default_model(self) -> Classifier:
-        """The model that the reader asks, which is not loaded again if it is the one that labels."""
+    def _default_model(self) -> Encoder:
+        """The model that finds questions and threads, not loaded again if it is the one that labels."""
         model = self.settings.model
         shared = model in (None, "default") or isinstance(model, Classifier)
-        if shared and self.classifier.fingerprint == _default_fingerprint():
+        if (
+            shared
+            and isinstance(self.classifier, Encoder)
+            and self.classifier.fingerprint == _default_fingerprint()
+        ):
             return self.classifier
         return load_default(self.settings.threads)
 

@@ -4,13 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import groupby, islice
 from threading import Lock
 
 from nonanswer._util.text import squeeze
 from nonanswer.classifiers.base import Classifier
-from nonanswer.classifiers.loading import load_local
 from nonanswer.errors import NonanswerError
 from nonanswer.pipeline.executors import Inline, in_order
 from nonanswer.pipeline.journal import Journal
@@ -46,12 +45,6 @@ class OnWorker:
                 "Install the same version of nonanswer, and the same model folder, on both."
             )
         return list(classifier.classify(exchanges))
-
-
-@lru_cache(maxsize=1)
-def load_default(threads: int | None) -> Classifier:
-    """Load the default model for the reader, which a program may call for one file after another."""
-    return load_local(None, threads)
 
 
 class ReadingJudge:

@@ -11,9 +11,7 @@ NOT_MEASURED = "How often this model is wrong has not been measured."
 DO_BETTER = "To allow for its mistakes, code a random sample (nonanswer sample, then compare --coded)."
 MAY_DIFFER = "On other kinds of material it may do better or worse."
 IN_NO_RATE = "It is in no rate."
-LINKED_BY_A_MODEL = (
-    "A model linked these questions by their words, and makes mistakes: read them before you count them."
-)
+LINKED_BY_A_MODEL = "A model linked these questions, and makes mistakes: read them before you count them."
 
 STATUSES = {
     "cut_off": ("Cut off", "The question or the reply was interrupted before there was anything to judge."),

@@ -6,7 +6,6 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from nonanswer.classifiers.encoder.graphs import Graphs
-from nonanswer.classifiers.encoder.inputs import Tokens
 
 DETECTOR = "distortion.onnx"
 DETECTOR_TOKENIZER = "distortion-tokenizer.json"
@@ -20,5 +19,4 @@ class Detector:
     def __call__(self, answer: str) -> bool:
         """Whether the answer scores above the median of the answers that the model was trained on."""
         ids = np.array([self._tokenizer.encode(answer).ids], dtype=np.int64)
-        unused = np.zeros_like(ids)
-        return bool(self._graphs.run(Tokens(ids, unused, unused, unused, "", [], False))["margin"].item() > 0)
+        return bool(self._graphs.run({"ids": ids})["margin"].item() > 0)

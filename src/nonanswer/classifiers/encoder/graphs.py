@@ -1,15 +1,13 @@
 """A chain of ONNX graphs, run so that a row's result depends on that row alone."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 import onnxruntime
 from numpy.typing import NDArray
-
-from nonanswer.classifiers.encoder.inputs import Tokens
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -30,8 +28,8 @@ class Graphs:
         with ThreadPoolExecutor(self.threads) as pool:
             self._sessions = list(pool.map(open_graph, paths))
 
-    def run(self, tokens: Tokens) -> Arrays:
-        arrays: Arrays = tokens.feed()
+    def run(self, inputs: Mapping[str, NDArray[Any]]) -> Arrays:
+        arrays = dict(inputs)
         for session in self._sessions:
             outputs = session.run(None, {entry.name: arrays[entry.name] for entry in session.get_inputs()})
             arrays |= {entry.name: value for entry, value in zip(session.get_outputs(), outputs, strict=True)}

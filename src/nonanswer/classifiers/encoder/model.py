@@ -1,6 +1,6 @@
 """A fine-tuned encoder, run from its model folder by ONNX Runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +12,7 @@ from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.classifiers.encoder.distortion import Detector
 from nonanswer.classifiers.encoder.graphs import Arrays, Graphs
-from nonanswer.classifiers.encoder.inputs import Tokeniser, Tokens
+from nonanswer.classifiers.encoder.inputs import Part, Tokeniser, Tokens
 from nonanswer.classifiers.encoder.lexicon import Lexicon
 from nonanswer.classifiers.encoder.manifest import LEXICON, SELECTOR, TOKENIZER, Manifest
 from nonanswer.classifiers.encoder.masking import Masker
@@ -52,8 +52,8 @@ class Encoder(Classifier):
         return [found[i] for i in range(len(exchanges))]
 
     def _opinion(self, exchange: Exchange) -> tuple[Verdict, Floats]:
-        tokens = self.tokeniser(exchange, lambda window: self._graphs.run(window)["focus"])
-        output = self._graphs.run(tokens)
+        tokens = self.tokeniser(exchange, lambda window: self._graphs.run(window.feed())["focus"])
+        output = self._graphs.run(tokens.feed())
         if self._lexicon:
             output["logits"] += self._lexicon.logits(tokens.question, tokens.passages)
         return self._verdict(exchange, tokens, output), output["logits"]
@@ -61,6 +61,19 @@ class Encoder(Classifier):
     def logits(self, exchanges: Sequence[Exchange]) -> Floats:
         """One row for each exchange, in the order of `decision.labels`."""
         return np.array([logits for _, logits in self.opinions(exchanges)])
+
+    def pool(self, rows: Iterable[Sequence[tuple[int, Part]]]) -> Iterator[Floats]:
+        """Read rows of tokens, each with its part, and give what a fused model's head sees of each.
+
+        That is the mean state of the template, the question, the answer, its opening and the evidence.
+        """
+
+        def read(row: Sequence[tuple[int, Part]]) -> Floats:
+            ids, parts = np.array([row], np.int64).transpose(2, 0, 1)
+            return self._graphs.run({"ids": ids, "parts": parts})["pooled"]
+
+        with ThreadPoolExecutor(self._graphs.threads) as pool:
+            yield from pool.map(read, rows)
 
     def _verdict(self, exchange: Exchange, tokens: Tokens, output: Arrays) -> Verdict:
         if not np.isfinite(output["logits"]).all():

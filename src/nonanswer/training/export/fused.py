@@ -30,6 +30,7 @@ Config = Mapping[str, Any]
 
 _MICROSOFT = ("FastGelu", "MatMulIntegerToFloat", "MultiHeadAttention", "RotaryEmbedding")
 _MASKED = -1e4
+_OUTPUTS = ("logits", "focus", "pooled")
 
 
 def can_fuse(config: Config) -> bool:
@@ -113,7 +114,7 @@ class _Graph:
                 helper.make_tensor_value_info(name, TensorProto.INT64, [1, "tokens"])
                 for name in ("ids", "parts")
             ],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in ("logits", "focus")],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in _OUTPUTS],
             [*self.constants.values(), *weights],
         )
         opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
@@ -251,5 +252,6 @@ def _head(graph: _Graph, states: str) -> None:
     means = graph("Div", spans, graph("Max", graph("ReduceSum", spans, [1]), 1.0))
     scores = graph("Transpose", linear(norm(states, "pool.token_norm"), "pool.attend"))
     focus = graph("Softmax", graph("Where", graph("Greater", answer, 0.0), scores, _MASKED), output="focus")
-    pooled = graph("Flatten", graph("MatMul", graph("Concat", means, focus, axis=0), states), axis=0)
-    graph("Squeeze", linear(norm(pooled, "pool.norm"), "classify"), [0], output="logits")
+    pooled = graph("MatMul", graph("Concat", means, focus, axis=0), states, output="pooled")
+    normed = norm(graph("Flatten", pooled, axis=0), "pool.norm")
+    graph("Squeeze", linear(normed, "classify"), [0], output="logits")
