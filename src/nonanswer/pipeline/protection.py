@@ -26,7 +26,7 @@ _DRAWN_COLUMNS = (*COLUMNS, "draw", "draw_key", "coders_said")
 """The columns of a coding sheet that no coder fills."""
 _RATE_COLUMN = re.compile(
     r"n|replies|events|coded|corrected|left_out|clustered_by|models|signature|note"
-    r"|\w+_(?:count|rate|low|high|sample)"
+    r"|\w+_(?:count|rate|low|high|sample)|difference_\w+"
 )
 _WORKBOOK_ADDITIONS = {
     "comments": r"xl/(?:threaded)?comments",
