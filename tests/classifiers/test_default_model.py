@@ -79,6 +79,14 @@ def test_soundness_tells_questions_and_replies_from_the_rest(model):
             (blank, "no_answer")
             for blank in ("[inaudible]", "(Off mic.)", "-", "...", "N/A", "#N/A", pd.NA, pd.NaT)
         ],
+        *[
+            (lost, "no_answer")
+            for lost in ("I, uh, [unintelligible].", "Well, we -- (inaudible)", "Um [off mic]")
+        ],
+        *[
+            (heard, "classified")
+            for heard in ("No, [inaudible].", "Absolutely. (Inaudible.)", "Uh-huh [crosstalk]")
+        ],
         *[(short, "classified") for short in ("None", "40", 0, "(No.)", "Société Générale")],
         *[
             (foreign, "failed")

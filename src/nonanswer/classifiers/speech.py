@@ -8,6 +8,13 @@ from typing import Any
 from nonanswer._util.text import word_set
 
 _NOTE = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|<[^<>]*>")
+_HESITATION = re.compile(r"\b(?:u+[hm]+|e+r+m*|a+h+|well|so)\b(?!-huh|-uh)", re.IGNORECASE)
+_UNHEARD = re.compile(
+    r"\W*(?:(?!(?:yes|yeah|uh-huh|no|never|\d+)\b)[\w'’]+[ ,—–-]+){0,2}"
+    r"[\[(<](?:inaudible|indistinct|indiscernible|unintelligible|cross-?talk|off[ -]mic)[^\])>]*[\])>]\W*",
+    re.IGNORECASE,
+)
+"""A sentence that is lost after a word or two, neither of which is an answer."""
 _PLACEHOLDER = re.compile(
     r"\W*(?:n\W?a|nan|nat|null|inaudible|indistinct|unintelligible|crosstalk)\W*|#[A-Z/0]+[!?]", re.IGNORECASE
 )
@@ -29,7 +36,8 @@ _FEWEST_WORDS = 4
 
 def has_speech(text: str) -> bool:
     """Whether there are words besides a transcriber's notes and a spreadsheet's signs for an empty cell."""
-    if _PLACEHOLDER.fullmatch(text.strip()):
+    unheard = len(text) < 100 and _UNHEARD.fullmatch(_HESITATION.sub("", text))
+    if unheard or _PLACEHOLDER.fullmatch(text.strip()):
         return False
     return bool(_BRACKETED_WORD.fullmatch(text)) or any(map(str.isalnum, _NOTE.sub("", text)))
 
