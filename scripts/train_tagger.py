@@ -77,7 +77,7 @@ def strip_punctuation(text: str) -> str:
 
 def place_questions(excerpt: Excerpt, talk: Sequence[Utterance]) -> dict[tuple[int, int], list[int]]:
     """For each turn and sentence of `talk` that is part of a marked question, list the turns that reply."""
-    places = {int(at): (i, offset) for i, each in enumerate(talk) for offset, at in each.places()[::-1]}
+    places = {int(at): (i, offset) for i, each in enumerate(talk) for offset, at in each.places[::-1]}
     placed = {}
     for turn, start, end, replies in (each for each in excerpt.questions if each.turn in places):
         i, offset = places[turn]

@@ -411,7 +411,15 @@ def test_a_reply_with_no_punctuation_ends_at_the_next_question():
     assert [exchange.answer for exchange in transcript.exchanges] == ["absolutely not", "we will next week"]
 
 
-@pytest.mark.parametrize("reply", ["I [inaudible].", "Well, we (indiscernible 00:12:03)"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "I [inaudible].",
+        "Well, we (indiscernible 00:12:03)",
+        "I, uh, [unintelligible].",
+        "The, um -- (inaudible)",
+    ],
+)
 def test_a_reply_that_is_unheard_after_its_first_words_gets_no_label(reply):
     _, row = read(f"{OPENING}ANN ROSS: Did you approve the payment?\nTOM VANE: {reply}").exchanges
     assert (row.answer, row.cut_off) == (reply, True)
@@ -463,3 +471,56 @@ def test_both_of_your_records_does_not_put_a_question_to_two_people():
     asked = "ANN ROSS: I have read both of your records. Why should voters elect you?"
     transcript = read(f"{asked}\nTOM VANE: {LONG}\nBEN COLE: Your son took the money.")
     assert [exchange.speaker for exchange in transcript.exchanges] == ["TOM VANE"]
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        "I'm not the scientist here, so I'll ask our chief chemist to speak to that.",
+        "Chemistry is a mystery to me, but luckily I brought an expert.",
+        "I only cut ribbons. The woman with the test tubes is on my right.",
+        "I don't know the technical side well enough, and our head of testing does.",
+        "As safe as a swamp, folks.",
+        "No.",
+    ],
+)
+def test_an_answer_that_follows_somebody_elses_brief_turn_is_never_dropped_in_silence(first):
+    answer = "It is safe. Every sample since Monday has been clean."
+    transcript = read(
+        f"{OPENING}ANN ROSS: Is the water safe to drink?\nTOM VANE: {first}\nEVE PIKE: {answer}"
+    )
+    shown = [*transcript.exchanges, *(missed.exchange for missed in transcript.missed)]
+    assert [row.question for row in shown if row.answer == answer] == ["Is the water safe to drink?"]
+
+
+def test_a_turn_that_may_only_hand_off_gets_no_label():
+    hand_off = "I'm not the scientist here, so I'll ask our chief chemist to speak to that."
+    transcript = read(f"""
+        {OPENING}ANN ROSS: Is the water safe to drink?
+        TOM VANE: {hand_off}
+        EVE PIKE: It is safe. Every sample since Monday has been clean.
+    """)
+    assert hand_off not in [row.answer for row in transcript.exchanges if not row.cut_off]
+
+
+def test_a_question_that_either_colleague_may_have_taken_gets_no_label():
+    said = "Margins rose by two points in the quarter, because freight was cheaper and we sold more of the {}"
+    said += " range, and we expect that to hold for the rest of the year."
+    transcript = read(f"""
+        ANN ROSS: Why did margins rise? And when will the new plant open?
+        TOM VANE: {said.format("premium")}
+        EVE PIKE: {said.format("luxury")}
+    """)
+    plant = [(row.speaker, row.cut_off) for row in transcript.exchanges if "plant" in row.question]
+    assert plant == [("TOM VANE", True), ("EVE PIKE", True)]
+
+
+def test_a_panels_replies_are_not_listed_as_missed_questions():
+    transcript = read("""
+        Chair: Do you support the bypass?
+        Ann Cho: Yes, I do.
+        Bea Webb: No, it would ruin the valley.
+        Cal Diaz: I haven't made up my mind.
+    """)
+    assert [row.speaker for row in transcript.exchanges] == ["Ann Cho", "Bea Webb", "Cal Diaz"]
+    assert not transcript.missed

@@ -79,14 +79,14 @@ class Speech:
         return replace(self, text=text.rstrip(), location=self.locate(start), places=places)
 
 
-def join_speeches(speeches: Sequence[Speech]) -> Speech:
+def join_speeches(speeches: Sequence[Speech], gap: str = " ") -> Speech:
     """Return the first speech with the words of the others added, each still at its own place."""
     places, length = [], 0
     for speech in speeches:
         places += [Place(length, speech.locate(0))]
         places += [Place(length + offset, location) for offset, location in speech.places if offset]
-        length += len(speech.text) + 1
-    return replace(speeches[0], text=" ".join(speech.text for speech in speeches), places=tuple(places))
+        length += len(speech.text) + len(gap)
+    return replace(speeches[0], text=gap.join(speech.text for speech in speeches), places=tuple(places))
 
 
 @dataclass(slots=True)

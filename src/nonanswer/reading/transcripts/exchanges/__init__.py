@@ -25,6 +25,7 @@ Judge = Callable[[Sequence[Exchange]], Sequence[Verdict]]
 """The default model's `classify`, or something that stands in front of it to keep its verdicts."""
 
 _REFUSALS = ("Declining to answer", "Claims ignorance")
+_OTHER_REPLY = "may have another reply"
 _OPENING = 700
 """In characters: enough of a reply to show its subject."""
 
@@ -42,13 +43,14 @@ def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[E
     proposed = list(_propose(talk, source))
     rivals = [each.exchange for options in proposed if len(options) > 1 for each in options]
     verdicts = iter(judge([replace(each, answer=each.answer[:_OPENING], cut_off=False) for each in rivals]))
-    chosen = [_choose_reply(options, verdicts) if len(options) > 1 else options[0] for options in proposed]
+    chosen = [each for one in proposed for each in (_choose_reply(one, verdicts) if len(one) > 1 else one)]
     verdicts = iter(judge([each.exchange for each in chosen if _is_in_doubt(each)]))
     weighed = [_weigh(each, next(verdicts)) if _is_in_doubt(each) else each for each in chosen]
-    settled = [_settle(each, cast) for each in weighed if each.question_odds >= thresholds.MISSED]
+    least = (thresholds.MISSED if "?" in each.exchange.question else thresholds.REMARK for each in weighed)
+    settled = [_settle(each, cast) for each in weighed if each.question_odds >= next(least)]
     queried = {turn.turns[0] for turn in talk if turn.asks_back}
     rows = questions.merge_repeats((each for each in settled if isinstance(each, Exchange)), queried)
-    missed = [*(each for each in settled if isinstance(each, Missed)), *_list_played(cast, source)]
+    missed = [*_list_missed(settled, rows), *_list_played(cast, source)]
     return list(number_repeats(rows)), sorted(missed, key=lambda each: each.exchange.turns[0])
 
 
@@ -76,14 +78,13 @@ def _propose(talk: Sequence[Utterance], source: str) -> Iterator[list[Candidate]
         odds = dict(zip(features.find_repliers(talk, i), predicted, strict=False))
         for options in replies.propose_replies(talk, i, n, odds):
             # Rivals are kept apart: each runs only as far as it plainly goes on.
-            pieces = {
-                j: replies.gather_reply(talk, j, odds if len(options) < 2 else {}) for j in sorted(options)
-            }
-            answered = [Candidate(_pair(talk, asked, pieces[j]), talk[i].odds[n], options[j]) for j in pieces]
-            yield answered or [Candidate(asked, talk[i].odds[n], 0)]
+            reach, sure = odds if len(options) < 2 else {}, talk[i].odds[n]
+            answered = [Candidate(_pair(talk, asked, j, reach), sure, options[j]) for j in sorted(options)]
+            yield answered or [Candidate(asked, sure, 0)]
 
 
-def _pair(talk: Sequence[Utterance], asked: Exchange, pieces: set[int]) -> Exchange:
+def _pair(talk: Sequence[Utterance], asked: Exchange, start: int, odds: replies.Odds) -> Exchange:
+    pieces = replies.gather_reply(talk, start, odds)
     said = conversation.splice([talk[j] for j in sorted(pieces)])
     unread_follows = any(each.is_unread for each in talk[max(pieces) + 1 : max(pieces) + 2])
     return replace(said.answer(asked), cut_off=asked.cut_off or unread_follows or replies.is_scrap(said))
@@ -97,29 +98,33 @@ def _read_odds(verdict: Verdict) -> tuple[float, float]:
     return math.log((sound + no_reply) / no_question), math.log(sound / no_reply)
 
 
-def _choose_reply(options: Sequence[Candidate], verdicts: Iterator[Verdict]) -> Candidate:
-    """The earlier of two possible replies, unless the later is clearly likelier."""
+def _choose_reply(options: Sequence[Candidate], verdicts: Iterator[Verdict]) -> list[Candidate]:
+    """The likelier of two possible replies. A close choice between two people gets no label."""
     (first, later), verdict, later_verdict = options, next(verdicts), next(verdicts)
     said, refuses = first.exchange.answer, verdict.evasion in _REFUSALS
-    by_tagger = first.reply_odds - later.reply_odds
+    apart, by_tagger = first.exchange.speaker != later.exchange.speaker, first.reply_odds - later.reply_odds
     by_model = _read_odds(verdict)[1] - _read_odds(later_verdict)[1]
-    if len(said.split()) >= (2 if refuses else 1) * BRIEF:
+    if shared := len(said.split()) >= (2 if refuses else 1) * BRIEF:
         # Two people share a turn's questions, and the subject decides.
-        stands = thresholds.SHARED_WEIGHT * by_tagger + by_model >= 0
+        lead = thresholds.SHARED_WEIGHT * by_tagger + by_model
     elif refuses and not mentions(said, later.exchange.speaker):
         # To the model, a hand-off is a refusal. Only the words tell the two apart.
-        stands = load_tagger().score_turn(said)[1] < thresholds.HAND_OFF or by_tagger + by_model >= 0
-    elif verdict.evasion == "Clarification" and later.exchange.speaker == first.exchange.speaker:
-        stands = later_verdict.evasion == "Clarification"
+        lead = max(thresholds.HAND_OFF - load_tagger().score_turn(said)[1], by_tagger + by_model)
+    elif verdict.evasion == "Clarification" and not apart:
+        lead = 0 if later_verdict.evasion == "Clarification" else by_model - thresholds.TOSS_UP
     else:
-        yields = refuses or verdict.evasion in ("Clarification", None) or first.exchange.cut_off
-        stands = by_tagger + by_model + (0 if yields else thresholds.FIRST) >= 0
-    return (first if stands else later)._replace(reply_odds=max(first.reply_odds, later.reply_odds))
+        silenced = apart and later.exchange.turns[1] > first.exchange.turns[-1] + 1
+        yields = refuses or silenced or verdict.evasion in ("Clarification", None) or first.exchange.cut_off
+        lead = by_tagger + by_model + (0 if yields else thresholds.FIRST)
+    called = lead >= 0 and mentions(first.exchange.question, first.exchange.speaker)
+    if apart and abs(lead) < thresholds.TOSS_UP and (shared or lead >= 0) and not called:
+        return [each._replace(reply_odds=-math.inf) for each in (options if shared else [first])]
+    return [(first if lead >= 0 else later)._replace(reply_odds=max(first.reply_odds, later.reply_odds))]
 
 
 def _is_in_doubt(candidate: Candidate) -> bool:
-    exchange, *odds = candidate
-    return bool(exchange.answer) and not exchange.cut_off and min(odds) < thresholds.SURE
+    (exchange, *odds), listed = candidate, candidate.reply_odds == thresholds.PASSED_OVER
+    return bool(exchange.answer) and not (exchange.cut_off or listed) and min(odds) < thresholds.SURE
 
 
 def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
@@ -132,6 +137,8 @@ def _weigh(candidate: Candidate, verdict: Verdict) -> Candidate:
 def _settle(candidate: Candidate, cast: Cast) -> Exchange | Missed:
     """The candidate's row, or why it gets none."""
     (row, question_odds, reply_odds), n = candidate, candidate.exchange.turns[0]
+    if reply_odds == thresholds.PASSED_OVER:
+        return Missed(row, _OTHER_REPLY)
     plain = row.context.endswith(row.question) and (row.question[-1] == "?" or is_broken(row.question))
     guess = row if row.answer else _add_next_turn(cast, row)
     unread = any(after.doubt or after.speaker == UNKNOWN for after in cast.turns[n + 1 : n + 3])
@@ -155,6 +162,15 @@ def _add_next_turn(cast: Cast, asked: Exchange) -> Exchange:
     n = asked.turns[0] + 1
     others = [t for t in cast.turns[n : n + 1] if t.speaker not in (asked.asker, UNKNOWN) and not t.doubt]
     return Utterance(tuple(others), (n,)).answer(asked) if others else asked
+
+
+def _list_missed(settled: Sequence[Exchange | Missed], rows: Sequence[Exchange]) -> Iterator[Missed]:
+    """What got no row. A turn that a row quotes as its reply is not reported again, unless it asks."""
+    asked, quoted = {row.turns[0] for row in rows}, {n for row in rows for n in row.turns[1:]}
+    for row, why in (each for each in settled if isinstance(each, Missed)):
+        other = row.turns[0] in asked and row.turns[-1] not in asked and row.turns[-1] not in quoted
+        if other if why == _OTHER_REPLY else row.turns[0] not in quoted or "?" in row.question:
+            yield Missed(row, why)
 
 
 def _list_played(cast: Cast, source: str) -> Iterator[Missed]:

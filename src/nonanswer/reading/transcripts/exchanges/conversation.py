@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from nonanswer.classifiers.encoder.asking import AUXILIARY, WH_WORD, asks, is_inverted
 from nonanswer.classifiers.encoder.sentences import sentence_spans
-from nonanswer.reading.transcripts.records import UNKNOWN, Speech
+from nonanswer.reading.transcripts.records import UNKNOWN, Speech, join_speeches
 from nonanswer.reading.transcripts.speakers import runs_on
 from nonanswer.reading.transcripts.speakers.names import addresses
 from nonanswer.reading.transcripts.tagger import ABSENT
@@ -24,11 +24,12 @@ _CARRY = 8
 _TO_SEVERAL = re.compile(
     r"(?i)\b(?:each|all|both|either|any|two) of (?:you|the \w+s)\b|\byou (?:each|both|two)\b|\bgentlemen,"
 )
+_ADDS = re.compile(r"(?:And|Or|Also|Plus),? (?:the|an?|his|her|their|your|[A-Z]\w+|in|on|at|for|to)\b")
 _NODS = re.compile(
     r"(?:\W*(?:yes|yeah|y[eu]p|ok(?:ay)?|sure|(?:all )?right|[mh-]{2,}|uh-huh|[oau]h|um)\b)+\W*"
 )
 _UNHEARD = r"[\[(](?:cross-?talk|inaudible|indiscernible|unintelligible)[\d: ]*[\])]"
-_BROKEN = re.compile(rf"""(?:[—–-]|\.\.\.|…|\w {_UNHEARD}\.?)["'”’ ]*(?:\[[^]]*])?$""", re.IGNORECASE)
+_BROKEN = re.compile(rf"""(?:[—–-]|\.\.\.|…|\w[ ,—–-]+{_UNHEARD}\.?)["'”’ ]*(?:\[[^]]*])?$""", re.IGNORECASE)
 _RESUMED = re.compile(r"[—–…-]|\.\.\.|[\[(]continuing")
 _STEM = re.compile(rf"\b(?!(?:{AUXILIARY}|{WH_WORD}|th[aei]\w{{1,2}}|your|with)\b)[a-z]{{4,5}}")
 
@@ -38,8 +39,9 @@ class Utterance:
 
     def __init__(self, pieces: tuple[Speech, ...], turns: tuple[int, ...], answers: bool = False) -> None:
         self.pieces, self.turns, self.answers = pieces, turns, answers
-        self.speaker = pieces[0].speaker
-        self.text = text = SPLICE.join(piece.text for piece in pieces)
+        whole = join_speeches(pieces, SPLICE)
+        self.speaker, self.places = whole.speaker, whole.places
+        self.text = text = whole.text
         self.spans = sentence_spans(text)
         self.sentences = [text[start:end] for start, end in self.spans]
         self.words, self.stems = count_words(text), list_stems(text)
@@ -53,17 +55,9 @@ class Utterance:
         # The tagger fills these in: what the words score, and the log-odds that each sentence, and any, asks.
         self.scores, self.odds, self.asking = [ABSENT] * 3, [ABSENT], ABSENT
 
-    def places(self) -> tuple[tuple[int, str], ...]:
-        """List each offset in `text` from which the words stand on another page, line or time."""
-        places, start = dict[int, str](), 0
-        for piece in self.pieces:
-            places |= {start + offset: at for offset, at in ((0, piece.location), *piece.places)}
-            start += len(piece.text) + len(SPLICE)
-        return tuple(places.items())
-
     def answer(self, asked: Exchange) -> Exchange:
         """Return the question's row with these words as its reply."""
-        asked = replace(asked, turns=asked.turns[:1] + self.turns, answer_places=self.places())
+        asked = replace(asked, turns=asked.turns[:1] + self.turns, answer_places=self.places)
         return replace(asked, speaker=self.speaker, answer=self.text)
 
 
@@ -103,6 +97,21 @@ def calls_next(talk: Sequence[Utterance], i: int) -> bool:
     last = talk[i].sentences[-1]
     bare = len(last) < 50 and all(word[0].isupper() for word in last.split()[1:])
     return bare and any(addresses(last, each.speaker) for each in talk[i + 1 : i + 2])
+
+
+def carries_on(talk: Sequence[Utterance], i: int) -> bool:
+    """Tell whether turn `i` puts the asker's last question to somebody else, or adds a subject to it."""
+    if not 2 <= i < len(talk) - 1 or talk[i].words > FEW + 1 or not talk[i + 1].answers:
+        return False
+    asked, replied, turn, after = talk[i - 2 : i + 2]
+    passes = after.speaker != replied.speaker and addresses(turn.text, after.speaker)
+    adds = _ADDS.match(turn.text) and not (turn.broken or replied.broken or replied.is_nod)
+    return (
+        asked.speaker == turn.speaker
+        and asked.asking > 0
+        and bool(passes or adds)
+        and not calls_next(talk, i)
+    )
 
 
 def find_addressees(turn: Utterance, n: int, people: Collection[str]) -> set[str]:

@@ -7,7 +7,7 @@ from itertools import accumulate, islice, takewhile
 from nonanswer.classifiers.encoder.asking import asks
 from nonanswer.reading.transcripts.exchanges import conversation
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, list_stems, overlap
-from nonanswer.reading.transcripts.exchanges.thresholds import QUESTION
+from nonanswer.reading.transcripts.exchanges.thresholds import QUESTION, SURE
 from nonanswer.reading.transcripts.speakers.names import is_shared, marks_answerer, marks_asker, mentions
 from nonanswer.reading.transcripts.tagger import ABSENT, Tagger
 
@@ -23,6 +23,8 @@ def tag_questions(talk: Sequence[Utterance], tagger: Tagger) -> None:
         talk[i].odds = list(islice(odds, len(rows)))
         if max(talk[i].odds) < QUESTION and _is_put_as_question(talk, i):
             talk[i].odds[-1] = QUESTION  # The model need only accept it.
+        if conversation.carries_on(talk, i):
+            talk[i].odds[-1] = max(talk[i].odds[-1], SURE)
         talk[i].asking = max(talk[i].odds)
 
 

@@ -91,7 +91,8 @@ def _split_clauses(question: str) -> Iterator[str]:
 def _recall_question(talk: Sequence[Utterance], i: int) -> str:
     """The asker's earlier turn, if this one is only `Why not?` or `Same question to you`."""
     turn, earlier = talk[i], [each for each in talk[max(0, i - _RECALL) : i] if each.asking > 0]
-    bare = turn.words <= _BARE or (turn.words <= 2 * FEW and "same question" in turn.text.casefold())
+    same = turn.words <= 2 * FEW and "same question" in turn.text.casefold()
+    bare = turn.words <= _BARE or same or conversation.carries_on(talk, i)
     return earlier[-1].text + SPLICE if bare and earlier and earlier[-1].speaker == turn.speaker else ""
 
 

@@ -16,20 +16,24 @@ _INTERRUPTION = 4
 """A reply may go on after fewer turns by others than this."""
 _MAX_PIECES = 100
 _THEY_WILL = re.compile(rf"\bthey {AUXILIARY}\W*$")
+_YES_OR_NO = re.compile(rf"(?i)(?:yes|no|never|\w+ {AUXILIARY}(?: not)?)[.,]")
 _DENIES = re.compile(r"(?:no|never|\w+ly not)[.,!]", re.IGNORECASE)
 
 
 def propose_replies(talk: Sequence[Utterance], i: int, n: int, odds: Odds) -> list[Odds]:
-    """List, for each row of sentence `n` of turn `i`, the turn of its likeliest reply and of any rival."""
+    """List each row's likeliest reply to sentence `n` of turn `i`, with any rival, then turns to report."""
+    question = " ".join(talk[i].sentences[max(0, n - 1) : n + 1])
     floor = list(_list_floor(talk, i)) if odds else []
     firsts = {talk[j].speaker: j for j in reversed(floor)}
     named = sorted(firsts[who] for who in conversation.find_addressees(talk[i], n, firsts))
+    named = named or _find_panel(talk, i, sorted(firsts.values()), question)
     if len(named) > 1:
         return [{j: thresholds.SURE} for j in named]
-    question = " ".join(talk[i].sentences[max(0, n - 1) : n + 1])
     near = [j for j in odds if j >= min(named, default=0) and not _is_overtaken(talk[i : j + 1], question)]
     starts = [j for j in near if j in floor or odds[j] > thresholds.NO_REPLY or talk[near[0]].asks_back]
-    starts = [j for j in starts if len(floor) < 2 or j in named or not _heckles(talk[j], question)] or starts
+    rivalled = len({talk[j].speaker for j in starts}) > 1
+    heard = [j for j in starts[:3] if rivalled and talk[starts[0]].words < BRIEF and talk[j].scores[0] > 0]
+    starts = [j for j in starts if not rivalled or j in named or not _heckles(talk[j], question)] or starts
     if not starts:
         return [{}]
     first = talk[starts[0]]
@@ -37,7 +41,21 @@ def propose_replies(talk: Sequence[Utterance], i: int, n: int, odds: Odds) -> li
         starts = starts[:1]  # A plain "No." stands, whoever adds to it.
     elif starts[0] in named and first.words >= 2 * BRIEF:
         starts = [j for j in starts if talk[j].speaker == first.speaker]
-    return [_select_rivals(talk, sorted(starts, key=lambda j: -odds[j]), floor, odds)]
+    chosen = _select_rivals(talk, sorted(starts, key=lambda j: -odds[j]), floor, odds)
+    return [chosen, *({j: thresholds.PASSED_OVER} for j in heard)]
+
+
+def _find_panel(talk: Sequence[Utterance], i: int, firsts: list[int], question: str) -> list[int]:
+    """The turns of several people who reply to turn `i` one after another, the first of them briefly."""
+    least = thresholds.PANEL if len(firsts) > 2 else thresholds.PAIR
+    panel = [j for j in firsts if talk[j].scores[0] > least and not talk[j].text.endswith("?")]
+    panel = [j for j in panel if not _heckles(talk[j], question)]
+    if len(firsts) == len(panel) == 2:
+        # Of only two, the second is cutting in, unless the first has just begun to talk and says yes or no.
+        first, second, before = talk[panel[0]], talk[panel[1]], talk[max(0, i - 1)]
+        begins = before.speaker != first.speaker and _YES_OR_NO.match(first.text)
+        return panel if begins and max(first.words, second.words) < BRIEF else []
+    return panel if len(panel) > 2 and talk[panel[0]].words < BRIEF else []
 
 
 def _select_rivals(talk: Sequence[Utterance], ranked: list[int], floor: list[int], odds: Odds) -> Odds:
@@ -90,19 +108,15 @@ def _heckles(turn: Utterance, question: str) -> bool:
 def gather_reply(talk: Sequence[Utterance], start: int, odds: Odds) -> set[int]:
     """Find the turns of the reply that turn `start` is part of."""
     own = [j for j in odds if talk[j].speaker == talk[start].speaker and odds[j] > 0]
-    unprompted = [j for j in own if not _may_prompt(talk[j - 1]) and 2 * talk[j].words > FEW]
-    pieces = {start, *unprompted, *(j for j in own[:1] if j < start and not talk[j].is_nod)}
+    # What follows a question, or another `Q`, may be the reply to that.
+    free = [j for j in own if talk[j - 1].asking <= thresholds.PROMPT and not is_shared(talk[j - 1].speaker)]
+    free = [j for j in free if not has_whole_question(talk[j - 1].sentences[-1:]) and 2 * talk[j].words > FEW]
+    pieces = {start, *free, *(j for j in own[:1] if j < start and not talk[j].is_nod)}
     pieces |= {j for j in odds if talk[j].broken and _find_rest(talk, j) == min(pieces)}
     for j in sorted(pieces):
         while len(pieces) < _MAX_PIECES and (j := _find_rest(talk, j)) and j not in pieces:
             pieces.add(j)
     return pieces
-
-
-def _may_prompt(turn: Utterance) -> bool:
-    """Whether what follows the turn may be the reply to it, as after a question or another `Q`."""
-    may_ask = turn.asking > thresholds.PROMPT or has_whole_question(turn.sentences[-1:])
-    return may_ask or is_shared(turn.speaker)
 
 
 def _find_rest(talk: Sequence[Utterance], i: int) -> int:

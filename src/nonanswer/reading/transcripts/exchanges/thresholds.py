@@ -8,10 +8,10 @@ VETO = 1.5
 """The most that the model takes off a question. It misreads some challenges that the tagger knows."""
 REFUSAL = 1.5
 """Is added where the model finds a refusal: whoever declines to answer has heard a question."""
-QUESTION, MISSED = 0.9, -2.2
-"""From here up, a candidate gets a row, or else is reported."""
-REPLY, NO_REPLY = 0.0, -2.5
-"""Below these, the likeliest reply is shown but gets no label, or the question had no reply."""
+QUESTION, REMARK, MISSED = 0.9, -1.5, -2.2
+"""From here up, a candidate gets a row, or else is reported, or is reported if it has a question mark."""
+REPLY, NO_REPLY, PASSED_OVER = 0.0, -2.5, -99.0
+"""Below the first two, a reply gets no label, or is none. The third marks one that is only reported."""
 REPLY_WEIGHT = 0.3
 """What the model's log-odds for a reply count for beside the tagger's."""
 CLOSE = 4.0
@@ -20,6 +20,10 @@ FIRST = 2.5
 """Is added for the earlier of two replies, unless it broke off, asks what was meant or may hand off."""
 SHARED_WEIGHT = 0.2
 """What the tagger's log-odds count for beside the model's, in telling which colleague took a question."""
+TOSS_UP = 1.5
+"""Less of a lead than this does not show whose turn is the reply, or that a question asked back is."""
+PANEL, PAIR = -0.5, 1.2
+"""How much each turn must sound like a reply to get its own row, where three or more answer, or two."""
 HAND_OFF = -1.5
 """A refusal whose words score less than this as an interjection is no hand-off, and stands."""
 REPEAT, REPEAT_BY_ANOTHER = 0.3, 0.45

@@ -7,11 +7,12 @@ from typing import NamedTuple
 
 from nonanswer.classifiers.speech import has_speech, is_foreign
 from nonanswer.reading.transcripts.records import UNKNOWN, Notes, Speech, join_speeches
-from nonanswer.reading.transcripts.speakers.names import is_shared, marks_interpreter
+from nonanswer.reading.transcripts.speakers.names import is_shared
 from nonanswer.reading.transcripts.speakers.people import find_people, name_speakers
 from nonanswer.reading.transcripts.speakers.roles import mark_answerers
 from nonanswer.reading.transcripts.tagger import load_tagger
 
+_INTERPRETS = re.compile(r"(?:the )?(?:[\w-]+ )?(?:interpreter|translator)(?: \d+)?", re.IGNORECASE)
 _FOREIGN_WORD = re.compile(r"(?i)(?!yes\b|no\b)\w+\.")
 """One word is too little to tell its language by."""
 
@@ -54,7 +55,7 @@ def _credit_interpreted(speeches: Sequence[Speech], notes: Notes) -> list[Speech
     credited = [speeches[0]]
     for speech in speeches[1:]:
         last = credited[-1]
-        if not marks_interpreter(speech.speaker) or speech.doubt:
+        if not _INTERPRETS.fullmatch(speech.speaker) or speech.doubt:
             credited.append(speech)
         elif not has_speech(speech.text) or is_foreign(speech.text):  # The question, put to the witness.
             notes.skip(speech.location, speech.text, "interpreted")

@@ -17,7 +17,6 @@ _SHARED = re.compile(
 )
 _ASKS = re.compile(r"q(?: \(.+\))?|question|interviewer|reporter|journalist|correspondent", re.IGNORECASE)
 _ANSWERS = re.compile(r"a(?: \(.+\))?|answer|interviewee|the (?:witness|deponent)", re.IGNORECASE)
-_INTERPRETS = re.compile(r"(?:the )?(?:[\w-]+ )?(?:interpreter|translator)(?: \d+)?", re.IGNORECASE)
 _STANDS_BY = re.compile(
     r"operator|aide|(?:the |mr\.? |madam )(?:deputy |lord )?speaker|(?:several |some )?(?:hon\. )?members"
     r"|noble lords|the (?:court|(?:court )?reporter|clerk|videographer|presiding officer)",
@@ -50,10 +49,6 @@ def marks_asker(label: str) -> bool:
 
 def marks_answerer(label: str) -> bool:
     return _ANSWERS.fullmatch(label) is not None
-
-
-def marks_interpreter(label: str) -> bool:
-    return _INTERPRETS.fullmatch(label) is not None
 
 
 def marks_bystander(label: str) -> bool:

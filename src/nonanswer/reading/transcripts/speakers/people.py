@@ -17,7 +17,7 @@ _SAME_TITLE = {"chairman": "chair", "chairwoman": "chair", "sen": "senator", "re
 _SAME_TITLE |= {"gov": "governor", "doctor": "dr", "gen": "general", "mrs": "ms", "miss": "ms"}
 _SAME_TITLE |= {"sec": "secretary", "pres": "president", "adm": "admiral", "amb": "ambassador"}
 _SAME_TITLE |= {"lt": "lieutenant", "col": "colonel", "maj": "major", "prof": "professor"}
-_COURTESY_TITLES = {"mr", "ms", "dr"}
+_COURTESY_TITLES, _OFFICES = {"mr", "ms", "dr"}, TITLES | {"host"}
 _MAX_NAMESAKES = 30
 """A label is compared with at most this many others, so that time stays linear."""
 
@@ -50,10 +50,8 @@ def find_people(wanted: Iterable[str], person: Mapping[str, str], notes: Notes) 
     people, missing = set(), []
     for name in wanted:
         words = name_words(name)
-        found = {who for label, who in person.items() if name_words(label) == words}
-        found = found or {
-            who for label, who in person.items() if words and set(words) <= set(name_words(label))
-        }
+        fitting = [label for label in person if words and set(words) <= set(name_words(label))]
+        found = {person[label] for label in [x for x in fitting if name_words(x) == words] or fitting}
         if len(found) > 1:
             raise notes.refusal(
                 f"the answerer {name!r} could be {' or '.join(sorted(found))}. Give the full label."
@@ -71,14 +69,14 @@ def find_people(wanted: Iterable[str], person: Mapping[str, str], notes: Notes) 
 
 def _short_labels(labels: Sequence[str]) -> list[str]:
     """Labels without their descriptions. After `The Minister (Ann Ross)`, `The Minister` is Ann Ross."""
-    holders: dict[str, str] = {}
     seats: dict[str, set[str]] = defaultdict(set)
     short = []
     described: dict[str, set[str]] = defaultdict(set)
     for label in set(labels):
         described[label.partition(", ")[2]].add(without_description(label))
     # Likewise after `ANN ROSS, PREMIER`, if nobody else is described so.
-    holders |= {job: min(names) for job, names in described.items() if len(names) == 1 and _is_office(job)}
+    offices = (job for job in described if job.isupper() and _OFFICES.issuperset(name_words(job)))
+    holders = {job: min(described[job]) for job in offices if len(described[job]) == 1 and not is_shared(job)}
     for label in labels:
         if (match := _OFFICE_HOLDER.fullmatch(label)) and is_name(match[2]):
             holders[match[1]] = match[2]
@@ -88,10 +86,6 @@ def _short_labels(labels: Sequence[str]) -> list[str]:
     # `Mr Ross (Leeds)` and `Mr Ross (York)` differ only in their descriptions, as do a trial's witnesses.
     kept = {"Q", "A", *(name for name in seats if len(seats[name]) > 1)}
     return [label if name in kept else name for label, name in zip(labels, short, strict=True)]
-
-
-def _is_office(text: str) -> bool:
-    return text.isupper() and not is_shared(text) and (TITLES | {"host"}).issuperset(name_words(text))
 
 
 def _merge(labels: Sequence[str], chosen: set[str], notes: Notes) -> dict[str, str]:

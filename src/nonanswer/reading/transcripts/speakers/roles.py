@@ -4,7 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 import numpy as np
 
@@ -17,8 +17,8 @@ _ENDING = 600
 """How many characters at the end of a turn are searched for a question or a name."""
 _POSSIBLE, _LIKELY, _SURE = 0.25, 0.6, 0.8
 """The chances from which a turn may be a reply, is likely to be one, and surely is one."""
-_LEAST_ODDS = (0, -1)
-"""The least log-odds that a statement replies, one and two turns after a question."""
+_LEAST_ODDS, _IN_TURN = (0, -1), 0.5
+"""The least log-odds that a statement replies: one and two turns after a question, and in a run of three."""
 _BALANCE = 0.5
 """An answerer gives at least this many replies for each that their own questions draw."""
 _MAIN = 4
@@ -36,7 +36,7 @@ def mark_answerers(turns: Sequence[Speech], named: set[str], tagger: Tagger) -> 
 
 
 def takes_part(turn: Speech) -> bool:
-    return not (turn.recorded or turn.doubt or names.marks_bystander(turn.speaker))
+    return not (turn.recorded or turn.doubt or (names.marks_bystander(turn.speaker) and "?" not in turn.text))
 
 
 def _find_answerers(turns: Sequence[Speech], tagger: Tagger) -> set[str]:
@@ -46,25 +46,19 @@ def _find_answerers(turns: Sequence[Speech], tagger: Tagger) -> set[str]:
     if not turns or 0 < sum(map(names.marks_asker, people)) <= 2 * len(marked):
         return set(marked)
     replying = _estimate_replying(turns, tagger)
-    asides = _find_asides(turns, replying)
+    asides = set[int]()  # Turns that follow a question, and only ask back, heckle or pass it on.
     replies, given, drawn = {}, defaultdict[str, float](float), defaultdict[str, float](float)
     for i, chance in enumerate(replying[1:], 1):
+        if turns[i - 1].text.endswith("?") and i - 1 not in asides and chance < _LIKELY:
+            asides.add(i)
         explains = i - 1 in asides and people[i] == people[i - 2]  # The asker says what they meant.
         if chance > _POSSIBLE and people[i] != people[i - 1] and not explains:
-            replies[i] = chance
-            given[people[i]] += chance
-            drawn[people[i - 1]] += 0 if i - 1 in asides else chance * (1 - replying[i - 1])
+            replies[i], weight = chance, chance if chance >= 0.5 else chance**2  # Guesses must not add up.
+            given[people[i]] += weight
+            drawn[people[i - 1]] += 0 if i - 1 in asides else weight * (1 - replying[i - 1])
     likely = {who for who in given if given[who] > _BALANCE * drawn[who] and not names.marks_asker(who)}
+    likely = {who for who in likely if not names.marks_bystander(who)}
     return _select_panel(people, {i: chance for i, chance in replies.items() if people[i] in likely})
-
-
-def _find_asides(turns: Sequence[Speech], replying: Sequence[float]) -> set[int]:
-    """The turns that follow a question and do not reply to it, but ask back, heckle or pass it on."""
-    asides: set[int] = set()
-    for i in range(1, len(turns)):
-        if turns[i - 1].text.endswith("?") and i - 1 not in asides and replying[i] < _LIKELY:
-            asides.add(i)
-    return asides
 
 
 def _estimate_replying(turns: Sequence[Speech], tagger: Tagger) -> list[float]:
@@ -78,6 +72,12 @@ def _estimate_replying(turns: Sequence[Speech], tagger: Tagger) -> list[float]:
             follows = asked.text.endswith("?") and asked.speaker != turn.speaker
             if follows and states and tagger.score_turn(turn.text)[1] < 0:
                 odds[i] = max(odds[i], least)
+    replying = ["?" not in turn.text and tagger.score_turn(turn.text)[0] > 0 for turn in turns]
+    for i, asked in enumerate(turns, 1):
+        run = list(takewhile(replying.__getitem__, range(i, min(i + _PANEL, len(turns)))))
+        in_turn = len({turns[j].speaker for j in run} - {asked.speaker}) == len(run) > 2
+        if in_turn and "?" in asked.text[-100:] and len(turns[i].text) < 150:
+            odds[i : i + len(run)] = [max(odds[j], _IN_TURN) for j in run]
     return [1 / (1 + math.exp(-each)) for each in odds]
 
 
