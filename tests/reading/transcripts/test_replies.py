@@ -1,9 +1,13 @@
 """Which words are the reply, and whose they are."""
 
+from itertools import groupby
+
 import pytest
 from transcript_files import pairs, read, roles
 
 from nonanswer.reading.transcripts import transcript_from_rows
+from nonanswer.records import Verdict
+from nonanswer.taxonomy import SOUNDNESS
 
 OPENING = "ANN ROSS: Who ordered the review?\nTOM VANE: I did, in March.\n"
 LONG = "We have looked at every line of the budget, and spoken to the staff, and our view " * 2 + "stands."
@@ -504,15 +508,27 @@ def test_a_turn_that_may_only_hand_off_gets_no_label():
 
 
 def test_a_question_that_either_colleague_may_have_taken_gets_no_label():
-    said = "Margins rose by two points in the quarter, because freight was cheaper and we sold more of the {}"
-    said += " range, and we expect that to hold for the rest of the year."
-    transcript = read(f"""
-        ANN ROSS: Why did margins rise? And when will the new plant open?
-        TOM VANE: {said.format("premium")}
-        EVE PIKE: {said.format("luxury")}
-    """)
-    plant = [(row.speaker, row.cut_off) for row in transcript.exchanges if "plant" in row.question]
-    assert plant == [("TOM VANE", True), ("EVE PIKE", True)]
+    text = (
+        f"ANN ROSS: Why did margins rise? And when will the plant open?\nTOM VANE: {LONG}\nEVE PIKE: {LONG}"
+    )
+
+    def find_takers(for_eve):
+        """The rows of the last question, if the model finds Eve's reply this many times likelier."""
+
+        def judge(rows):
+            odds = [for_eve if row.speaker == "EVE PIKE" else 1 for row in rows]
+            soundness = (dict(zip(SOUNDNESS, (each, 0.001, 1), strict=True)) for each in odds)
+            return [Verdict(row, "classified", "stand-in", soundness=next(soundness)) for row in rows]
+
+        rows = read(text, judge=judge).exchanges
+        return [(row.speaker, row.cut_off) for row in rows if "plant" in row.question]
+
+    outcomes = [takers for takers, _ in groupby(find_takers(2**n) for n in range(-3, 7))]
+    assert outcomes == [
+        [("TOM VANE", False)],
+        [("TOM VANE", True), ("EVE PIKE", True)],
+        [("EVE PIKE", False)],
+    ]
 
 
 def test_a_panels_replies_are_not_listed_as_missed_questions():

@@ -116,10 +116,11 @@ def _choose_reply(options: Sequence[Candidate], verdicts: Iterator[Verdict]) -> 
         silenced = apart and later.exchange.turns[1] > first.exchange.turns[-1] + 1
         yields = refuses or silenced or verdict.evasion in ("Clarification", None) or first.exchange.cut_off
         lead = by_tagger + by_model + (0 if yields else thresholds.FIRST)
-    called = lead >= 0 and mentions(first.exchange.question, first.exchange.speaker)
-    if apart and abs(lead) < thresholds.TOSS_UP and (shared or lead >= 0) and not called:
+    likelier, naming = (first, first.exchange.question) if lead >= 0 else (later, said)
+    close = abs(lead) < thresholds.SHARED_TOSS_UP if shared else 0 <= lead < thresholds.TOSS_UP
+    if apart and close and not mentions(naming, likelier.exchange.speaker):
         return [each._replace(reply_odds=-math.inf) for each in (options if shared else [first])]
-    return [(first if lead >= 0 else later)._replace(reply_odds=max(first.reply_odds, later.reply_odds))]
+    return [likelier._replace(reply_odds=max(first.reply_odds, later.reply_odds))]
 
 
 def _is_in_doubt(candidate: Candidate) -> bool:

@@ -20,8 +20,8 @@ FIRST = 2.5
 """Is added for the earlier of two replies, unless it broke off, asks what was meant or may hand off."""
 SHARED_WEIGHT = 0.2
 """What the tagger's log-odds count for beside the model's, in telling which colleague took a question."""
-TOSS_UP = 1.5
-"""Less of a lead than this does not show whose turn is the reply, or that a question asked back is."""
+TOSS_UP, SHARED_TOSS_UP = 1.5, 0.5
+"""A smaller lead does not show that a brief turn is the reply, or which colleague took a question."""
 PANEL, PAIR = -0.5, 1.2
 """How much each turn must sound like a reply to get its own row, where three or more answer, or two."""
 HAND_OFF = -1.5
