@@ -35,7 +35,10 @@ def last_reply(request, tmp_path):
         ("cp1252", "It isn’t."),
         ("cp1252", "It cost £4 at the café."),
         ("cp1252", "Ask Mr Muñoz."),
-        ("cp1250", "It went to Gdańsk."),
+        ("cp1252", "Ask Hélène."),
+        ("cp1252", "José Muñoz won’t say."),
+        ("cp1252", "Ask Éamon Ó Cuív."),
+        ("cp1250", "Wałęsa went to Gdańsk."),
         ("utf-8", "Ask Zoë."),
     ],
 )

@@ -12,8 +12,10 @@ _LEGACY = ("cp1252", "cp1250", "mac-roman")
 _SAMPLE_BYTES = 100_000
 _UTF_8 = re.compile(rb"[\xc2-\xc5][\x80-\xbf]|(?:\xe2[\x80-\x9e]|\xef\xbb|\xf0\x9f[\x80-\xbf])[\x80-\xbf]")
 """A Latin letter, a mark or an emoji in UTF-8. Text in a legacy encoding does not hold these by chance."""
-_NAME_WEIGHT = 2
+_NAME_WEIGHT = 8
 """In English text only names tell Windows-1250 from Windows-1252, so the sample repeats them."""
+_PRIOR = {"cp1250": 0.7, "mac-roman": 0.8}
+"""Windows-1252 is far commoner, so the others must fit clearly better: `Hélène` is not `Hélčne`."""
 _CONTROLS = bytes(set(range(32)) - set(b"\t\r\n"))
 
 
@@ -49,7 +51,10 @@ def find_encoding(file: BinaryIO, name: str, encoding: str | None = None) -> str
     import chardet
 
     candidates = _WIDE if wide else (*_LEGACY, "utf-16")
-    found = chardet.detect(sample, include_encodings=candidates, no_match_encoding=None)["encoding"]
+    fits = chardet.detect_all(
+        sample, True, include_encodings=candidates, no_match_encoding=None, compat_names=False
+    )
+    found = max(fits, key=lambda fit: fit["confidence"] * _PRIOR.get(fit["encoding"] or "", 1))["encoding"]
     if found is None:
         raise NonanswerError(f"{name}: this is binary data, not text. Save it as UTF-8 text.")
     return found
@@ -91,5 +96,6 @@ def _lines_not_in_utf_8(file: BinaryIO, name: str) -> bytes:
             f"{name}: the text mixes encodings: line {first_other} is not UTF-8, though {rest}. "
             "Retype the accents and quotation marks there, and save the file as UTF-8."
         )
-    names = (word for word in bytes(sample).split() if not word.isascii() and not word[:1].islower())
+    words = re.findall(rb"[A-Za-z\x80-\xff]+", sample)
+    names = (word for word in words if not word.isascii() and not word[:1].islower())
     return bytes(sample) + b"".join(b" " + word for word in names) * _NAME_WEIGHT
