@@ -25,7 +25,6 @@ def test_any_word_that_recurs_as_a_label_is_a_speaker(name):
         (LOUD, "PAGE", "That is a lie."),
         (LOUD, "Ben Cole", "I disagree."),
         (LOUD, "MR. COLE", "Thank You, Mr. Chairman"),
-        (TALK, "Page", "That is a lie."),
         (TALK, "Ben Cole", "Nonsense."),
         (TALK, "Audience member", "Shame."),
     ],

@@ -18,7 +18,8 @@ _TRAILERS = re.compile(r" \{[^{}]{1,30}\}$|(?<=\d\d:\d\d) \(\d+ sec\)$|</v>$")
 """A database key after a name, or a duration after a time."""
 _NOTICE = re.compile(
     r"(?:(?!I |We )[A-Z(][\w.,'’()-]* ){0,5}(?:has )?(?:joined|left) the (?:meeting|call|conversation)"
-    r"|Recording (?:in progress|started|stopped)\.?"
+    r"|Recording (?:in progress|started|stopped)\.?|.{1,60} (?:started|stopped) transcription"
+    rf"|\w+ ended after {CLOCK}.{{0,3}}"
     r"|(?:Replying|Reacted) to [\"“].*[\"”](?: with \S+)?|Removed a \S+ reaction from [\"“].*"
 )
 """What meeting software announces. Spoken, the first would end with a stop."""

@@ -21,6 +21,10 @@ _PAGE_MARK = re.compile(
     r"\[\[?Page \w+\]\]?|(?:\d+ \w+ \d{4} ?: )?Column \d+\w{0,2}|Page \d+|- ?\d{1,3} ?-|-?MORE-?"
 )
 _SPOKEN = re.compile(r"[QA]\b|[^:]{1,60}:.*[.?!]$")
+_HEADER = re.compile(r"(?i)\b(?:confidential|draft|embargoed|transcript|interview)\b")
+_NO_HEADER = re.compile(r"^[QA]\b|:|[a-z]{2}[.?!] |\b(?:I|[Ww]e|[Yy]ou)\b|\b(?:the|a|of|to|and|in|is|was)$")
+_FULL_LINE = 0.8
+"""The share of the longest line's length that a wrapped line fills, even in proportional type."""
 _STAMP = r"\d\d:\d\d(?::\d\d)?(?: ?[AP]M)?"
 _NUMBERED = re.compile(rf"\s*(?:{_STAMP}\s+(?=\d)|\d{{1,5}}:(?=\s?\d))?\s?(\d{{1,5}})(?:\s|$)")
 _BARE_NUMBER = re.compile(r"\s*\d{1,2}[\s\-–—]*")
@@ -171,17 +175,35 @@ def find_bodies(pages: Sequence[Sequence[Line]], notes: Notes) -> list[range]:
             return True
         return edges[key] >= often and anywhere[key] <= edges[key] + 1 and not _SPOKEN.match(key)
 
+    inner = [[i for i, row in enumerate(page) if not is_furniture(row.text)] for page in pages]
+    for (last, above), (page, below) in pairwise(zip(pages, inner, strict=True)):
+        gap = [*last[above[-2] + 1 :], *page[: below[1]]] if above[1:] and below[1:] else []
+        if any(_PAGE_NUMBER.fullmatch(squeeze(row.text)) for row in gap):
+            before, after = [last[i].text for i in above[-4:]], [page[i].text for i in below[:4]]
+            header = _is_lone_header(before, after[0], after[1:])
+            footer = _is_lone_header(before[:-1], before[-1], after[header:])
+            del below[:header], above[len(above) - footer :]
     bodies = []
-    for page in pages:
-        start = next((i for i, row in enumerate(page) if not is_furniture(row.text)), len(page))
-        end = next(
-            (i + 1 for i in range(len(page) - 1, start - 1, -1) if not is_furniture(page[i].text)), start
-        )
+    for page, filled in zip(pages, inner, strict=True):
+        start, end = (filled[0], filled[-1] + 1) if filled else (len(page), len(page))
         for row in [*page[:start], *page[end:]]:
             if row.text.strip():
                 notes.skip(row.location, row.text, FURNITURE)
         bodies.append(range(start, start + _before_footnotes(page[start:end], notes)))
     return bodies
+
+
+def _is_lone_header(before: Sequence[str], text: str, after: Sequence[str]) -> bool:
+    """Beside a page number, a header may occur only once. It reads as one, or it splits a sentence."""
+    text, words = text.strip(), text.split()
+    if not (before and after and text[0].isupper() and text[-1].isalnum()) or _NO_HEADER.search(text):
+        return False
+    inside = not SENTENCE_END.search(before[-1].rstrip()) and after[0].lstrip()[0].islower()
+    # A line of speech is wrapped only when the next word does not fit.
+    short = len(text) + len(after[0].split()[0]) < _FULL_LINE * max(map(len, [*before, *after]))
+    if _HEADER.search(text):
+        return (inside and short) or sum(map(str.islower, words)) * 2 < len(words)
+    return inside and short and not words[-1].islower()
 
 
 def _before_footnotes(page: Sequence[Line], notes: Notes) -> int:

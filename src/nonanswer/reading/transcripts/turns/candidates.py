@@ -16,11 +16,9 @@ _HABIT = 0.7
 """What this share of a document's recurring labels do is part of its style."""
 _LONGEST_ITEM = 30
 """Words. More of them after a lone label are somebody's turn."""
-_PLACE = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|line|point|school|centre)$")
+_PLACE = re.compile(r"(?i).* (?:street|road|lane|avenue|quay|square|school|centre)$")
 _LIST_AHEAD = re.compile(r"(?i):$|\b(?:two|three|four|five|several|few|each|list|turn|through|follows)\b")
-_TO_SOMEBODY = re.compile(
-    r"\b(?:I|[Yy]ou|Thanks|Yes|Yeah)\b|[?!]|^Th(?:at|is)(?: is|['’]s)|^Good |^Wh.* s?he "
-)
+_TO_SOMEBODY = re.compile(r"\b(?:[Yy]ou|Thanks|Yes|Yeah)\b|[?!]|^Th(?:at|is)(?: is|['’]s)|^Good |^Wh.* s?he ")
 
 
 def is_title(text: str) -> bool:
@@ -47,6 +45,7 @@ class Candidates:
         self.items = self._find_items() if style is colon and max(self.uses.values(), default=0) > 1 else {}
         is_speaker = self._is_speaker_before_stop if style is styles.full_stop else self._is_speaker
         self.speakers = {i: label for i, label in self.found.items() if is_speaker(i, self.names[i])}
+        self.score = sum(1 if self.uses[self.names[i]] > 1 else 0.5 for i in self.speakers)
 
     def find_rejected(self) -> dict[int, str]:
         """Return the names among the speeches that look like labels, and yet were turned down."""
@@ -65,7 +64,7 @@ class Candidates:
         recurs = self.uses[name] > 1
         if is_name(name) or (self.style in _BY_SOFTWARE and recurs and is_name(name, frozenset())):
             return True
-        typed = is_name(name.partition(" (")[0].title()) and i in self.starts
+        typed = is_name(name.partition(" (")[0].title()) and i in self.starts and name[:4] != "The "
         screen_name = recurs or typed or (len(self.lines) > 20 and name.islower())
         return self.by_software and name.count(" ") < 8 and screen_name
 
@@ -111,9 +110,12 @@ class Candidates:
         """A lone label whose few words take no part in the conversation may open an item of a list."""
         name, words = self.names[i], self.words[i]
         lone = self.uses[name] == 1 and i in self.before and not (self.found[i].time or is_titled(name))
-        person = self.is_loud(i) or _TO_SOMEBODY.search(words) or words.count(" ") > _LONGEST_ITEM
-        thing = _PLACE.match(name) or (" " in name and ORDINARY.issuperset(name.lower().split()))
-        return bool(lone and words and is_name(name) and (thing or not person) and not self._converses(i))
+        ordinary = [w in ORDINARY and w.upper() != name for w in name.lower().split()]  # BROWN is a surname.
+        talks = _TO_SOMEBODY.search(words) or (re.search(r"\bI\b", words) and not any(ordinary))
+        thing = _PLACE.match(name) or all(ordinary)
+        prompted = lone and self.is_loud(i) and "?" not in self.lines[max(0, self.before[i] - 1)].text
+        person = (talks or prompted or words.count(" ") > _LONGEST_ITEM or name[-1].isdigit()) and not thing
+        return bool(lone and words and is_name(name.title()) and not person and not self._converses(i))
 
     def _find_items(self) -> dict[int, int]:
         """Count the signs of a list for each label that may open an item. Fewer than two leave doubt."""
@@ -132,8 +134,7 @@ class Candidates:
 
     def _is_speaker(self, i: int, name: str) -> bool:
         fits, speaks = all(habit(i) for habit in self.habits), name in self.speaking
-        with_job = not self.words[i] and " -- " in self.lines[i].text
-        if self.uses[name] > 2 or (self.uses[name] > 1 and speaks and fits) or with_job:
+        if self.uses[name] > 2 or (self.uses[name] > 1 and speaks and fits):
             return i in self.starts or self.style is not styles.set_off
         if self.items.get(i, 0) > 1 or not self._could_be_person(i, name):
             return False

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from nonanswer._util.names import ABBREVIATED_TITLES
+from nonanswer._util.names import ABBREVIATED_TITLES, TITLES, name_words, names_nobody
 from nonanswer.reading.transcripts.records import CLOCK
-from nonanswer.reading.transcripts.turns.names import PHONE, has_title, is_name, is_role
+from nonanswer.reading.transcripts.turns.names import PHONE, is_name, is_role
 
 TIME = rf"[\[(]?(?P<time>{CLOCK})(?: ?[AP]M)?(?: ?(?:-+>?|–|→) ?{CLOCK})?[\])]?"
 _LATER_TIME = TIME.replace("<time>", "<later>")
@@ -61,7 +61,9 @@ Style = Callable[[str], Label | None]
 
 
 def is_titled(name: str) -> bool:
-    return (has_title(name) or is_role(name)) and not ADDRESS.fullmatch(name)
+    first, *rest = name_words(name) or [""]
+    has_title = bool(rest) and (names_nobody(rest[-1]) if first == "the" else first in TITLES)
+    return (has_title or is_role(name)) and not ADDRESS.fullmatch(name)
 
 
 def _match_label(pattern: re.Pattern[str], text: str) -> Label | None:

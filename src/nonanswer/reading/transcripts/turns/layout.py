@@ -28,7 +28,7 @@ def find_labels(lines: Sequence[Line]) -> tuple[Labels, dict[int, str]]:
     known = _find_q_and_a(lines, starts) | given
     free = [i for i, line in enumerate(lines) if i not in known and not is_note(line.text)]
     tried = {style: Candidates(style, lines, free, starts, known) for style in _WEIGHTS}
-    best, colons = max(tried.values(), key=_score_style), tried[colon].speakers
+    best, colons = max(tried.values(), key=lambda x: _WEIGHTS[x.style] * x.score), tried[colon].speakers
     usual = best.speakers if _is_layout(best, len(known)) else {}
     if not given and (emphasised := _label_by_emphasis(lines, colons | usual | known)):
         return emphasised, {}
@@ -48,10 +48,6 @@ def find_labels(lines: Sequence[Line]) -> tuple[Labels, dict[int, str]]:
     words = ((i, " ".join([labels[i].rest, *(line.text for line in lines[i + 1 : end])])) for i, end in spans)
     first = next((i for i, text in words if i in known or not is_title(text)), 0)
     return {i: label for i, label in labels.items() if i >= first}, best.find_rejected()
-
-
-def _score_style(tried: Candidates) -> float:
-    return _WEIGHTS[tried.style] * sum(1 if tried.uses[tried.names[i]] > 1 else 0.5 for i in tried.speakers)
 
 
 def _is_layout(tried: Candidates, others: int) -> bool:

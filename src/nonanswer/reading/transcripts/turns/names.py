@@ -14,8 +14,10 @@ _PARTICLES = _JOINERS | word_set("the de del della der den di da du dos la le va
 _LEAD_INS = word_set("""
     ok okay yes no well so now but and or if because look listen again also then here there this that it i we
     you they my our what why how when where who thank thanks please good first second third finally next one
-    two three number point step phase option part section item note title subject topic date source for in""")
+    two three number point step phase option part section item note title subject topic date source for in
+    correction citation disclaimer related""")
 """These open a sentence or a list. One is a speaker only if it recurs as the document's other labels do."""
+_SUMS_UP = re.compile(r"(?i) (?:line|answer|point|version)$")
 
 
 def without_description(label: str) -> str:
@@ -33,7 +35,7 @@ def is_name(text: str, lead_ins: frozenset[str] = _LEAD_INS) -> bool:
     words, plain = re.split(r" [-–|@/] ", text)[0].split(), name_words(text)
     if not text[:1].isalpha() or words[0] in _JOINERS | {"the"} or words[-1] in _PARTICLES or not plain:
         return False
-    if plain[0] in lead_ins and TITLES.isdisjoint(plain[1:2]):
+    if (plain[0] in lead_ins and TITLES.isdisjoint(plain[1:2])) or (lead_ins and _SUMS_UP.search(text)):
         return False
     most = 14 if plain[0] in TITLES else 6
     fitting = (len(plain) > 1 or plain[0] not in {"the", *ABBREVIATED_TITLES}) and len(words) <= most
@@ -45,8 +47,3 @@ def is_role(name: str) -> bool:
     """Tell whether the name is like `Operator`, `Audience member` or `Some hon. Members`."""
     word = re.sub(r"(?i)^(?:an?|some|several) |(?<=member)s$", "", name)
     return name == "Noble Lords" or (len(word) > 2 and not re.match("[Tt]he ", name) and names_nobody(word))
-
-
-def has_title(name: str) -> bool:
-    first, *rest = name_words(name) or [""]
-    return bool(rest) and (names_nobody(rest[-1]) if first == "the" else first in TITLES)

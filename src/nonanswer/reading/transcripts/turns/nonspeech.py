@@ -5,38 +5,39 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from nonanswer._util.names import name_words, names_nobody
-from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line
+from nonanswer.reading.transcripts.records import SENTENCE_END, Line
 from nonanswer.reading.transcripts.turns.labels import PERSONAL, Labels
 
 # What follows one of these is not speech, until the next speaker label.
-_CLOSINGS = (
-    r"(?:END )?\d{1,2}:\d\d ?[AaPp]\.?[Mm]\.?(?: \(?\w{2,5}\)?)?$|ENDS?\.?(?: OF .{1,30})?$|(?:# ?){3}$",
-    r"(?i:(?:(?:conference )?call|company|corporate) participants:?$|duration: \d|disclaimer(?::|$))",
-    r"A ?P ?P ?E ?N ?D ?I ?X$|C E R T I F|(?:REPORTER'?S?'? )?CERTIFICATE(?: OF .{1,30})?$",
-    r"(?i:[\[(].{0,80}(?:follows?:|\b(?:adjourned|concluded)\b)|(?:copyright )?©|copyright \d)",
-    r"(?i:[\[(][wt]hereupon.*(?::|\b(?:adjourn|conclu|recess|excused|ended|closed|suspended)))",
-    r"[\[(]?(?:Transcri\w+|Reporting|Edit\w+) (?:\w+ )?by [A-Zh]|(?:\w+ ){1,5}Copyright \d{4}\b",
-    r"[\[(]?(?:This|The) (?:\w+ )?(?:transcript|interview|conversation|Q&A) (?:\w+ ){1,4}"
-    r"(?:edited|condensed|shortened|generated|transcribed)\b|(?i:this is a rush transcript)",
-    rf"\w+ ended after {CLOCK}|.{{1,60}} (?:started|stopped) transcription$|(?i:\W?end of transcript)",
-    r"Citation: |Question (?:put|agreed)\b|(?:(?:[A-Z][\w.'’-]*|hon\.|\([^()]{1,60}\)) ){2,7}rose ?[—–-]+$",
+CLOSING = re.compile(
+    r"(?:END )?\d{1,2}:\d\d ?[AaPp]\.?[Mm]\.?(?: \(?\w{2,5}\)?)?$|ENDS?\.?(?: OF .{1,30})?$|(?:# ?){3}$"
+    r"|(?i:(?:(?:conference )?call|company|corporate) participants:?$|duration: \d|disclaimer(?::|$))"
+    r"|A ?P ?P ?E ?N ?D ?I ?X$|C E R T I F|(?:REPORTER'?S?'? )?CERTIFICATE(?: OF .{1,30})?$|Citation: "
+    r"|(?i:[\[(].{0,80}(?:follows?:|\b(?:adjourned|concluded)\b)|(?:copyright )?©|copyright \d)|NOTE: "
+    r"|(?i:[\[(][wt]hereupon.*(?::|\b(?:adjourn|conclu|recess|excused|ended|closed|suspended)))|Note: The "
+    r"|[\[(]?(?:Transcri\w+|Reporting|Edit\w+) (?:\w+ )?by [A-Zh]|(?:\w+ ){1,5}Copyright \d{4}\b"
+    r"|(?i:\W?end of transcript)|[\[(]?(?:This|The) (?:\w+ )?(?:transcript|interview|conversation|Q&A)"
+    r" (?:\w+ ){1,4}(?:edited|condensed|shortened|generated|transcribed)\b|(?i:this is a rush transcript)"
+    r"|Question (?:put|agreed)\b|(?:(?:[A-Z][\w.'’-]*|hon\.|\([^()]{1,60}\)) ){2,7}rose ?[—–-]+$"
 )
-_CLOSING = re.compile("|".join(_CLOSINGS))
-CLOSING = re.compile(f"{_CLOSING.pattern}|NOTE: |Note: The ")
 EDITOR = r"(?i:(?:editor|transcriber|translator|editorial|ed\.?)(?:['’]?s['’]?)? note|correction(?=:(?! I ))"
 EDITOR += r"|(?:read more|related|see also)(?=:)|advertisement$|ed(?:itor)?(?=: (?-i:[a-z])))"
 _REPORTED = re.compile(r"((?:[A-Z]\S* ){0,2}[A-Z][\w-]+)(?:['’]s|, who|, \d+,| (?:later|is|.as|\w+[aei]d)) ")
 _EDITORIAL = re.compile(
-    r"^(?:(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update|TODO)\b[^:.]{0,20}: |Subscribe|Sign up|Follow us)"
+    r"^(?:(?:Interview|Photo\w*) by [A-Z]|(?:Note|Update|TODO|Part(?! of))\b[^:.]{0,20}: |Subscribe)"
     r"|^(?:[A-Z]\S+ ){2,3}is (?:an?|the|our) .{0,30}\b(?:writer|reporter|editor|correspondent|journalist)\b"
     r"|\b(?:asked|contacted) .* for comment|\blater (?:said|confirmed|clarified)|\bsaid afterwards|^See also "
-    r"|^S?[Hh]e (?:pauses|laughs|sighs|smiles|declined to say)|\binterview (?:continued|resumed)"
-    r"|(?i:\b(?:edited|condensed|trimmed|abridged)\b[^.?]{0,40} for (?:length|clarity|brevity|space)"
+    r"|^S?[Hh]e (?:pauses|laughs|sighs|smiles|declined to say)|\binterview (?:continued|resumed)|^Follow us"
+    r"|(?i:\b(?:edited|condensed|trimmed|abridged)\b[^.?]{0,40} for (?:length|clarity|brevity|space)|^Sign up"
     r"|\b(?:the full interview|version of this (?:article|story)|our (?:\w+ )?newsletter|continues below))"
 )
-_PUBLISHING = re.compile(r"(?i)\b(?:interview (?:was|has)|this article|transcri[bp]|subscribe\b|edited|http)")
+_PUBLISHING = r"(?i)\b(?:interview (?:was|has)|this article|transcri[bp]|subscribe\b|edited|http)|\w@\w"
+_PUBLISHING += r"|(?:^|press |media )(?:contact|[ei]nquir)|^(?:notes? to editors|for (?:more|further) info)"
 """After the last turn, these words are enough to show an editor's paragraph."""
 _SELF = re.compile(r"\b(?:I|[Ww]e|[Mm]y|me)\b|^[“\"]")
+SPOKEN = r"(?:And|But|So|It|That|This|They|Yes|No)\b|[^()]{0,600}\b(?i:I|we|you|me|my|our|your)\b"
+"""A sentence that goes on from the last, or that is personal."""
+DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
 CLIP = re.compile(
     r"(?i)[(\[](?:(?:begin|start|(?P<end>end)) (?:of )?(?:(?:video|audio) ?(?:clips?|tape)?|clip|tape|vt)"
     r"|videotape)(?:,[^()\[\]]{1,60})?[)\]]"
@@ -54,7 +55,9 @@ _OATH = re.compile(
 
 
 def is_note(text: str) -> bool:
-    return any(re.match(each, text) for each in (_CLOSING, EDITOR, _OATH)) or bool(EXAMINER.fullmatch(text))
+    """Not so one word before a sentence. Even `Correction:` is a speaker, if it recurs like the others."""
+    noted = any(re.match(each, text) for each in (CLOSING, EDITOR, _OATH)) or EXAMINER.fullmatch(text)
+    return bool(noted) and not re.match(r"\w+: [A-Z].*(?:[.?!]|\b(?:I|[Ww]e|you) )", text)
 
 
 def is_aside(line: Line, speaker: str, style: str) -> bool:
@@ -66,6 +69,16 @@ def is_aside(line: Line, speaker: str, style: str) -> bool:
     return bool(credit or (restyled and line.style != style) or (about and not PERSONAL.search(line.text)))
 
 
+def find_lone_paragraphs(lines: Sequence[Line], labels: Labels) -> set[int]:
+    """Where a turn is one paragraph, an impersonal second one may be a subheading or an editor's."""
+    firsts = {i + (not label.rest) for i, label in labels.items()} | labels.keys()
+    later = {i for i in range(min(labels, default=0), len(lines)) if lines[i].opens} - firsts
+    short = {i for i in later if i + 1 in labels and re.fullmatch(r"(?:\S+ ){1,11}\S*[\w?]", lines[i].text)}
+    rare = later if len(later) == 1 and len(labels) >= 10 else short
+    suspects = rare if len(later - short) * 5 <= len(labels) else set()
+    return {i for i in suspects if not re.match(rf"[(\[]|{SPOKEN}", lines[i].text)}
+
+
 def find_ending(lines: Sequence[Line], labels: Labels) -> int:
     """Return the first line that is set apart after the last turn, or that speaks of publishing it."""
     last = max(labels, default=len(lines))
@@ -73,7 +86,7 @@ def find_ending(lines: Sequence[Line], labels: Labels) -> int:
     close_set = len(labels) > 2 and not any(line.spaced for line in lines[min(labels) + 1 : last + 1])
     for i, (above, line) in enumerate(pairwise(lines[last:]), last + 1):
         apart = (close_set and line.spaced) or line.style not in ("", lines[last].style)
-        credit = _PUBLISHING.search(line.text) and not _SELF.search(line.text)
+        credit = re.search(_PUBLISHING, line.text) and not _SELF.search(line.text)
         at_rest = line.opens and SENTENCE_END.search(above.text)
         if (RULE.fullmatch(above.text) and i - 1 > last) or (at_rest and (apart or credit)):
             return i

@@ -9,10 +9,9 @@ from itertools import pairwise
 from nonanswer._util.names import name_words
 from nonanswer.reading.transcripts.formats.exports import cut_line
 from nonanswer.reading.transcripts.records import SENTENCE_END, Line, Notes, Speech
-from nonanswer.reading.transcripts.turns import labels as styles
-from nonanswer.reading.transcripts.turns.labels import ABBREVIATION, ADDRESS, Label, Labels
-from nonanswer.reading.transcripts.turns.names import has_title, is_name, is_role, without_description
-from nonanswer.reading.transcripts.turns.nonspeech import CLIP, EDITOR
+from nonanswer.reading.transcripts.turns.labels import ABBREVIATION, Label, Labels, colon, is_titled, q_or_a
+from nonanswer.reading.transcripts.turns.names import is_name, is_role, without_description
+from nonanswer.reading.transcripts.turns.nonspeech import CLIP, DIRECTION, EDITOR
 
 _WORD = rf"(?:{ABBREVIATION}|[A-Z](?:\w|['’-]\w){{0,30}})"
 _CAPITALS = rf"(?:{ABBREVIATION}[ ]|[A-Z][A-Z'’-]{{1,30}}[ ]){{0,4}}[A-Z][A-Z'’-]{{1,30}}"
@@ -25,8 +24,8 @@ _RUN_ON = re.compile(
          (?=\ |(?<=:)$)""",
     re.VERBOSE,
 )
-_OPEN_NOTE = re.compile(rf"(?:[\[(][Ww]hereupon|.{{0,200}}[\[(]{EDITOR})[^\])]{{0,300}}(?<![a-z]{{2}}[.:])")
-_MARK = re.compile(r" ?(?P<sure>[:;：>]|(?<=[A-Z])\") ?|(?: ?[.,]|(?P<dash> ?[-–—]+))? (?=[A-Z][a-z]|I\b)")
+_OPEN_NOTE = re.compile(rf".{{0,200}}[\[(](?:{EDITOR}|(?<![^.?!] .)[A-Z])[^\])]{{0,300}}(?<![a-z]{{2}}[.:])")
+_MARK = re.compile(r" ?(?P<sure>[:;：>]|(?<=[A-Z])\") ?|(?: ?[.,]|(?P<dash> ?[-–—]+))?(?: |$)")
 """What may stand between a name and its words in place of the document's own mark."""
 _INSIDE = re.compile(r"(?:^|(?<=[.?!\])] ))((?:[A-Z][\w'’-]{0,30}\.? ){0,3}[A-Z][\w'’-]{1,30})([.:;])(?!\S)")
 
@@ -36,7 +35,7 @@ def reflow(lines: Sequence[Line]) -> list[Line]:
     joined: list[Line] = []
     for line in lines:
         in_note = joined and _OPEN_NOTE.fullmatch(joined[-1].text)
-        if in_note and not (line.speaker or styles.colon(line.text) or styles.q_or_a(line.text, True)):
+        if in_note and not (line.speaker or colon(line.text) or q_or_a(line.text, True)):
             joined[-1] = replace(joined[-1], text=f"{joined[-1].text} {line.text}")
         else:
             joined += cut_line(line, [at for mark in CLIP.finditer(line.text) for at in mark.span()])
@@ -45,11 +44,11 @@ def reflow(lines: Sequence[Line]) -> list[Line]:
 
 def _find_inside(line: Line) -> list[re.Match[str]]:
     """The look-alikes of labels in a line. In `Ann - Acme: Yes.`, the company is part of the label."""
-    own = styles.colon(line.text)
+    own = colon(line.text)
     firm = own and re.search(" [-–] ", own.name) and is_name(own.name)
     found = _RUN_ON.finditer(line.text, len(line.text) - len(own.rest) if own and firm else 0)
     named = (m for m in found if is_name(m["name"] or m["label"].rstrip(".")))
-    return [m for m in named if not m["titled"] or (has_title(m[0]) and not ADDRESS.fullmatch(m["titled"]))]
+    return [m for m in named if not m["titled"] or is_titled(m["titled"])]
 
 
 def _split_run_ons(lines: Sequence[Line]) -> list[Line]:
@@ -80,12 +79,13 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
     known = {without_description(label.name).casefold(): label.name for label in labels.values()}
     mended, missing, repeats = dict(labels), {}, 0
     for start, end in pairwise([*sorted(labels), len(lines)]):
-        inner = [i for i in range(start + 1, end) if lines[i].opens or SENTENCE_END.search(lines[i - 1].text)]
+        spoken = (i for i in range(start + 1, end) if not DIRECTION.fullmatch(lines[i].text))
+        inner = [i for i in spoken if lines[i].opens or SENTENCE_END.search(lines[i - 1].text)]
         # Between two labels of one speaker, a question or what follows one is somebody else's turn.
         again = end in labels and labels[start].name == labels[end].name
         asked = {i for i in inner if "?" in lines[i].text or lines[i - 1].text.endswith("?")}
         turns = (set(inner) if lines[end - 1].text.endswith("?") else asked) if again else set()
-        found = {i: label for i in inner if (label := _mend(lines[i].text, known, i in turns, i in asked))}
+        found = {i: x for i in inner if (x := _mend(lines[i].text, known, again, i in turns, i in asked))}
         for i in (i for i in found if not found[i].doubt):
             notes.warn(f"at {lines[i].location}, a mistyped label was read as that of {found[i].name}.")
         mended |= found
@@ -97,20 +97,23 @@ def mend_labels(lines: Sequence[Line], labels: Labels, notes: Notes) -> Labels:
     return mended | missing if len(missing) == repeats <= 2 + len(labels) // 50 else mended
 
 
-def _mend(text: str, known: dict[str, str], is_turn: bool, asked: bool) -> Label | None:
-    for mark in reversed(list(_MARK.finditer(text, 1, 60))):
+def _mend(text: str, known: dict[str, str], again: bool, is_turn: bool, asked: bool) -> Label | None:
+    for mark in reversed(list(_MARK.finditer(text[:70], 1))):
         name, rest = text[: mark.start()], text[mark.end() :]
         name = "Q" if name in ("O", "0") and rest.endswith("?") else name  # As OCR reads it.
-        loud = name.isupper() and not rest.isupper()
-        sure = (loud or is_turn) if len(name) > 1 else mark[0][0] in ".," and (name == "Q" or asked)
-        if (person := known.get(name.casefold())) and (mark["sure"] or sure):
+        person, opens = known.get(name.casefold()), mark["sure"] or re.match(r"[A-Z][a-z]|I\b|$", rest)
+        loud, bare = name.isupper() and not rest.isupper(), " " in name and not mark[0].strip()
+        sure = loud or is_turn or (bare and again)  # After a name that is only called, a typist puts a mark.
+        lettered = mark[0][:1] in (".", ",") and (name == "Q" or asked)
+        if person and opens and (mark["sure"] or (sure if len(name) > 1 else lettered)):
             return Label(person, rest)
         # A name that has no other label needs two signs, one of them in how it is written.
         written = (mark["sure"] == ";") * (1 + (" " in name)) + bool(mark["dash"] and is_turn) + loud
         signs = written + bool(is_turn or re.search(r"\?|\bI\b", rest))
-        if written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
+        if opens and written and signs > 1 + (" " not in name) and is_name(name) and rest[:1].isupper():
             return Label(name, rest)
-        if person and asked and len(name) > 1 and "," not in mark[0] and not is_role(name):
+        unpaused = opens and (bare or (asked and "," not in mark[0] and not is_role(name)))
+        if person and len(name) > 1 and (unpaused or (again and (opens or bare))):
             return Label(person, text, doubt=f"{name} may be a label that lacks its mark")
     return None
 

@@ -11,22 +11,22 @@ from nonanswer.reading.transcripts.records import CLOCK, SENTENCE_END, Line, Not
 from nonanswer.reading.transcripts.turns import nonspeech
 from nonanswer.reading.transcripts.turns.labels import TIME, Label, Labels
 from nonanswer.reading.transcripts.turns.names import is_name, without_description
-from nonanswer.reading.transcripts.turns.nonspeech import CLIP, EDITOR, EXAMINER, RULE
+from nonanswer.reading.transcripts.turns.nonspeech import CLIP, DIRECTION, EDITOR, EXAMINER, RULE, SPOKEN
 
 _STATEMENT = re.compile(r"(?:OPENING |PREPARED |ORAL |REBUTTAL )?(?:STATEMENTS?|TESTIMONY|ARGUMENT) OF ")
-_DIRECTION = re.compile(r"\[[^\[\]]*\]\.?|\([^()]*\)\.?")
 _SOUNDBITE = re.compile(r"(?i)\(soundbite of .*\b(?:recording|speech|conference|film|show|podcast)\b.*\)")
 """A clip of speech, as against music or a noise. Radio transcripts do not mark where it ends."""
 _LONGEST_CLIP = 8
 """Turns. Anything longer is a taped interview, whose questions count."""
 _BREAK = re.compile(r"(?i)[(\[](?:commercial(?: break)?|announcements|break|recess)\.?[)\]]\.?")
 _MEMO = r"(?i:note:|ed\.?:|todo\b)|CHECK\b|[Cc]heck (?:this|fig|quote|spell)"
+_MEMO += r"|[^\])]{0,600}(?:(?:[-–—] ?|[.,] )(?:[Ee]d(?:s|itors?)?|ED)\.?[\])]| [-–—] ?[A-Z]{2,3}\])"
 _UNSPOKEN = re.compile(
     rf"(?:[\[{{#]|^\(|\((?=\d+:\d\d:|0\d:)|^(?=\d+:\d\d:\d\d$|0\d:\d\d:[\d.,]+ )|(?<=[.?!] )(?=00:\d\d:))"
     rf"({CLOCK})(?:-\d| ?[->–]+ ?{CLOCK})?"
     rf"(?:[\]}}#)]:?| |$)|((?=.(?:{EDITOR}|{_MEMO}))(?:\[[^\[\]]{{0,600}}\]|\([^()]{{0,600}}\))"
-    r"|\[[A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^\[\]]){30,600}\.\]"
-    r"|^\([A-Z](?:(?!\b(?:I|[Ww]e|you)\b)[^()]){30,600}\.\)$|^[QT]\d{1,3}\. (?=If |Wh|Will |How |To ask)"
+    rf"|(?:\[|(?<![^.?!”] )\((?!{SPOKEN}))(?![^\])]{{0,600}}(?i:audible))"
+    r"[A-Z](?:[^\s\])]* ){2,99}[^\s\])]+\.[\])]|^[QT]\d{1,3}\. (?=If |Wh|Will |How |To ask)"
     r"|[(\[](?:\d{5,6}(?:/\d\d)?|AQ[OW] [\d/-]+|S\d\w-\d+)[)\]]$|^\[\d{1,2}\.\] )"
 )
 """Among the words: a recording's clock; or an editor's note, or the number that a record gives a question."""
@@ -51,7 +51,7 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
     counsel = {i: match["name"] for i, match in examiners if match and match["name"]}
     labels = nonspeech.tell_apart(nonspeech.tell_apart(labels, "A", oaths), "Q", counsel)
     furniture, ending = find_headers(lines, labels), nonspeech.find_ending(lines, labels)
-    reader, reasons = _Reader(), list[str]()
+    reader, reasons, lone = _Reader(), list[str](), nonspeech.find_lone_paragraphs(lines, labels)
     for i, (line, below) in enumerate(zip(lines, [*lines[1:], *lines[-1:]], strict=True)):
         if label := labels.get(i):
             # With no words after it, the time in "ROSS: 10:30" is the reply.
@@ -63,7 +63,7 @@ def gather_speeches(lines: Sequence[Line], labels: Labels, notes: Notes) -> list
             why = reader.close(unsure=i == ending and not nonspeech.is_note(line.text))
         else:
             before_label = i + 1 in labels or (i + 2 in labels and RULE.fullmatch(below.text) is not None)
-            why = reader.read(line, before_label, below.opens, reasons[-1] if i else "")
+            why = reader.read(line, before_label, below.opens, reasons[-1] if i else "", i in lone)
         reasons.append(why)
     for why, run in groupby(range(len(lines)), reasons.__getitem__):
         _leave_out([lines[i] for i in run], why, notes)
@@ -96,15 +96,13 @@ class _Reader:
         if label.name in written and self.drafts and not self.current:
             return self.close()
         location = f"{line.location} ({label.time})" if label.time else line.location
-        speech = Speech(label.name, "", location, self.new_topic, doubt=label.doubt)
-        self.current = _Draft(
-            speech, [replace(line, text=label.rest, location=location)] if label.rest else []
-        )
+        said = [replace(line, text=label.rest, location=location)] if label.rest else []
+        self.current = _Draft(Speech(label.name, "", location, self.new_topic, doubt=label.doubt), said)
         self.drafts.append(self.current)
         self.new_topic = False
         return ""
 
-    def read(self, line: Line, before_label: bool, whole: bool, above: str) -> str:
+    def read(self, line: Line, before_label: bool, whole: bool, above: str, lone: bool) -> str:
         """`whole`: the next line starts a paragraph. `above`: why the line above was left out."""
         text, said = line.text, self.current.lines if self.current else []
         at_rest = line.opens or not said or SENTENCE_END.search(said[-1].text) is not None
@@ -123,9 +121,12 @@ class _Reader:
             self.new_topic = True
             return "heading"
         follows = said and line.opens and SENTENCE_END.search(said[-1].text)
-        spoken = _DIRECTION.fullmatch(text) or (before_label and text[-1] == "?" and line.style != "aside")
+        spoken = DIRECTION.fullmatch(text) or (before_label and text[-1] == "?" and line.style != "aside")
         if follows and not spoken and nonspeech.is_aside(line, self.current.speech.speaker, said[0].style):
             return _UNOWNED
+        replies = [x.text[-1] == "?" for d in self.drafts[-2:] for x in d.lines[-1:]] == [True, False]
+        if follows and whole and replies and lone:
+            return self.open(Label(self.current.speech.speaker, text, doubt="they may be an editor's"), line)
         clock = at_rest and (said or not before_label) and re.fullmatch(rf"{TIME}:?", text)
         said.append(replace(line, text=f"[{clock['time']}]") if clock else line)
         self.new_topic = False
@@ -190,7 +191,7 @@ def _is_heading(line: Line, previous: Line, before_label: bool, whole: bool, aft
     """`whole`: the next line starts a paragraph."""
     text, words = line.text, line.text.split()
     shouted = text.isupper() and not previous.text.isupper() and len(words) > 1
-    if _DIRECTION.fullmatch(text) or not any(map(str.isalpha, text)):
+    if DIRECTION.fullmatch(text) or not any(map(str.isalpha, text)):
         return False
     if line.style == "heading" or (text.isupper() and after_heading) or (shouted and _STATEMENT.match(text)):
         return True
@@ -200,7 +201,7 @@ def _is_heading(line: Line, previous: Line, before_label: bool, whole: bool, aft
     # "No" may only lack its stop.
     brief = len(words) < 3 and text[-1].isalpha() and not (shouted or is_name(text))
     capitalised = not brief and sum(not word.islower() for word in words) > 0.6 * len(words)
-    at_rest = SENTENCE_END.search(previous.text) or _DIRECTION.fullmatch(previous.text)
+    at_rest = SENTENCE_END.search(previous.text) or DIRECTION.fullmatch(previous.text)
     apart = (line.opens or shouted) if before_label else line.opens and whole and (shouted or line.spaced)
     return emphasised or bool(capitalised and at_rest and apart)
 
@@ -208,14 +209,10 @@ def _is_heading(line: Line, previous: Line, before_label: bool, whole: bool, aft
 def _join_lines(draft: _Draft, notes: Notes) -> Speech:
     """One paragraph of what was spoken, with the place of each part. A wrapped word is whole again."""
     lines, parts, places, length, time = draft.lines, [""], [], 0, ""
-    # A direction that ends a speech may be wrapped. "(Laughter.)" alone may only have been wrapped there.
-    for count in (3, 2, 1, 1):
-        text = " ".join(line.text for line in lines[-count:])
-        if len(lines) > count and _DIRECTION.fullmatch(text) and (lines[-count].opens or text.count(" ") > 2):
-            _leave_out(lines[-count:], "stage direction", notes)
-            lines = lines[:-count]
+    while len(lines) > 1 and lines[-1].opens and DIRECTION.fullmatch(lines[-1].text):
+        _leave_out([lines.pop()], "stage direction", notes)
     for line in lines:
-        whole = len(lines) == 1 and _DIRECTION.fullmatch(line.text) and " " in line.text
+        whole = len(lines) == 1 and DIRECTION.fullmatch(line.text) and " " in line.text
         pieces = [line.text] if whole else _UNSPOKEN.split(line.text)
         for words, clock, note in zip(pieces[::3], [*pieces[1::3], ""], [*pieces[2::3], ""], strict=True):
             if words := words.strip():
