@@ -40,9 +40,9 @@ Fit = Callable[[np.ndarray, np.ndarray, np.ndarray], Any]
 
 def fit_trees(rows: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Trees:
     model = HistGradientBoostingClassifier(
-        max_iter=200,
+        max_iter=400,
         max_depth=4,
-        learning_rate=0.05,
+        learning_rate=0.025,
         l2_regularization=3,
         max_features=0.25,
         max_bins=64,

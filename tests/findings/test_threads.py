@@ -87,6 +87,24 @@ def test_one_wrong_link_does_not_join_a_question_to_a_long_thread():
     assert threads.join_threads({Pair(3, 4): -0.5}, 5) == [0, 1, 2, 3, 3]
 
 
+@pytest.mark.parametrize("short_table", [0, 500])
+def test_a_question_that_is_said_again_much_later_joins_its_thread(briefing, monkeypatch, short_table):
+    monkeypatch.setattr(threads, "_SHORT_TABLE", short_table)
+    first = Exchange("How many homes are still without power?", "About nine hundred, in the north.")
+    again = Exchange("Mayor, how many homes are still without power?", "I have nothing more on that.")
+    assert starts([replace(row, source="") for row in (first, *briefing, again)])[-1] == 0
+
+
+def test_words_alone_do_not_link_a_stock_question_to_a_distant_one(briefing, monkeypatch):
+    monkeypatch.setattr(threads, "_SHORT_TABLE", 0)
+    first, again = (Exchange("Could you elaborate?", answer) for answer in ("Not today.", "It takes a week."))
+    assert starts([replace(row, source="") for row in (first, *briefing, again)])[-1] != 0
+
+
+def test_a_distant_link_must_be_likelier_than_not():
+    assert [threads.join_threads({Pair(0, 20): odds}, 21)[-1] for odds in (-0.5, 0.5)] == [20, 0]
+
+
 def test_different_questions_on_one_subject_stay_apart(monkeypatch, tmp_path):
     monkeypatch.setenv("NONANSWER_CACHE", str(tmp_path))
     results = nonanswer.analyze(Path(__file__).parents[2] / "examples/briefing.txt", Keywords())

@@ -18,7 +18,7 @@ from nonanswer._util.trees import Trees
 from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.classifiers.encoder.inputs import Part
 from nonanswer.classifiers.encoder.model import Encoder
-from nonanswer.findings.links import Pair, describe_links
+from nonanswer.findings.links import SAID_AGAIN, Pair, describe_links
 from nonanswer.findings.turns import share_turn
 from nonanswer.records import Exchange
 
@@ -31,6 +31,9 @@ WEIGHTS = Path(__file__).with_name("linker.json")
 
 _WORTH_READING = -2.2
 """The model reads a link that the trees put above these log-odds, which are one in ten."""
+_VERBATIM = 1.5
+"""The least log-odds of a question that is said again. Over four in five are in one thread, but they are too
+rare in the labels for the trees to learn that."""
 _MOST_READ = 3
 """It reads at most this many links of one question."""
 _QUESTION_TOKENS, _PREAMBLE_TOKENS, _REPLY_TOKENS = 40, 16, 24
@@ -48,14 +51,16 @@ class Linker:
     def score(self, exchanges: Sequence[Exchange], read: ReadPairs | None) -> Odds:
         """Score the possible links of one event. Without `read`, the model's step is left out."""
         odds: Odds = {}
+        verbatim: list[Pair] = []
         for links in describe_links(exchanges):
             scores = self.trees.predict([list(features.values()) for features in links.values()])
             odds |= zip(links, scores, strict=True)
+            verbatim += (pair for pair, features in links.items() if features[SAID_AGAIN])
         if read and (chosen := choose_for_reading(odds)):
             states = read([(exchanges[earlier], exchanges[later]) for earlier, later in chosen])
             for pair, state in zip(chosen, states, strict=True):
                 odds[pair] = float(self.reading @ np.r_[1, odds[pair], state])
-        return odds
+        return odds | {pair: max(odds[pair], _VERBATIM) for pair in verbatim}
 
 
 @cache

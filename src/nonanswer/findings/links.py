@@ -25,6 +25,10 @@ _Bag = dict[str, float]
 
 NEAR = 8
 """A question may follow up any of this many before it. Beyond that, every distance counts the same."""
+SAID_AGAIN = "said again"
+"""The feature that one question holds the other, word for word."""
+_TELLING = 1.3
+"""That counts only above this weight, which takes two telling words: "Could you elaborate?" has one."""
 _FAR = 6
 """It may also repeat this many earlier ones: those whose subjects are most like its own."""
 _REACH = 500
@@ -52,6 +56,7 @@ class _Question:
     exchange: Exchange
     index: int
     turn: int
+    wording: str
     words: list[Word]
     """The question's own words, weighted for the event."""
     length: float
@@ -109,6 +114,7 @@ def _read_questions(exchanges: Sequence[Exchange]) -> list[_Question]:
             exchange,
             index,
             turn,
+            f" {' '.join(asked)} ",
             [lexicon[word] for word in dict.fromkeys(asked)],
             sum(lexicon[word].weight for word in dict.fromkeys(asked)),
             asked=_fill_bag(asked, lexicon),
@@ -151,7 +157,9 @@ def _describe_link(earlier: _Question, later: _Question) -> Features:
     repeated, kept = _match_words(later.words, earlier.words)
     shares = repeated / (later.length + 1), kept / (earlier.length + 1)
     askers = earlier.exchange.asker, later.exchange.asker
+    is_quoted = earlier.wording in later.wording or later.wording in earlier.wording
     return {
+        SAID_AGAIN: is_quoted and earlier.turn != later.turn and min(earlier.length, later.length) > _TELLING,
         "rows apart": min(later.index - earlier.index, NEAR + 1),
         "turns apart": min(later.turn - earlier.turn, NEAR + 1),
         "other asker": askers[0] != askers[1],

@@ -12,11 +12,15 @@ from nonanswer.classifiers.encoder.decision import Floats
 from nonanswer.classifiers.encoder.model import Encoder
 from nonanswer.classifiers.loading import load_default
 from nonanswer.findings.linker import Odds, load_linker, read_pairs
+from nonanswer.findings.links import NEAR
 from nonanswer.records import Exchange, Verdict, event_of
 from nonanswer.taxonomy import by_slug
 
 _THRESHOLD = 0.3
 """How likely a question must be to belong to a thread. Chosen on the development excerpts."""
+_DISTANT = 0.5
+"""A link beyond `NEAR` counts only from this chance up. A wrong one joins two parts of an event, and the
+shuffled briefings from which such links were learnt make them seem commoner than they are."""
 _SHORT_TABLE = 500
 """The model reads no pairs in a longer table, since that work cannot be resumed or sent to a cluster."""
 _BLOCK = 2_500
@@ -67,7 +71,9 @@ def join_threads(odds: Odds, questions: int) -> list[int]:
     for later, pairs in groupby(odds, lambda pair: pair.later):
         chances = defaultdict(list)
         for pair in pairs:
-            chances[starts[pair.earlier]].append(1 / (1 + math.exp(-odds[pair])))
+            chance = 1 / (1 + math.exp(-odds[pair]))
+            counts = later - pair.earlier <= NEAR or chance >= _DISTANT
+            chances[starts[pair.earlier]].append(chance if counts else 0)
         chance, start = max(((max(each) + fmean(each)) / 2, start) for start, each in chances.items())
         if chance > _THRESHOLD:
             starts[later] = start
