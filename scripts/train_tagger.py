@@ -20,13 +20,14 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from nonanswer._util.trees import Trees, export_trees
 from nonanswer.reading.transcripts.exchanges import features
 from nonanswer.reading.transcripts.exchanges.conversation import Utterance, follow_conversation
 from nonanswer.reading.transcripts.records import Notes, Speech
 from nonanswer.reading.transcripts.speakers import join_neighbours
 from nonanswer.reading.transcripts.speakers.people import name_speakers
 from nonanswer.reading.transcripts.speakers.roles import describe_turns, mark_answerers, takes_part
-from nonanswer.reading.transcripts.tagger import WEIGHTS, Tagger, Trees, sentence_terms, turn_terms
+from nonanswer.reading.transcripts.tagger import WEIGHTS, Tagger, sentence_terms, turn_terms
 
 FOLDS = 4
 """Each model learns from the scores that the models before it gave to excerpts which they had not seen."""
@@ -166,20 +167,6 @@ def fit_trees(examples: Sequence[Example]) -> Iterator[Trees]:
         yield export_trees(model.fit(rows[mask], labels[mask]))
 
 
-def export_trees(model: HistGradientBoostingClassifier) -> Trees:
-    complete = []
-    for [tree] in model._predictors:
-        # A leaf that comes early is its own child, so that every tree is complete.
-        order = [0]
-        for n in range(2**DEPTH - 1):
-            node = tree.nodes[order[n]]
-            order += [order[n]] * 2 if node["is_leaf"] else [node["left"], node["right"]]
-        complete.append(tree.nodes[order])
-    inner, outer = np.split(np.array(complete), [2**DEPTH - 1], axis=1)
-    outer["value"][0] += model._baseline_prediction.item()
-    return Trees(inner["feature_idx"].astype(int), inner["num_threshold"].round(3), outer["value"].round(3))
-
-
 def fit_taggers(marked: Sequence[dict[str, Any]]) -> list[Tagger]:
     """Fit a tagger without each fold in turn, and last on everything. Excerpt `n` is in fold `n % FOLDS`."""
     marked = [*invent_excerpts(INVENTED, FOLDS), *marked]
@@ -207,10 +194,7 @@ def fit_taggers(marked: Sequence[dict[str, Any]]) -> list[Tagger]:
 
 
 def save_tagger(tagger: Tagger) -> None:
-    trees = {
-        name: [t.features.tolist(), t.thresholds.tolist(), t.leaves.tolist()]
-        for name, t in tagger.trees.items()
-    }
+    trees = {name: t.to_lists() for name, t in tagger.trees.items()}
     WEIGHTS.write_text(json.dumps({"words": tagger.words, "trees": trees}, separators=(",", ":")) + "\n")
 
 

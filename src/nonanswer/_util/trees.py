@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,8 +31,12 @@ class Trees:
             odds += self.leaves[trees, nodes - inner].sum(axis=1).tolist()
         return odds
 
+    @classmethod
+    def from_lists(cls, lists: Sequence[Any]) -> Self:
+        return cls(*map(np.array, lists))
+
     def to_lists(self) -> list[Any]:
-        """Give the arrays as JSON can hold them. `Trees(*map(np.array, lists))` reads them back."""
+        """Give the arrays as JSON can hold them."""
         return [self.features.tolist(), self.thresholds.tolist(), self.leaves.tolist()]
 
 

@@ -66,7 +66,7 @@ class Linker:
 @cache
 def load_linker() -> Linker:
     stored = json.loads(WEIGHTS.read_bytes())
-    return Linker(Trees(*map(np.array, stored["trees"])), np.array(stored["reading"]))
+    return Linker(Trees.from_lists(stored["trees"]), np.array(stored["reading"]))
 
 
 def choose_for_reading(odds: Mapping[Pair, float]) -> list[Pair]:

@@ -13,15 +13,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
+from nonanswer._util.trees import Trees
 from nonanswer.classifiers.encoder.asking import normalise
 
 WEIGHTS = Path(__file__).with_name("tagger.json")
 ABSENT = -9.0
 """The score of a sentence or turn that is not there."""
-_ROWS_AT_ONCE = 2048
 
 
 def list_terms(text: str, first: int, last: int) -> set[str]:
@@ -42,28 +39,6 @@ def sentence_terms(sentences: Sequence[str], response: str = "") -> list[set[str
 
 def turn_terms(turn: str) -> set[str]:
     return list_terms(turn, 20, 8)
-
-
-@dataclass(frozen=True)
-class Trees:
-    """Complete binary trees, one a row. Node `n` has the children `2n + 1` and `2n + 2`."""
-
-    features: NDArray[np.int64]
-    thresholds: NDArray[np.float64]
-    leaves: NDArray[np.float64]
-
-    def predict(self, rows: Sequence[Sequence[float]]) -> list[float]:
-        """Return the log-odds for each row of features."""
-        (count, inner), odds = self.features.shape, []
-        trees = np.arange(count)
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            values = np.array(rows[start : start + _ROWS_AT_ONCE], dtype=float)
-            nodes = np.zeros((len(values), count), dtype=int)
-            for _ in range(inner.bit_length()):
-                tested = np.take_along_axis(values, self.features[trees, nodes], axis=1)
-                nodes = 2 * nodes + 1 + (tested > self.thresholds[trees, nodes])
-            odds += self.leaves[trees, nodes - inner].sum(axis=1).tolist()
-        return odds
 
 
 @dataclass(frozen=True)
@@ -90,5 +65,5 @@ def score_terms(terms: set[str], weights: Mapping[str, int]) -> float:
 @cache
 def load_tagger() -> Tagger:
     stored: dict[str, Any] = json.loads(WEIGHTS.read_bytes())
-    trees = {name: Trees(*map(np.array, parts)) for name, parts in stored["trees"].items()}
+    trees = {name: Trees.from_lists(parts) for name, parts in stored["trees"].items()}
     return Tagger(stored["words"], trees)

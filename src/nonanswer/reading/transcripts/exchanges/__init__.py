@@ -6,10 +6,8 @@ The tagger proposes questions and replies. Where it is in doubt, the default mod
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import NamedTuple
 
-from nonanswer.classifiers.base import Classifier
 from nonanswer.classifiers.encoder.sentences import sentences
 from nonanswer.classifiers.speech import has_speech
 from nonanswer.reading.transcripts.exchanges import conversation, features, questions, replies, thresholds
@@ -38,7 +36,7 @@ class Candidate(NamedTuple):
 
 def find_exchanges(cast: Cast, source: str, judge: Judge | None) -> tuple[list[Exchange], list[Missed]]:
     """Find each question with its reply, and the likely questions that get no row."""
-    judge = judge or (lambda exchanges: _load_default().classify(exchanges) if exchanges else ())
+    judge = judge or _ask_default
     talk = conversation.follow_conversation(cast.turns, cast.answers)
     proposed = list(_propose(talk, source))
     rivals = [each.exchange for options in proposed if len(options) > 1 for each in options]
@@ -60,11 +58,10 @@ def split_questions(turn_text: str, reply: str = "I think that we will have to s
     return [each.question for each in find_exchanges(cast, "", None)[0]] if turn_text.strip() else []
 
 
-@cache
-def _load_default() -> Classifier:
-    from nonanswer.classifiers.loading import load  # Most commands that import this package need no model.
+def _ask_default(exchanges: Sequence[Exchange]) -> Sequence[Verdict]:
+    from nonanswer.classifiers.loading import load_default  # Most users of this package need no model.
 
-    return load()
+    return load_default(None).classify(exchanges) if exchanges else ()
 
 
 def _propose(talk: Sequence[Utterance], source: str) -> Iterator[list[Candidate]]:
@@ -169,8 +166,9 @@ def _list_missed(settled: Sequence[Exchange | Missed], rows: Sequence[Exchange])
     """What got no row. A turn that a row quotes as its reply is not reported again, unless it asks."""
     asked, quoted = {row.turns[0] for row in rows}, {n for row in rows for n in row.turns[1:]}
     for row, why in (each for each in settled if isinstance(each, Missed)):
-        other = row.turns[0] in asked and row.turns[-1] not in asked and row.turns[-1] not in quoted
-        if other if why == _OTHER_REPLY else row.turns[0] not in quoted or "?" in row.question:
+        first, last = row.turns[0], row.turns[-1]
+        is_new_reply = first in asked and last not in asked and last not in quoted
+        if is_new_reply if why == _OTHER_REPLY else (first not in quoted or "?" in row.question):
             yield Missed(row, why)
 
 
