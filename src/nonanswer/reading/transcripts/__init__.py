@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from nonanswer.reading.sources import source_name
 from nonanswer.reading.transcripts.exchanges import Judge, find_exchanges, split_questions
 from nonanswer.reading.transcripts.exchanges.conversation import BRIEF
 from nonanswer.reading.transcripts.formats import is_turn_table, read_file, read_lines, row_lines
-from nonanswer.reading.transcripts.records import MAX_BYTES, Line, Notes, Skipped
+from nonanswer.reading.transcripts.formats.limits import MAX_BYTES
+from nonanswer.reading.transcripts.records import Line, Notes, Skipped
 from nonanswer.reading.transcripts.speakers import Cast, identify_speakers
 from nonanswer.reading.transcripts.speakers.names import marks_answerer, marks_asker
 from nonanswer.reading.transcripts.turns import find_speeches
@@ -26,8 +26,6 @@ __all__ = [
     "split_questions",
     "transcript_from_rows",
 ]
-
-_NO_ALIASES: Mapping[str, str] = MappingProxyType({})
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +46,7 @@ class Transcript:
 def read_transcript(
     path: Path,
     answerers: Sequence[str] = (),
-    aliases: Mapping[str, str] = _NO_ALIASES,
+    aliases: Mapping[str, str] | None = None,
     *,
     encoding: str | None = None,
     judge: Judge | None = None,
@@ -60,34 +58,34 @@ def read_transcript(
     exchanges: give one to keep its verdicts or to show progress.
     """
     notes = Notes(source_name(path))
-    return _read(read_file(path, notes, encoding), notes, answerers, aliases, judge)
+    return _read(read_file(path, notes, encoding), notes, answerers, aliases or {}, judge)
 
 
 def parse_transcript(
     data: bytes,
     name: str,
     answerers: Sequence[str] = (),
-    aliases: Mapping[str, str] = _NO_ALIASES,
+    aliases: Mapping[str, str] | None = None,
     *,
     encoding: str | None = None,
     judge: Judge | None = None,
 ) -> Transcript:
     """Read the bytes of a transcript. `name` is the source in exchanges and messages."""
     notes = Notes(name)
-    return _read(read_lines(data, notes, encoding), notes, answerers, aliases, judge)
+    return _read(read_lines(data, notes, encoding), notes, answerers, aliases or {}, judge)
 
 
 def transcript_from_rows(
     rows: Iterable[tuple[str, Mapping[str, Any]]],
     name: str,
     answerers: Sequence[str] = (),
-    aliases: Mapping[str, str] = _NO_ALIASES,
+    aliases: Mapping[str, str] | None = None,
     *,
     judge: Judge | None = None,
 ) -> Transcript:
     """Read the rows of a speaker/text table, each given with its location."""
     notes = Notes(name)
-    return _read(row_lines(rows, notes), notes, answerers, aliases, judge)
+    return _read(row_lines(rows, notes), notes, answerers, aliases or {}, judge)
 
 
 def _read(

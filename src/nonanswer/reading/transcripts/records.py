@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 from nonanswer._util.text import squeeze
 from nonanswer.errors import NonanswerError
 
-MAX_BYTES = 50_000_000
 UNKNOWN = "(unknown)"
 """Stands for the speaker of words that the file gives to nobody."""
 
@@ -111,10 +110,3 @@ class Notes:
 
     def refusal(self, message: str) -> NonanswerError:
         return NonanswerError(f"{self.name}: {message}")
-
-    def check_size(self, size: int, when: str = "") -> None:
-        if size > MAX_BYTES:
-            raise self.refusal(
-                f"{when}this is larger than the limit of {MAX_BYTES // 1_000_000} MB for one transcript. "
-                "Split it into one file per event."
-            )

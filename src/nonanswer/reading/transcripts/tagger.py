@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from nonanswer._util.trees import Trees
 from nonanswer.classifiers.encoder.asking import normalise
@@ -64,6 +63,6 @@ def score_terms(terms: set[str], weights: Mapping[str, int]) -> float:
 
 @cache
 def load_tagger() -> Tagger:
-    stored: dict[str, Any] = json.loads(WEIGHTS.read_bytes())
+    stored = json.loads(WEIGHTS.read_bytes())
     trees = {name: Trees.from_lists(parts) for name, parts in stored["trees"].items()}
     return Tagger(stored["words"], trees)

@@ -31,6 +31,7 @@ from nonanswer.reading.transcripts.formats.footnotes import without_footnotes
 from nonanswer.reading.transcripts.formats.grids import split_speaker
 from nonanswer.reading.transcripts.formats.html import read_html
 from nonanswer.reading.transcripts.formats.json_turns import read_json
+from nonanswer.reading.transcripts.formats.limits import check_size
 from nonanswer.reading.transcripts.formats.pdf import read_pdf
 from nonanswer.reading.transcripts.formats.text import read_text
 from nonanswer.reading.transcripts.formats.word import read_word
@@ -50,7 +51,7 @@ def read_file(path: Path, notes: Notes, encoding: str | None = None) -> list[Lin
     """Read a document or a speaker/text table, from a file or, given `-`, from standard input."""
     with local_files(path) as (file, *_):
         if not is_table(file, notes.name, Columns(), encoding):
-            notes.check_size(file.stat().st_size)
+            check_size(file.stat().st_size, notes)
             return read_lines(file.read_bytes(), notes, encoding)
         header, rows = header_of(read_table(file, name=notes.name, encoding=encoding))
         if not is_turn_table(header):
@@ -66,7 +67,7 @@ def read_file(path: Path, notes: Notes, encoding: str | None = None) -> list[Lin
 def read_lines(data: bytes, notes: Notes, encoding: str | None = None) -> list[Line]:
     """Read a document in any format. `encoding` replaces the detected encoding of text."""
     kind = find_format(io.BytesIO(data), notes.name, encoding)
-    notes.check_size(len(data))
+    check_size(len(data), notes)
     if kind in ("xlsx", "parquet"):
         raise notes.refusal("this is a table, not a document. Read it with `read_transcript`.")
     if kind in ("pdf", "docx"):
@@ -105,7 +106,7 @@ def row_lines(rows: Iterable[tuple[str, Mapping[str, Any]]], notes: Notes) -> li
             raise notes.refusal(f"{location} has no `text` column. Name the columns `speaker` and `text`.")
         text, speaker = _cell(row[column]), _cell(row.get(first_column(row, SPEAKER_COLUMNS) or ""))
         size += len(text)
-        notes.check_size(size, "once unpacked, ")
+        check_size(size, notes, "once unpacked, ")
         # The turns that `parse` writes say where they stood in the transcript.
         origin = _cell(row.get("location"))
         if text:

@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from nonanswer.reading.transcripts.formats.grids import Row, find_roles, read_rows, read_tabs
+from nonanswer.reading.transcripts.formats.limits import check_size
 from nonanswer.reading.transcripts.formats.pages import (
     FURNITURE,
     find_bodies,
@@ -56,7 +57,7 @@ def _read_pages(data: bytes, notes: Notes) -> list[list[Piece]]:
             for number, page in enumerate(document, 1):
                 text_page = page.get_textpage()
                 size += text_page.count_chars()
-                notes.check_size(size, "once unpacked, ")
+                check_size(size, notes, "once unpacked, ")
                 pieces = read_pieces(page, text_page, f"page {number}", notes)
                 _, bottom, _, top = page.get_bbox()
                 pages.append(_without_margins(pieces, (-top, -bottom), notes))

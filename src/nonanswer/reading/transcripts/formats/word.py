@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from nonanswer.reading.transcripts.formats.footnotes import raise_digits
 from nonanswer.reading.transcripts.formats.grids import Row, read_rows, read_tabs, span_cells
+from nonanswer.reading.transcripts.formats.limits import check_size
 from nonanswer.reading.transcripts.formats.pages import clean_pages
 from nonanswer.reading.transcripts.formats.styles import mark_questions, set_off_lead
 from nonanswer.reading.transcripts.records import Emphasis, Line, Notes
@@ -42,7 +43,7 @@ def read_word(data: bytes, notes: Notes) -> list[Line]:
 
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            notes.check_size(sum(entry.file_size for entry in archive.infolist()), "once unpacked, ")
+            check_size(sum(entry.file_size for entry in archive.infolist()), notes, "once unpacked, ")
         document = docx.Document(io.BytesIO(data))
     except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, LxmlError):
         raise notes.refusal("this Word document is damaged. Save it again, as DOCX or text.") from None
